@@ -1,0 +1,3 @@
+module github.com/espejo-replica/espejo/canonicalizer
+
+go 1.18

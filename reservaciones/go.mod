@@ -1,0 +1,11 @@
+module github.com/espejo-replica/espejo/reservaciones
+
+go 1.26.0
+
+require github.com/espejo-replica/espejo/internal v0.1.0
+
+replace github.com/espejo-replica/espejo/internal => ../internal
+
+require github.com/espejo-replica/espejo/canonicalizer v0.1.0
+
+replace github.com/espejo-replica/espejo/canonicalizer => ../canonicalizer
