@@ -1,3 +1,3 @@
 module github.com/espejo-replica/espejo/canonicalizer
 
-go 1.18
+go 1.13
