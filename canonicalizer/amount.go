@@ -25,18 +25,21 @@ func appendAmount(out []byte, amount float64) []byte {
 	if amount < 0 && cents != 0 {
 		out = append(out, '-')
 	}
-	out = strconv.AppendInt(out, cents/100, 10)
+	out = appendInt(out, cents/100)
 	return append(out, '.', digits[cents/10%10], digits[cents%10])
 }
 
 // roundToCents first rounds to 15 significant digits, which undoes the error of binary fractions.
 // The float64 conversions forbid a fused multiply-add, whose result would depend on the processor.
 func roundToCents(size float64) int64 {
+	cents := float64(size * 100)
+	if nearest := int64(cents + 0.5); math.Abs(cents-float64(nearest)) < 0.25 {
+		return nearest // too far from a half for that to matter
+	}
 	places := 16
 	for places > 2 && size >= decade(15-places) {
 		places--
 	}
-	cents := float64(size * 100)
 	if size >= 0.01 && places > 2 {
 		cents = math.Floor(float64(size*powersOfTen[places])+0.5) / powersOfTen[places-2]
 	}

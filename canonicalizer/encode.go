@@ -53,19 +53,33 @@ func (e *encoder) rows(rows []Row) {
 // appendJSON writes the first n fields as an object.
 func (r Row) appendJSON(out []byte, n int) []byte {
 	separator := byte('{')
-	for i, label := range r.list.labels[:n] {
-		out = append(append(out, separator), label...)
-		separator = ','
+	l, nulls := r.list, r.list.cells[r.at]
+	for i, cell := range l.cells[r.at+1:][:n] {
+		out = append(append(out, separator), l.labels[i]...)
 		switch {
-		case r.isNull(i):
+		case nulls&1 != 0:
 			out = append(out, "null"...)
-		case r.list.Fields[i].Kind.isInteger():
-			out = strconv.AppendInt(out, r.integer(i), 10)
+		case l.Fields[i].Kind.isInteger():
+			out = appendInt(out, cell)
 		default:
-			out = appendText(out, r.text(i))
+			out = appendText(out, l.text(cell))
 		}
+		separator, nulls = ',', nulls>>1
 	}
 	return append(out, '}')
+}
+
+// appendInt spares ids, years and most amounts the cost of strconv's generality.
+func appendInt(out []byte, n int64) []byte {
+	switch {
+	case n < 0 || n >= 1e6:
+		return strconv.AppendInt(out, n, 10)
+	case n < 10:
+		return append(out, digits[n])
+	case n >= 100:
+		out, n = appendInt(out, n/100), n%100
+	}
+	return append(out, digits[n/10], digits[n%10])
 }
 
 // appendText quotes text as json_encode does with JSON_UNESCAPED_UNICODE and JSON_UNESCAPED_SLASHES.

@@ -21,11 +21,15 @@ func (l *list) stride() int { return 1 + len(l.Fields) }
 // newRow adds a row whose fields must then each be set.
 func (l *list) newRow() Row {
 	row := Row{l, len(l.cells)}
-	if cap(l.cells) == 0 {
-		l.cells, l.ends = make([]int64, 0, 32*l.stride()), make([]int, 1, 64)
+	if l.ends == nil {
+		l.ends = make([]int, 1, 64)
 		l.texts.Grow(512)
 	}
-	l.cells = append(l.cells, make([]int64, l.stride())...)
+	if row.at == cap(l.cells) {
+		l.cells = append(make([]int64, 0, 2*row.at+32*l.stride()), l.cells...)
+	}
+	l.cells = l.cells[:row.at+l.stride()]
+	l.cells[row.at] = 0
 	return row
 }
 
@@ -87,53 +91,10 @@ func (r Row) setText(i int, text []byte) {
 	l.ends = append(l.ends, l.texts.Len())
 }
 
-func (r Row) setNull(i int) { r.list.cells[r.at] |= 1 << i }
+func (r Row) setNull(i int) { r.list.cells[r.at] |= 1 << (i & 63) }
 
-func (r Row) isNull(i int) bool { return r.list.cells[r.at]&(1<<i) != 0 }
+func (r Row) isNull(i int) bool { return r.list.cells[r.at]>>(i&63)&1 != 0 }
 
 func (r Row) integer(i int) int64 { return r.list.cells[r.at+1+i] }
 
-func (r Row) text(i int) string {
-	n := r.integer(i)
-	return r.list.texts.String()[r.list.ends[n-1]:r.list.ends[n]]
-}
-
-// compare orders two rows of one catalogue by their first n fields: null first, then integers by
-// value and text by its bytes.
-func (r Row) compare(other Row, n int) int {
-	for i, f := range r.list.Fields[:n] {
-		switch null := r.isNull(i); {
-		case null != other.isNull(i):
-			return sign(null)
-		case null:
-		case f.Kind.isInteger():
-			if a, b := r.integer(i), other.integer(i); a != b {
-				return sign(a < b)
-			}
-		default:
-			if a, b := r.text(i), other.text(i); a != b {
-				return sign(a < b)
-			}
-		}
-	}
-	return 0
-}
-
-func sign(less bool) int {
-	if less {
-		return -1
-	}
-	return 1
-}
-
-// byKey sorts stably, as PHP does: rows with equal keys stay in the order they came.
-type byKey []Row
-
-func (s byKey) Len() int      { return len(s) }
-func (s byKey) Swap(i, j int) { s[i], s[j] = s[j], s[i] }
-func (s byKey) Less(i, j int) bool {
-	if c := s[i].compare(s[j], s[i].list.keys); c != 0 {
-		return c < 0
-	}
-	return s[i].at < s[j].at
-}
+func (l *list) text(cell int64) string { return l.texts.String()[l.ends[cell-1]:l.ends[cell]] }

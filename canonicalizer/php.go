@@ -37,12 +37,14 @@ func (v *scalar) toNumber() bool {
 		return v.is == phpInt || v.is == phpFloat
 	}
 	text := skipBlanks(v.text)
-	n := numberLength(text)
+	n := v.setPlainNumber(text)
 	if n == 0 {
-		v.is, v.integer = phpInt, 0
-		return false
+		if n = numberLength(text); n == 0 {
+			v.is, v.integer = phpInt, 0
+			return false
+		}
+		v.setNumber(text[:n])
 	}
-	v.setNumber(text[:n])
 	return len(skipBlanks(text[n:])) == 0
 }
 
@@ -95,9 +97,6 @@ func skipExponent(text []byte, i int) int {
 
 // setNumber reads a well-formed number: an int if it is written as one and fits, or else a float.
 func (v *scalar) setNumber(text []byte) {
-	if v.setShortNumber(text) {
-		return
-	}
 	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
 		v.is, v.integer = phpInt, n
 		return
@@ -106,33 +105,38 @@ func (v *scalar) setNumber(text []byte) {
 	v.float, _ = strconv.ParseFloat(string(text), 64) // out of range gives ±Inf, as in PHP
 }
 
-// setShortNumber reads the common case: up to 15 plain digits. They and their power of ten are
-// exact as floats, so one division rounds correctly.
-func (v *scalar) setShortNumber(text []byte) bool {
-	if len(text) > 15 {
-		return false
-	}
-	digits, decimals := int64(0), -1
-	for i, c := range text {
-		switch {
-		case c-'0' <= 9:
-			digits = digits*10 + int64(c-'0')
-		case c == '.':
-			decimals = len(text) - i - 1
-		default:
-			return false
+// setPlainNumber is the short cut for text that starts like 2027 or 3100.10. It returns the length
+// of that number, or 0 for any other spelling. Up to 15 digits and their power of ten are exact as
+// floats, so one division rounds correctly.
+func (v *scalar) setPlainNumber(text []byte) int {
+	mantissa, point, end := int64(0), 0, 0
+	for ; end < len(text); end++ {
+		if c := text[end]; c-'0' <= 9 {
+			mantissa = mantissa*10 + int64(c-'0')
+		} else if c == '.' && point == 0 && end > 0 {
+			point = end + 1
+		} else if c|0x20 == 'e' {
+			return 0
+		} else {
+			break
 		}
 	}
-	if decimals < 0 {
-		v.is, v.integer = phpInt, digits
-	} else {
-		v.is, v.float = phpFloat, float64(digits)/powersOfTen[decimals]
+	switch {
+	case end == point || end > 15 || text[0] == '0' && end > 1 && point != 2:
+		return 0
+	case point == 0:
+		v.is, v.integer = phpInt, mantissa
+	default:
+		v.is, v.float = phpFloat, float64(mantissa)/powersOfTen[end-point]
 	}
-	return true
+	return end
 }
 
 // toInt is (int), and says why the result is not the number that was meant, if it is not.
 func (v *scalar) toInt() (int64, error) {
+	if v.is == phpInt {
+		return v.integer, nil
+	}
 	wasString := v.is == phpString
 	var loss error
 	if !v.toNumber() {

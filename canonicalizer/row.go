@@ -22,7 +22,7 @@ func (r Row) Value(i int) Value {
 	case kind.isInteger():
 		return Value{is: phpInt, integer: r.integer(i)}
 	default:
-		return Value{is: phpString, text: r.text(i)}
+		return Value{is: phpString, text: r.list.text(r.integer(i))}
 	}
 }
 

@@ -140,6 +140,10 @@ func (s *scanner) skip() []byte {
 }
 
 func (s *scanner) number(v *scalar) {
+	if n := v.setPlainNumber(s.data[s.pos:]); n > 0 {
+		s.pos += n
+		return
+	}
 	data, first := s.data, skipSign(s.data, s.pos)
 	end := skipDigits(data, first)
 	valid := end == first+1 || end > first && data[first] != '0'
