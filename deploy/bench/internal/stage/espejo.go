@@ -1,0 +1,67 @@
+package stage
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// services are in the order in which they start.
+var services = []string{"monitor", "catalogos", "reservaciones", "gateway"}
+
+func (p *Portal) espejo(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, p.stage.program("espejo"), args...)
+	cmd.Dir, cmd.Env = p.dir, p.env
+	return Output(cmd)
+}
+
+func (p *Portal) createTables(ctx context.Context) error {
+	_, err := p.espejo(ctx, "migrate", "--portal")
+	return err
+}
+
+func (p *Portal) createKey(ctx context.Context) error {
+	out, err := p.espejo(ctx, "keys", "create", "--integration", "bench", "--scopes", "catalogo,reservaciones,tx", "--json")
+	if err != nil {
+		return err
+	}
+	var created struct{ Key string }
+	err = json.Unmarshal([]byte(out), &created)
+	p.Key = created.Key
+	return err
+}
+
+func (p *Portal) startTogether(ctx context.Context) error {
+	addrs, err := freeAddrs(1)
+	if err != nil {
+		return err
+	}
+	return p.startService(ctx, "espejo", addrs[0])
+}
+
+func (p *Portal) startApart(ctx context.Context) error {
+	addrs, err := freeAddrs(len(services))
+	if err != nil {
+		return err
+	}
+	p.env = append(p.env, "GATEWAY_SECRETO_INTERNO="+strings.ToLower(p.Secret))
+	for i, service := range services {
+		p.env = append(p.env, strings.ToUpper(service)+"_URL=http://"+addrs[i])
+	}
+	for i, service := range services {
+		if err := p.startService(ctx, service, addrs[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startService leaves the portal's address at the last one started.
+func (p *Portal) startService(ctx context.Context, program, addr string) error {
+	p.Addr = addr
+	env := append(slices.Clip(p.env), "HTTP_ADDR="+addr)
+	return p.serve(ctx, env, answers("http://"+addr+"/readyz", http.StatusOK), p.stage.program(program), "serve")
+}
