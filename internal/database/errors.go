@@ -1,0 +1,96 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"slices"
+
+	"github.com/go-sql-driver/mysql"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+)
+
+// ErrCommitUnknown wraps a failed COMMIT: the transaction may or may not have been stored.
+var ErrCommitUnknown = errors.New("the commit's fate is unknown")
+
+var errLockWait = errors.New("the database's write lock was not free in time")
+
+// SchemaError says that tables or columns are missing, and what to do. Waiting does not mend it.
+type SchemaError string
+
+func (e SchemaError) Error() string { return string(e) }
+
+type connectError struct{ cause error }
+
+func (e connectError) Error() string { return "connect to the database: " + e.cause.Error() }
+func (e connectError) Unwrap() error { return e.cause }
+
+// Server error numbers, the same on MySQL and MariaDB.
+const (
+	mysqlDiskFull          = 1021
+	mysqlClusterNotReady   = 1047
+	mysqlShuttingDown      = 1053
+	mysqlDuplicateKey      = 1062
+	mysqlTableFull         = 1114
+	mysqlLockWaitTimeout   = 1205
+	mysqlDeadlock          = 1213
+	mysqlReadOnlyOption    = 1290
+	mysqlQueryInterrupted  = 1317
+	mysqlReadOnlyMode      = 1836
+	mariadbKilled          = 1927
+	mysqlKilled            = 3169
+	mysqlIdleDisconnection = 4031
+)
+
+// Duplicate tells whether a unique index refused a row.
+func Duplicate(err error) bool {
+	code := sqliteCode(err)
+	return isMySQL(err, mysqlDuplicateKey) ||
+		code == sqlitelib.SQLITE_CONSTRAINT_UNIQUE || code == sqlitelib.SQLITE_CONSTRAINT_PRIMARYKEY
+}
+
+// Contended tells whether other work was in the way: a lock awaited too long, or a race lost.
+// Nothing was stored.
+func Contended(err error) bool {
+	return lostRace(err) || errors.Is(err, errLockWait) || isMySQL(err, mysqlLockWaitTimeout) ||
+		isSQLite(err, sqlitelib.SQLITE_BUSY, sqlitelib.SQLITE_LOCKED)
+}
+
+func lostRace(err error) bool { return err != nil && (Duplicate(err) || isMySQL(err, mysqlDeadlock)) }
+
+// Unavailable tells whether the database could not be reached, was lost midway, or takes no writes for now.
+func Unavailable(err error) bool {
+	lost := []error{
+		driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrConnDone, sql.ErrTxDone,
+		io.ErrUnexpectedEOF, context.Canceled, context.DeadlineExceeded,
+	}
+	return slices.ContainsFunc(lost, func(target error) bool { return errors.Is(err, target) }) ||
+		errors.As(err, new(connectError)) || errors.As(err, new(*net.OpError)) ||
+		isMySQL(err, mysqlDiskFull, mysqlClusterNotReady, mysqlShuttingDown, mysqlTableFull, mysqlReadOnlyOption,
+			mysqlQueryInterrupted, mysqlReadOnlyMode, mariadbKilled, mysqlKilled, mysqlIdleDisconnection) ||
+		isSQLite(err, sqlitelib.SQLITE_CANTOPEN, sqlitelib.SQLITE_IOERR, sqlitelib.SQLITE_FULL,
+			sqlitelib.SQLITE_READONLY, sqlitelib.SQLITE_INTERRUPT)
+}
+
+// Transient tells whether the same work may succeed later.
+func Transient(err error) bool { return Unavailable(err) || Contended(err) }
+
+func isMySQL(err error, numbers ...uint16) bool {
+	failure, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains(numbers, failure.Number)
+}
+
+func isSQLite(err error, primaryCodes ...int) bool {
+	return slices.Contains(primaryCodes, sqliteCode(err)&0xff)
+}
+
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
+	}
+	return sqlitelib.SQLITE_OK
+}

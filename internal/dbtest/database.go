@@ -1,0 +1,145 @@
+package dbtest
+
+import (
+	"database/sql"
+	_ "embed"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/settings"
+)
+
+// existingPortal is a database as the PHP portal made it.
+//
+//go:embed portal.sql
+var existingPortal string
+
+// Database is a test's own database, with a pool for what the test does behind Espejo's back.
+type Database struct {
+	*database.DB
+	Config database.Config
+	// Settings are the DB_* values that reach it.
+	Settings map[string]string
+
+	server *Server
+}
+
+func open(t testing.TB, server *Server, values map[string]string) *Database {
+	t.Helper()
+	config, err := settings.Parse[database.Config](settings.Source{values})
+	require.NoError(t, err)
+	db, err := database.Open(config, database.Pool{Connections: 8, LockWait: time.Minute, Patient: true})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	return &Database{DB: db, Config: config, Settings: values, server: server}
+}
+
+// WithPortal gives the database the portal's tables, and members 1001 to 1020 with ids 1 to 20.
+func (d *Database) WithPortal(t testing.TB) *Database {
+	t.Helper()
+	if d.SQLite() {
+		require.NoError(t, portal.CreateMissing(t.Context(), d.DB))
+	} else {
+		d.Script(t, existingPortal)
+	}
+	var members []string
+	for number := 1001; number <= 1020; number++ {
+		members = append(members, fmt.Sprintf("('%d', 'Socio %[1]d', 'socio%[1]d@example.com')", number))
+	}
+	d.Script(t, "INSERT INTO wd_membresia (membresiaNo, membresiaNombre, membresiaCorreo) VALUES "+strings.Join(members, ","))
+	return d
+}
+
+// Exec runs one statement.
+func (d *Database) Exec(t testing.TB, statement string, args ...any) {
+	t.Helper()
+	require.NoError(t, d.WriteOnce(t.Context(), func(tx *gorm.DB) error { return tx.Exec(statement, args...).Error }))
+}
+
+// Script runs several statements.
+func (d *Database) Script(t testing.TB, script string) {
+	t.Helper()
+	if d.SQLite() {
+		d.Exec(t, script)
+		return
+	}
+	require.NoError(t, d.server.exec(d.Config.Database, script))
+}
+
+// Rows returns a query's rows as text, with columns joined by "|" and NULL spelt out.
+func (d *Database) Rows(t testing.TB, query string, args ...any) []string {
+	t.Helper()
+	rows, err := d.Read(t.Context()).Raw(query, args...).Rows()
+	require.NoError(t, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	require.NoError(t, err)
+	cells, targets := make([]sql.NullString, len(columns)), make([]any, len(columns))
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
+	var lines []string
+	for rows.Next() {
+		require.NoError(t, rows.Scan(targets...))
+		texts := make([]string, len(cells))
+		for i, cell := range cells {
+			if texts[i] = cell.String; !cell.Valid {
+				texts[i] = "NULL"
+			}
+		}
+		lines = append(lines, strings.Join(texts, "|"))
+	}
+	require.NoError(t, rows.Err())
+	return lines
+}
+
+// Row is Rows for a query that must give exactly one.
+func (d *Database) Row(t testing.TB, query string, args ...any) string {
+	t.Helper()
+	rows := d.Rows(t, query, args...)
+	require.Len(t, rows, 1, query)
+	return rows[0]
+}
+
+// Dump returns every row of some tables, to compare before and after.
+func (d *Database) Dump(t testing.TB, tables ...string) []string {
+	t.Helper()
+	var lines []string
+	for _, table := range tables {
+		lines = append(append(lines, table), d.Rows(t, "SELECT * FROM "+table+" ORDER BY 1")...)
+	}
+	return lines
+}
+
+// Hold runs a statement in a transaction that stays open until commit is called or the test ends.
+// On SQLite that holds the whole file.
+func (d *Database) Hold(t testing.TB, statement string, args ...any) (commit func()) {
+	t.Helper()
+	held, release, done := make(chan error), make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		defer close(held)
+		_ = d.WriteOnce(t.Context(), func(tx *gorm.DB) error { // the test's end rolls it back
+			held <- tx.Exec(statement, args...).Error
+			<-release
+			return nil
+		})
+	}()
+	commit = sync.OnceFunc(func() {
+		close(release)
+		<-done
+	})
+	t.Cleanup(commit)
+	err, began := <-held
+	require.True(t, began, "the transaction did not begin")
+	require.NoError(t, err)
+	return commit
+}

@@ -1,0 +1,79 @@
+// Package httpx is the HTTP behaviour that all services share: replies, request ids, logs and metrics.
+package httpx
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/espejo-replica/espejo/internal/incident"
+)
+
+// Refusal is a "no" that the contract foresees. Define each once, and add the details with its methods.
+type Refusal struct {
+	Status  int
+	Motivo  string
+	Message string
+	// Incident is the code to report; empty if nobody is told.
+	Incident incident.Code
+	// Context is the reply's contexto: a struct with the offending value and what is admitted.
+	Context any
+	Errors  FieldErrors
+}
+
+// Refusals that any service may give.
+var (
+	ErrNotFound    = Refusal{Status: http.StatusNotFound, Motivo: "no_encontrado", Message: "La ruta no existe."}
+	ErrMethod      = Refusal{Status: http.StatusMethodNotAllowed, Motivo: "metodo_no_permitido", Message: "La ruta no admite este método."}
+	ErrSignature   = Refusal{Status: http.StatusUnauthorized, Motivo: "firma_invalida", Message: "La firma no es válida."}
+	ErrContract    = Refusal{Status: http.StatusUnprocessableEntity, Motivo: "contrato", Message: "La solicitud no cumple el contrato."}
+	ErrInternal    = Refusal{Status: http.StatusInternalServerError, Motivo: "interno", Message: "Ocurrió un error interno. Reintente más tarde."}
+	ErrUnavailable = Refusal{Status: http.StatusServiceUnavailable, Motivo: "interno", Message: "El servicio no está disponible por ahora. Reintente más tarde."}
+)
+
+func (r Refusal) Error() string { return r.Motivo + ": " + r.Message }
+
+// Is matches a refusal with its definition, whatever details were added.
+func (r Refusal) Is(target error) bool {
+	other, ok := target.(Refusal)
+	return ok && other.Status == r.Status && other.Motivo == r.Motivo
+}
+
+// With returns the refusal with its contexto.
+func (r Refusal) With(context any) Refusal {
+	r.Context = context
+	return r
+}
+
+// Sayf returns the refusal with a more exact message, in Spanish.
+func (r Refusal) Sayf(format string, args ...any) Refusal {
+	r.Message = fmt.Sprintf(format, args...)
+	return r
+}
+
+// FieldErrors holds what is wrong with each field, by its dotted path.
+type FieldErrors map[string][]string
+
+const maxFieldErrors = 100
+
+// Add records a message, unless the first 100 bad fields are already named.
+func (f *FieldErrors) Add(path, message string) {
+	if *f == nil {
+		*f = FieldErrors{}
+	}
+	if _, named := (*f)[path]; named || !f.Full() {
+		(*f)[path] = append((*f)[path], message)
+	}
+}
+
+// Full tells whether checking further fields is of no use.
+func (f *FieldErrors) Full() bool { return len(*f) >= maxFieldErrors }
+
+// Err returns ErrContract with these fields, or nil if there are none.
+func (f *FieldErrors) Err() error {
+	if len(*f) == 0 {
+		return nil
+	}
+	refusal := ErrContract
+	refusal.Errors = *f
+	return refusal
+}

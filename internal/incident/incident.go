@@ -1,0 +1,49 @@
+// Package incident is how a service tells the monitor that something needs a person.
+package incident
+
+// Code is the kind of an incident, as mails and the manual name it.
+type Code string
+
+// The codes that Espejo raises. The private system may report others.
+const (
+	UnknownMember    Code = "R4"
+	UnknownCatalogue Code = "R9"
+	CatalogueChannel Code = "R18"
+	Malformed        Code = "E1"
+	OtherMember      Code = "E2"
+	FifthAttempt     Code = "E3"
+	NoRooms          Code = "E4"
+	ErrorVerdict     Code = "E5"
+	Contradiction    Code = "E6"
+	NeedsPerson      Code = "E7"
+	MarkWaiting      Code = "E8"
+	NoPoll           Code = "E9"
+	NotReady         Code = "E10"
+	Unexpected       Code = "E11"
+	BadSignature     Code = "E12"
+	VersionsWentBack Code = "E13"
+)
+
+// Report is one occurrence. Code, Subject and Cause are its signature: repeats count up on one record.
+type Report struct {
+	Code    Code   `json:"codigo"`
+	Cause   string `json:"causa"`
+	Subject string `json:"sujeto"`
+	// Message tells the staff what happened, in Spanish.
+	Message string            `json:"mensaje"`
+	Context map[string]string `json:"contexto,omitempty"`
+}
+
+// Clearance says that a condition is over. It resolves the open incidents that it matches.
+type Clearance struct {
+	Codes []Code `json:"codigos"`
+	// Subject and Cause match any, if empty.
+	Subject string `json:"sujeto,omitempty"`
+	Cause   string `json:"causa,omitempty"`
+}
+
+// Reporter takes reports and clearances, in order. It never blocks and never fails.
+type Reporter interface {
+	Report(Report)
+	Clear(Clearance)
+}

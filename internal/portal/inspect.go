@@ -1,0 +1,88 @@
+package portal
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/espejo-replica/espejo/internal/database"
+)
+
+// Gap is a table or column that Espejo needs and the database lacks.
+type Gap struct {
+	Table  string
+	Column string // empty: the whole table
+	// Remedy is the command or the ALTER that would mend it.
+	Remedy string
+}
+
+func (g Gap) String() string {
+	if g.Column == "" {
+		return "table " + g.Table
+	}
+	return "column " + g.Table + "." + g.Column
+}
+
+// Inspect compares tables with the baseline. It writes nothing.
+func Inspect(ctx context.Context, db *database.DB, tables []string) (Limits, []Gap, error) {
+	live, err := liveColumns(ctx, db, tables)
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the portal's columns: %w", err)
+	}
+	limits, gaps := baselineLimits(tables), []Gap(nil)
+	for _, table := range tables {
+		if live[table] == nil {
+			gaps = append(gaps, Gap{Table: table, Remedy: "espejo migrate --portal"})
+			continue
+		}
+		for _, needed := range baseline()[table] {
+			found, ok := live[table][strings.ToLower(needed.name)]
+			if !ok {
+				alter := fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s %s;", table, needed.name, needed.sqlType, needed.options)
+				gaps = append(gaps, Gap{table, needed.name, alter})
+			} else if !db.SQLite() {
+				if found.Enum == nil { // a varchar in place of an ENUM still takes only what PHP can read
+					found.Enum = limits[table][needed.name].Enum
+				}
+				limits[table][needed.name] = found
+			}
+		}
+	}
+	return limits, gaps, nil
+}
+
+func baselineLimits(tables []string) Limits {
+	limits := Limits{}
+	for _, table := range tables {
+		limits[table] = map[string]Column{}
+		for _, column := range baseline()[table] {
+			limits[table][column.name] = column.limits()
+		}
+	}
+	return limits
+}
+
+// liveColumns reads tables and views, with their names in lower case.
+func liveColumns(ctx context.Context, db *database.DB, tables []string) (Limits, error) {
+	query := `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, COLUMN_TYPE AS type, IS_NULLABLE = 'YES' AS nullable
+		FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ?`
+	if db.SQLite() {
+		query = `SELECT t.name AS owner, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.name IN ?`
+	}
+	var rows []struct {
+		Owner, Name, Type string
+		Nullable          bool
+	}
+	if err := db.Read(ctx).Raw(query, tables).Scan(&rows).Error; err != nil {
+		return nil, err
+	}
+	live := Limits{}
+	for _, row := range rows {
+		table := strings.ToLower(row.Owner)
+		if live[table] == nil {
+			live[table] = map[string]Column{}
+		}
+		live[table][strings.ToLower(row.Name)] = parseColumn(row.Type, row.Nullable)
+	}
+	return live, nil
+}

@@ -1,0 +1,66 @@
+package portal
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/espejo-replica/espejo/internal/database"
+)
+
+// Needs is what one service requires of the database: some of the portal's tables, and its own.
+type Needs struct {
+	Tables     []string
+	Migrations database.Migrations
+}
+
+// Schema is a service's view of the database's tables.
+type Schema struct {
+	db     *database.DB
+	needs  Needs
+	limits atomic.Pointer[Limits]
+}
+
+// NewSchema returns a schema with the baseline's limits, until Prepare has read the live ones.
+func NewSchema(db *database.DB, needs Needs) *Schema {
+	schema, limits := &Schema{db: db, needs: needs}, baselineLimits(needs.Tables)
+	schema.limits.Store(&limits)
+	return schema
+}
+
+// Prepare makes the database fit for the service, as far as DB_MIGRAR allows.
+// What is then still missing is named in a database.SchemaError.
+func (s *Schema) Prepare(ctx context.Context) error {
+	if len(s.needs.Tables) > 0 {
+		if s.db.MayMigrate() {
+			if err := CreateIfEmpty(ctx, s.db); err != nil {
+				return err
+			}
+		}
+		if err := s.Refresh(ctx); err != nil {
+			return err
+		}
+	}
+	return s.db.Prepare(ctx, s.needs.Migrations)
+}
+
+// Refresh reads the columns again, so that a new hotel or a wider column needs no restart.
+func (s *Schema) Refresh(ctx context.Context) error {
+	limits, gaps, err := Inspect(ctx, s.db, s.needs.Tables)
+	if err != nil {
+		return err
+	}
+	if len(gaps) > 0 {
+		names := make([]string, len(gaps))
+		for i, gap := range gaps {
+			names[i] = gap.String()
+		}
+		return database.SchemaError("the portal's database lacks " + strings.Join(names, ", ") +
+			": check DB_DATABASE, or run `espejo doctor` for what would mend it")
+	}
+	s.limits.Store(&limits)
+	return nil
+}
+
+// Limits returns the columns as last read. The caller must not change them.
+func (s *Schema) Limits() Limits { return *s.limits.Load() }
