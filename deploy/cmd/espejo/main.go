@@ -1,0 +1,15 @@
+// Command espejo runs all four services in one process, and has every command.
+package main
+
+import (
+	"github.com/espejo-replica/espejo/deploy/internal/stack"
+	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/cli"
+)
+
+func main() {
+	env, services := new(cli.Env), stack.Services()
+	root := app.NewProgram("espejo", "The portal's end of the link with a club's front desk", env, services...)
+	root.AddCommand(app.ServeCommand("espejo", env, services...))
+	app.Exit(root)
+}
