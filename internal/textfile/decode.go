@@ -48,7 +48,7 @@ func NewReader(r io.Reader, e Encoding) io.Reader {
 	if e.codec != nil && e.codec != unicode.UTF8 {
 		decoder = e.codec.NewDecoder()
 	}
-	text := transform.NewReader(r, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator))
+	text := transform.NewReader(r, transform.Chain(noStandIns{unicode.BOMOverride(decoder)}, encoding.UTF8Validator))
 	return &lineCounter{text: text, line: 1}
 }
 
@@ -65,6 +65,20 @@ func Read(path string, e Encoding) ([]byte, error) {
 	return text, nil
 }
 
+var errMisfit = errors.New("bytes do not fit the encoding")
+
+// noStandIns makes an error of the U+FFFD that x/text's decoders put in place of bytes that do not fit.
+type noStandIns struct{ transform.Transformer }
+
+func (d noStandIns) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
+	standIn := []byte("\ufffd")
+	if at := bytes.Index(dst[:nDst], standIn); at >= 0 && !bytes.Contains(src[:nSrc], standIn) {
+		return at, nSrc, errMisfit
+	}
+	return nDst, nSrc, err
+}
+
 type lineCounter struct {
 	text io.Reader
 	line int
@@ -75,6 +89,8 @@ func (l *lineCounter) Read(p []byte) (int, error) {
 	l.line += bytes.Count(p[:n], []byte{'\n'})
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
 		err = fmt.Errorf("line %d is not UTF-8: save the file as UTF-8, or try --encoding windows-1252", l.line)
+	} else if errors.Is(err, errMisfit) {
+		err = fmt.Errorf("line %d does not fit the file's encoding: save the file as UTF-8, or name another --encoding", l.line)
 	}
 	return n, err
 }
