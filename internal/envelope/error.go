@@ -1,0 +1,85 @@
+package envelope
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/espejo-replica/espejo/internal/database"
+)
+
+// Error is a row of the table of codes. Its methods return a copy with details added.
+type Error struct {
+	Status   int      `json:"-"`
+	Progress Progress `json:"-"`
+
+	Domain    string   `json:"dominio"`
+	Code      string   `json:"codigo"`
+	Message   string   `json:"mensaje"`
+	Category  string   `json:"categoria"`
+	Retryable bool     `json:"reintentable"`
+	Recovery  Recovery `json:"recuperacion"`
+	Fields    []Field  `json:"campos,omitzero"`
+	Booking   int64    `json:"idReservacion,omitzero"`
+	Reference string   `json:"referenciaDiagnostico,omitzero"`
+
+	fault error
+}
+
+// Field is one bad field, by its dotted path. The empty path is the whole body.
+type Field struct {
+	Path    string `json:"campo"`
+	Code    string `json:"codigo"`
+	Message string `json:"mensaje"`
+}
+
+// What can be wrong with a field.
+const (
+	FieldMissing    = "REQUERIDO"
+	FieldMalformed  = "FORMATO_INVALIDO"
+	FieldOutOfRange = "FUERA_DE_RANGO"
+	FieldAmbiguous  = "AMBIGUO"
+)
+
+func (e Error) Error() string { return e.Code + ": " + e.Message }
+
+// Is matches an error with its row, whatever details were added.
+func (e Error) Is(target error) bool {
+	row, ok := target.(Error)
+	return ok && row.Domain == e.Domain && row.Code == e.Code &&
+		row.Status == e.Status && row.Category == e.Category && row.Recovery == e.Recovery
+}
+
+// Sayf gives a more exact message: Spanish, fit to show, nothing internal.
+func (e Error) Sayf(format string, args ...any) Error {
+	e.Message = fmt.Sprintf(format, args...)
+	return e
+}
+
+// WithFields names the bad fields of an ENTRADA_INVALIDA.
+func (e Error) WithFields(fields ...Field) Error {
+	e.Fields = fields
+	return e
+}
+
+// About says which existing booking the refusal concerns, and how it stands.
+func (e Error) About(booking int64, progress Progress) Error {
+	e.Booking, e.Progress = booking, progress
+	return e
+}
+
+// Because attaches the fault behind the error. It goes to the log, never to the caller.
+func (e Error) Because(fault error) Error {
+	e.fault = fault
+	return e
+}
+
+// Of finds the row for any error. One that is not in the table is ERROR_TECNICO.
+func Of(err error) Error {
+	if known, ok := errors.AsType[Error](err); ok {
+		return known
+	}
+	if errors.Is(err, database.ErrCommitUnknown) {
+		return ErrUnknownFate.Because(err)
+	}
+	return ErrTechnical.Because(err)
+}
