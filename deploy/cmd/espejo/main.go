@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
+	"github.com/espejo-replica/espejo/deploy/internal/trial"
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
 )
@@ -10,6 +11,6 @@ import (
 func main() {
 	env, services := new(cli.Env), stack.Services()
 	root := app.NewProgram("espejo", "The portal's end of the link with a club's front desk", env, services...)
-	root.AddCommand(app.ServeCommand("espejo", env, services...))
+	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)))
 	app.Exit(root)
 }
