@@ -1,30 +1,87 @@
-// Package reservaciones is one of Espejo's four services.
+// Package reservaciones is Espejo's reservation channel, in both directions, and the engine of
+// the member API.
 package reservaciones
 
 import (
+	"embed"
+	"time"
+
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
+const (
+	replicationConnections = 16
+	watchInterval          = 10 * time.Second
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+var needs = portal.Needs{
+	Tables: []string{
+		portal.Members, portal.RoomTypes, portal.Packages, portal.Extras,
+		portal.Reservations, portal.Rooms, portal.RoomPackages, portal.RoomExtras, portal.Marks,
+	},
+	Migrations: database.Migrations{Module: peer.Reservaciones, Files: migrations},
+}
+
 // Config holds the service's settings.
-type Config struct{}
+type Config struct {
+	Database database.Config
+	// Reverse switches on the channel from the private system: entrante and estado.
+	Reverse bool `env:"REPLICACION_INVERSA_HABILITADA" envDefault:"false"`
+	// Lease is how long a mark that was handed out is kept from other polls.
+	Lease settings.Seconds `env:"REPLICACION_LEASE" envDefault:"120"`
+	Sales salesConfig
+}
+
+// Validate implements settings.Validator.
+func (c Config) Validate(problems *settings.Problems) {
+	c.Database.Validate(problems)
+	if c.Lease <= 0 {
+		problems.Addf("REPLICACION_LEASE", "must be more than 0 seconds")
+	}
+	c.Sales.Validate(problems)
+}
 
 // Module wires the service.
 func Module(config Config) fx.Option {
-	return fx.Options(fx.Supply(config, fx.Private))
+	return fx.Options(
+		fx.Supply(config, fx.Private),
+		fx.Provide(openDatabase, outbox.New, fx.Private),
+		fx.Invoke(mountSales),
+	)
+}
+
+// openDatabase gives replication's pool, and the schema that the whole service shares.
+func openDatabase(host *app.Host, config Config) (*database.DB, *portal.Schema, error) {
+	db, err := host.Database(config.Database, database.Pool{Connections: replicationConnections})
+	if err != nil {
+		return nil, nil, err
+	}
+	schema := portal.NewSchema(db, needs)
+	host.Prepare(schema.Prepare)
+	host.Check(db.Ping)
+	host.Every(watchInterval, "columns", schema.Refresh)
+	return db, schema, nil
 }
 
 // Commands gives the commands on the service's own data.
-func Commands(*cli.Env) []*cobra.Command { return nil }
+func Commands(env *cli.Env) []*cobra.Command { return salesCommands(env) }
 
 // Service describes the service to a program.
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Reservaciones, Summary: "Espejo's reservation channel and booking engine", Addr: "127.0.0.1:8081",
-		Wiring: app.Wire(Module), Commands: Commands,
+		Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
 	}
 }

@@ -22,6 +22,12 @@ func (db *DB) ForUpdate() string { return db.pick(" FOR UPDATE", "") }
 // SkipLocked is ForUpdate that passes over the rows that others hold.
 func (db *DB) SkipLocked() string { return db.pick(" FOR UPDATE SKIP LOCKED", "") }
 
+// Returning ends an INSERT that gives back a column of its rows. On MySQL, which takes MariaDB's
+// clause for a comment, the INSERT gives no rows.
+func (db *DB) Returning(column string) string {
+	return db.pick(" /*M! RETURNING "+column+" */", " RETURNING "+column)
+}
+
 // Now is SQL for the database's own time: MySQL's default zone, or UTC on SQLite.
 func (db *DB) Now() string { return db.pick("NOW(6)", "strftime('%Y-%m-%d %H:%M:%f', 'now')") }
 

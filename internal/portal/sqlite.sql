@@ -163,3 +163,4 @@ CREATE TABLE IF NOT EXISTS rsv_replicacion (
   FOREIGN KEY (idReservacion) REFERENCES rsv_reservacion (idReservacion)
 );
 CREATE INDEX IF NOT EXISTS ix_replicacion_cola ON rsv_replicacion (replicacionEstado, idReplicacion);
+CREATE INDEX IF NOT EXISTS ix_replicacion_reservacion ON rsv_replicacion (idReservacion);

@@ -1,0 +1,93 @@
+// Package outbox holds the portal's bookings until the private system has answered for each.
+// Every change of a mark is here.
+package outbox
+
+import (
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+)
+
+// States of a mark. The first two are open.
+const (
+	Pending    = "Pendiente"
+	Leased     = "Procesando"
+	Replicated = "Replicado"
+	Failed     = "Error"
+	NoRooms    = "SinCupo"
+	Discarded  = "Descartado"
+)
+
+// ErrNoMark means that there is no such mark.
+var ErrNoMark = errors.New("no such mark")
+
+// Mark is a row of rsv_replicacion: one booking that the private system must hear of.
+type Mark struct {
+	ID, ReservationID int
+	State             string
+	// Attempts counts the times that it was handed out.
+	Attempts int
+}
+
+// Open tells whether the mark still waits for a verdict.
+func (m Mark) Open() bool { return m.State == Pending || m.State == Leased }
+
+// Add queues a reservation, in the transaction that stores it. After the commit, call Outbox.Wake.
+func Add(db *database.DB, tx *gorm.DB, reservationID int) (markID int, err error) {
+	markID, err = database.Insert(tx, "INSERT INTO rsv_replicacion (idReservacion, replicacionEstado, replicacionIntentos, replicacionFechaAlta)"+
+		" VALUES (?, ?, 0, "+db.Now()+")", reservationID, Pending)
+	if err != nil {
+		return 0, fmt.Errorf("add a mark: %w", err)
+	}
+	return markID, nil
+}
+
+// MarkOf returns a reservation's newest mark, or ErrNoMark.
+func MarkOf(tx *gorm.DB, reservationID int) (Mark, error) {
+	return newest(readMarks(tx, "idReservacion = ?", reservationID))
+}
+
+// LockMarkOf is MarkOf with a lock that keeps pollers away. Lock the reservation first.
+func LockMarkOf(db *database.DB, tx *gorm.DB, reservationID int) (Mark, error) {
+	return newest(readMarks(tx, "idReservacion = ?"+db.ForUpdate(), reservationID))
+}
+
+// Discard closes a locked mark, so that it is never handed out.
+func Discard(db *database.DB, tx *gorm.DB, markID int, reason string) error {
+	return closeMark(db, tx, markID, Discarded, reason, nil)
+}
+
+func closeMark(db *database.DB, tx *gorm.DB, markID int, state string, message, fullTypes any) error {
+	_, err := database.Exec(tx, "UPDATE rsv_replicacion SET replicacionEstado = ?, replicacionMensaje = ?, replicacionTiposSinCupo = ?,"+
+		" replicacionLeaseHasta = NULL, replicacionFechaCierre = "+db.Now()+" WHERE idReplicacion = ?", state, message, fullTypes, markID)
+	if err != nil {
+		return fmt.Errorf("close mark %d: %w", markID, err)
+	}
+	return nil
+}
+
+func readMarks(tx *gorm.DB, where string, args ...any) (marks []Mark, err error) {
+	var m Mark
+	err = database.Each(tx, "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos FROM rsv_replicacion WHERE "+where,
+		args, []any{&m.ID, &m.ReservationID, &m.State, &m.Attempts}, func() { marks = append(marks, m) })
+	if err != nil {
+		return nil, fmt.Errorf("read marks: %w", err)
+	}
+	return marks, nil
+}
+
+func newest(marks []Mark, err error) (Mark, error) {
+	var found Mark
+	for _, mark := range marks {
+		if mark.ID > found.ID {
+			found = mark
+		}
+	}
+	if err == nil && len(marks) == 0 {
+		err = ErrNoMark
+	}
+	return found, err
+}
