@@ -69,6 +69,7 @@ type exchange struct {
 	id     string
 	motivo string
 	fault  error
+	outage bool // the fault is another party's, and foreseen
 }
 
 type exchangeKey struct{}
@@ -88,6 +89,12 @@ func RequestID(ctx context.Context) string {
 // Fault records the error behind a 5xx. It goes to the log and, unless it is a transient
 // fault of the database, raises E11.
 func Fault(c *gin.Context, err error) { exchangeOf(c).fault = err }
+
+// Outage is Fault for a caller or another service that was lost: it goes to the log and raises nothing.
+func Outage(c *gin.Context, err error) {
+	current := exchangeOf(c)
+	current.fault, current.outage = err, true
+}
 
 var requestIDShape = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
@@ -135,7 +142,7 @@ func runHandlers(c *gin.Context) {
 }
 
 func (o *Observer) reportFault(route string, current *exchange) {
-	if database.Transient(current.fault) {
+	if current.outage || database.Transient(current.fault) {
 		return
 	}
 	o.incidents.Report(incident.Report{
