@@ -25,10 +25,23 @@ type Column struct {
 	Optional bool
 }
 
-// Matches reports whether a header cell, or a JSON key, names the column.
-func (c Column) Matches(name string) bool {
-	name = fold(name)
-	return name == fold(c.Name) || slices.ContainsFunc(c.Aliases, func(alias string) bool { return name == fold(alias) })
+// Find returns where the column is among header cells or JSON keys, or -1. Its name comes before its
+// aliases; two cells with an equal claim are an error.
+func (c Column) Find(names []string) (int, error) {
+	for _, spellings := range [][]string{{c.Name}, c.Aliases} {
+		matches := func(name string) bool {
+			return slices.ContainsFunc(spellings, func(spelling string) bool { return fold(name) == fold(spelling) })
+		}
+		at := slices.IndexFunc(names, matches)
+		if at < 0 {
+			continue
+		}
+		if twin := slices.IndexFunc(names[at+1:], matches); twin >= 0 {
+			return at, fmt.Errorf("both %q and %q could be %s: keep one", names[at], names[at+1+twin], c.Name)
+		}
+		return at, nil
+	}
+	return -1, nil
 }
 
 func fold(name string) string {
@@ -90,7 +103,7 @@ func (t *Table) tryHeader(record string, columns []Column) {
 		cells, _ := t.split(record, separator) // under the wrong separator, quotes look misplaced
 		positions := make([]int, len(columns))
 		for i, column := range columns {
-			positions[i] = slices.IndexFunc(cells, column.Matches)
+			positions[i], _ = column.Find(cells) // checkRepeats tells, if this is the header
 		}
 		if gain := found(positions) - found(t.positions); gain > 0 || (gain == 0 && len(cells) > len(t.header)) {
 			t.separator, t.header, t.positions = separator, cells, positions
@@ -117,10 +130,9 @@ func missing(columns []Column, positions []int) (names []string) {
 }
 
 func (t *Table) checkRepeats(columns []Column, line int) error {
-	for i, column := range columns {
-		rest := t.header[t.positions[i]+1:]
-		if twin := slices.IndexFunc(rest, column.Matches); twin >= 0 {
-			return fmt.Errorf("line %d: both %q and %q could be %s: keep one", line, t.header[t.positions[i]], rest[twin], column.Name)
+	for _, column := range columns {
+		if _, err := column.Find(t.header); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
 	return nil

@@ -62,6 +62,19 @@ func (s *Sender) Verify(ctx context.Context) (Comparison, error) {
 	return comparison, err
 }
 
+// Preview lists the rows that Send would write, and gives the [*RetireError] that Send would give.
+func (s *Sender) Preview(ctx context.Context) (Comparison, error) {
+	var comparison Comparison
+	err := s.persist(ctx, func(snapshot Snapshot) error {
+		status, err := ReadStatus(ctx, s.Client)
+		if err == nil {
+			comparison, err = s.preview(ctx, snapshot, status)
+		}
+		return err
+	})
+	return comparison, err
+}
+
 // Watch looks at the source and the portal every interval until ctx ends. It sends at first, at New
 // Year, and whenever the sealed hash is not the source's: the source changed, or a late snapshot got
 // in. With Options.Repair it also mends drift. Each send, each fault and each new drift goes to
@@ -161,18 +174,25 @@ func (s *Sender) apply(ctx context.Context, snapshot Snapshot, status Status) (R
 }
 
 func (s *Sender) guard(ctx context.Context, snapshot Snapshot, status Status) error {
-	writesNothing := snapshot.Catalogues.Hash() == status.Hash && !s.Options.Repair
-	if s.AllowRetire || writesNothing {
+	if s.AllowRetire {
 		return nil
 	}
-	comparison, err := Compare(ctx, s.Client, snapshot)
+	_, err := s.preview(ctx, snapshot, status)
 	if refusal := (*client.ReplyError)(nil); errors.As(err, &refusal) && refusal.Status == http.StatusUnprocessableEntity {
 		return nil // aplicar makes the same checks, and only its refusal tells the portal's operators
 	}
-	if err != nil {
-		return err
+	return err
+}
+
+func (s *Sender) preview(ctx context.Context, snapshot Snapshot, status Status) (Comparison, error) {
+	if snapshot.Catalogues.Hash() == status.Hash && !s.Options.Repair {
+		return Comparison{}, nil
 	}
-	return checkRetired(snapshot, status, comparison)
+	comparison, err := Compare(ctx, s.Client, snapshot)
+	if err == nil && !s.AllowRetire {
+		err = checkRetired(snapshot, status, comparison)
+	}
+	return comparison, err
 }
 
 func nextCounters(snapshot Snapshot, status Status) Counters {

@@ -1,0 +1,96 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
+)
+
+// pointerColumns hold the front desk's own ids and numbers, which it would reuse after a restore.
+var pointerColumns = []struct{ table, column string }{
+	{"rsv_reservacion", "idReservacionPrivado"},
+	{"rsv_reservacion", "reservacionNoPrivado"},
+	{"rsv_reservacionhabitacion", "idReservacionHabitacionPrivado"},
+	{"rsv_reservacionhabitacionpaquete", "idReservacionHabitacionPaquetePrivado"},
+	{"rsv_reservacionhabitacionextra", "idReservacionHabitacionExtraPrivado"},
+}
+
+// searchPortal adds what no route can tell. A database that does not open is said, and is no fault:
+// the command usually runs on the front desk's side.
+func (v *verification) searchPortal(ctx context.Context) error {
+	db, err := v.openPortal(ctx)
+	if err != nil {
+		v.command.PrintErrf("Not looking for reservations that only the portal has: %v\n", err)
+		return ctx.Err()
+	}
+	defer func() { _ = db.Close() }()
+	return db.Snapshot(ctx, func(tx *gorm.DB) error {
+		totals := &portalTotals{Highest: map[string]int64{}}
+		v.report.totals.Portal = totals
+		for _, p := range pointerColumns {
+			var highest int64
+			if err := tx.Raw("SELECT COALESCE(MAX(" + p.column + "), 0) FROM " + p.table).Scan(&highest).Error; err != nil {
+				return err
+			}
+			totals.Highest[p.column] = highest
+		}
+		err := tx.Raw("SELECT COUNT(*) FROM rsv_reservacion WHERE idReservacionPrivado IS NULL AND reservacionEstado = 'Reservado'").
+			Scan(&totals.WithoutPointer).Error
+		if err != nil {
+			return err
+		}
+		return v.addUnlisted(tx)
+	})
+}
+
+func (v *verification) openPortal(ctx context.Context) (*database.DB, error) {
+	config, err := cli.Config[database.Config](v.env)
+	switch {
+	case config.Connection == "":
+		return nil, errors.New("DB_CONNECTION is not set")
+	case err != nil:
+		return nil, err
+	case config.Connection == "sqlite":
+		if _, err := os.Stat(config.Database); err != nil { // opening it would create it
+			return nil, err
+		}
+	}
+	db, err := database.Open(config, database.Pool{Connections: 1, Patient: true})
+	if err != nil {
+		return nil, err
+	}
+	// On the front desk's machine, DB_* in a Laravel .env name its own database, which has no pointers.
+	if err := db.Read(ctx).Exec("SELECT idReservacionPrivado FROM rsv_reservacion WHERE 1 = 0").Error; err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (v *verification) addUnlisted(tx *gorm.DB) error {
+	slices.Sort(v.listed)
+	rows, err := tx.Raw(`SELECT idReservacionPrivado, idReservacion, reservacionEstado, reservacionMaestro,
+		reservacionVersionReplica, COALESCE(reservacionHashReplica, '')
+		FROM rsv_reservacion WHERE idReservacionPrivado IS NOT NULL ORDER BY idReservacionPrivado`).Rows()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		var id int32
+		var s reservaciones.State
+		if err := rows.Scan(&id, &s.PortalID, &s.State, &s.Master, &s.Version, &s.Hash); err != nil {
+			return err
+		}
+		if _, listed := slices.BinarySearch(v.listed, id); !listed {
+			v.report.add(finding{Kind: portalOnly, PrivateID: int64(id), Portal: portalSide(s)})
+		}
+	}
+	return rows.Err()
+}
