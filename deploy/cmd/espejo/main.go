@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/espejo-replica/espejo/deploy/internal/demo"
+	"github.com/espejo-replica/espejo/deploy/internal/desk"
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/deploy/internal/trial"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -13,5 +14,6 @@ func main() {
 	env, services := new(cli.Env), stack.Services()
 	root := app.NewProgram("espejo", "The portal's end of the link with a club's front desk", env, services...)
 	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)), demo.Command())
+	cli.Add(root, desk.Commands(env)...)
 	app.Exit(root)
 }
