@@ -52,7 +52,7 @@ func (b *Builder) Add(catalogue string, values ...interface{}) error {
 		}
 		if err != nil {
 			l.cells = l.cells[:row.at]
-			return fmt.Errorf("%s.%d.%s: %w", catalogue, row.at/l.stride(), l.Fields[j].Name, err)
+			return fmt.Errorf("%s.%d.%s: %w", catalogue, row.Index(), l.Fields[j].Name, err)
 		}
 	}
 	return nil
@@ -121,7 +121,7 @@ func FromSQL(version Version, query func(Catalogue) (*sql.Rows, error)) (*Snapsh
 }
 
 func (b *Builder) addRows(t *table, rows *sql.Rows) error {
-	defer func() { _ = rows.Close() }() // Err reports what matters
+	defer rows.Close()
 	columns, err := rows.Columns()
 	if err != nil {
 		return err

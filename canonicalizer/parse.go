@@ -1,6 +1,9 @@
 package canonicalizer
 
-import "strconv"
+import (
+	"errors"
+	"strconv"
+)
 
 // Parse reads {"version": 1|2, "catalogos": {…}} and makes it canonical exactly as PHP does, so
 // nearly any scalar is accepted. Other members, catalogues and fields are ignored, and of a repeated
@@ -16,8 +19,8 @@ func Parse(data []byte) (*Snapshot, error) {
 	}
 	// The version may follow the catalogues, so the usual one is tried first.
 	snapshot, err := (&parser{member: member}).parse(data, V2)
-	switch _, malformed := err.(*SyntaxError); { //nolint:errorlint // parse wraps nothing
-	case malformed || declared == "2":
+	switch {
+	case declared == "2" || errors.As(err, new(*SyntaxError)):
 		return snapshot, err
 	case declared == "1":
 		return (&parser{}).parse(data, V1)
@@ -35,7 +38,7 @@ type Strict struct {
 	Version Version
 	// Member, if set, gets each top-level member but "catalogos", as raw JSON that points into the input.
 	Member func(name string, value []byte)
-	// Checks, by field name, judge each canonical value that is not null.
+	// Checks, by field name, judge each canonical value, null included.
 	Checks map[string]func(Value) error
 }
 
@@ -176,7 +179,7 @@ func (l *listParser) row(index int) {
 		if err == nil && l.strict {
 			err = loss
 		}
-		if err == nil && l.checks[i] != nil && !row.isNull(i) {
+		if err == nil && l.checks[i] != nil {
 			err = l.checks[i](row.Value(i))
 		}
 		if err != nil {

@@ -14,6 +14,9 @@ type Row struct {
 // Catalogue returns the name of the row's catalogue.
 func (r Row) Catalogue() string { return r.list.Name }
 
+// Index returns the row's position in its catalogue as it came, before sorting, counted from 0.
+func (r Row) Index() int { return r.at / r.list.stride() }
+
 // Value returns the field at position i of its [Catalogue]. It panics if there is none.
 func (r Row) Value(i int) Value {
 	switch kind := r.list.Fields[i].Kind; {

@@ -17,11 +17,11 @@ import (
 func readSnapshot(path string, stdin io.Reader, decode decoder) (*canonicalizer.Snapshot, error) {
 	name, source := "standard input", stdin
 	if path != "-" {
-		file, err := os.Open(path) //nolint:gosec // the user names the file to read
+		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = file.Close() }()
+		defer file.Close()
 		name, source = path, file
 	}
 	var raw bytes.Buffer

@@ -1,0 +1,114 @@
+package mirror
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/httpx"
+)
+
+// lateRetry is how long after an apply an older snapshot can still be a message that was under way.
+const lateRetry = 10 * time.Minute
+
+// An outcome is how an apply ended.
+type outcome struct {
+	motivo, message string
+}
+
+var (
+	applied   = outcome{"", "Catálogos aplicados."}
+	unchanged = outcome{"sin_cambios", "Los catálogos ya estaban al día."}
+	outdated  = outcome{"version_anterior", "Estos catálogos son anteriores a los del portal y no se aplicaron."}
+)
+
+// A result is what an apply did, and what a person must hear of it.
+type result struct {
+	outcome
+	receipt
+	alarm alarm
+}
+
+type receipt struct {
+	// Hash is the one that is sealed when the apply ends.
+	Hash    string  `json:"hash"`
+	Summary summary `json:"resumen"`
+}
+
+func (m *Mirror) serveApply(c *gin.Context) (httpx.Reply[receipt], error) {
+	ctx := c.Request.Context()
+	sent, err := m.readSnapshot(ctx)
+	if err != nil {
+		m.reportRefusal(err)
+		return httpx.Reply[receipt]{}, err
+	}
+	done, err := m.apply(ctx, sent)
+	if err != nil {
+		return httpx.Reply[receipt]{}, asContention(err)
+	}
+	if done.alarm != (alarm{}) {
+		m.report(done.alarm, map[string]string{"recibido": sent.Hash, "sellado": done.Hash})
+	}
+	reply := httpx.OK(done.motivo, done.message, done.receipt)
+	reply.Applied = new(done.outcome == applied)
+	return reply, nil
+}
+
+func (m *Mirror) apply(ctx context.Context, sent *snapshot.Snapshot) (done result, err error) {
+	// Nearly every snapshot is the sealed one again: one read answers it, with no transaction.
+	if !sent.Repair {
+		if sealed, err := isSealed(m.db.Read(ctx), sent.Hash); err != nil || sealed {
+			return result{outcome: unchanged, receipt: receipt{Hash: sent.Hash}}, err
+		}
+	}
+	err = m.inTurn(ctx, m.writers, func() error {
+		return m.db.WriteOnce(ctx, func(tx *gorm.DB) (err error) {
+			done, err = m.applyLocked(tx, sent)
+			return err
+		})
+	})
+	return done, err
+}
+
+func (m *Mirror) applyLocked(tx *gorm.DB, sent *snapshot.Snapshot) (result, error) {
+	last, err := m.lockSeal(tx)
+	if err != nil {
+		return result{}, err
+	}
+	done := m.cut(sent, last)
+	if done.outcome != applied {
+		done.Hash = last.hash
+		return done, nil
+	}
+	work, err := planFor(tx, sent)
+	if err != nil {
+		return result{}, err
+	}
+	if err := work.write(tx, m.db.ForUpdate()); err != nil {
+		return result{}, err
+	}
+	done.receipt = receipt{sent.Hash, work.summary()}
+	return done, m.writeSeal(tx, last, sent, work)
+}
+
+// cut decides from the seal alone whether a snapshot is applied.
+func (m *Mirror) cut(sent *snapshot.Snapshot, last seal) result {
+	switch {
+	case sent.Repair:
+		return result{outcome: applied}
+	case sent.Hash == last.hash:
+		return result{outcome: unchanged}
+	case sent.Force || !sent.Counters.Behind(last.counters):
+		return result{outcome: applied}
+	case !slices.Contains(last.history, sent.Hash):
+		return result{outcome: applied, alarm: countersReset}
+	case m.clock.Now().Sub(last.appliedAt) > lateRetry:
+		return result{outcome: outdated, alarm: senderRestored}
+	default:
+		return result{outcome: outdated}
+	}
+}

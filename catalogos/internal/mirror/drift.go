@@ -1,0 +1,56 @@
+package mirror
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/status"
+)
+
+// drifted tells whether the rows left a hash that Espejo sealed.
+func (s *state) drifted() bool { return s.own && s.hashed.Hash() != s.hash }
+
+// Describe fills the channel's part of the status that the monitor reads.
+func (m *Mirror) Describe(ctx context.Context, service *status.Service) error {
+	s, err := m.readState(ctx)
+	if err == nil {
+		service.Catalogue = &status.Catalogue{Hash: s.hash, AppliedAt: s.appliedAt, Drifted: s.drifted()}
+	}
+	return err
+}
+
+// A Watchdog notices writes behind the channel.
+type Watchdog struct {
+	mirror *Mirror
+	gauge  prometheus.Gauge
+	// cleared starts false, because the drift of an earlier run may have ended while none was watching.
+	cleared bool
+}
+
+// NewWatchdog registers the drift metric.
+func NewWatchdog(m *Mirror, metrics prometheus.Registerer) *Watchdog {
+	return &Watchdog{mirror: m, gauge: promauto.With(metrics).NewGauge(prometheus.GaugeOpts{
+		Name: "espejo_catalogue_drift", Help: "1 while the portal's catalogues differ from the hash that Espejo sealed, else 0.",
+	})}
+}
+
+// Check raises R18 while there is drift, and clears it once when there is none. Calls must not overlap.
+func (w *Watchdog) Check(ctx context.Context) error {
+	s, err := w.mirror.readState(ctx)
+	switch {
+	case err != nil:
+		return err
+	case s.drifted():
+		w.cleared = false
+		w.gauge.Set(1)
+		w.mirror.report(drifted, map[string]string{"hash": s.hash, "hashVivo": s.hashed.Hash()})
+	case !w.cleared:
+		w.cleared = true
+		w.gauge.Set(0)
+		w.mirror.incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.CatalogueChannel}, Subject: subject, Cause: drifted.cause})
+	}
+	return nil
+}

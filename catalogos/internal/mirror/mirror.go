@@ -1,0 +1,95 @@
+// Package mirror keeps the portal's catalogue tables equal to the last good snapshot, and tells when they are not.
+package mirror
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+)
+
+const (
+	// Writers is how many applies of one process may hold a connection at once.
+	Writers = 3
+	// largeBody is the size from which snapshots are worked on one at a time, to bound memory.
+	largeBody = 1 << 20
+)
+
+var errContention = httpx.Refusal{
+	Status: http.StatusConflict, Motivo: "contencion", Message: "Los catálogos están ocupados y no se escribió nada. Reintente.",
+}
+
+// Options are the channel's settings.
+type Options struct {
+	Rules snapshot.Rules
+	// History is how many applied hashes the seal remembers.
+	History  int
+	LockWait time.Duration
+}
+
+// Mirror is the portal's copy of the catalogues.
+type Mirror struct {
+	db        *database.DB
+	clock     clock.Clock
+	incidents incident.Reporter
+	options   Options
+	// These only ration connections and memory. The seal's row lock is what orders applies.
+	writers, largeBodies chan struct{}
+}
+
+// New returns a mirror on a database whose tables are prepared.
+func New(db *database.DB, now clock.Clock, incidents incident.Reporter, options Options) *Mirror {
+	return &Mirror{db, now, incidents, options, make(chan struct{}, Writers), make(chan struct{}, 1)}
+}
+
+// Mount adds the channel's three routes.
+func (m *Mirror) Mount(router gin.IRouter) {
+	routes := router.Group("/reservaciones/catalogo")
+	routes.POST("/aplicar", m.rationMemory, httpx.Handle(m.serveApply))
+	routes.POST("/comparar", m.rationMemory, httpx.Handle(m.serveCompare))
+	routes.GET("/estado", m.serveState)
+}
+
+func (m *Mirror) rationMemory(c *gin.Context) {
+	ctx := c.Request.Context()
+	if len(peer.From(ctx).Body) < largeBody {
+		return
+	}
+	if err := m.inTurn(ctx, m.largeBodies, func() error { c.Next(); return nil }); err != nil {
+		httpx.Fail(c, err)
+	}
+}
+
+// inTurn runs work in one of the slots, which it awaits as long as it would a lock.
+func (m *Mirror) inTurn(ctx context.Context, slots chan struct{}, work func() error) error {
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+		return work()
+	case <-time.After(m.options.LockWait):
+		return errContention
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// readSnapshot checks the body of the request that ctx belongs to.
+func (m *Mirror) readSnapshot(ctx context.Context) (*snapshot.Snapshot, error) {
+	return m.options.Rules.Read(peer.From(ctx).Body, m.clock.Now().Year())
+}
+
+// asContention gives a lock time-out or a deadlock the reply that a sender retries without alarm.
+func asContention(err error) error {
+	if database.Contended(err) {
+		return errContention
+	}
+	return err
+}

@@ -1,0 +1,128 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/canonicalizer"
+	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/httpx"
+)
+
+// A state is the seal and the real rows of its window, at one instant.
+type state struct {
+	seal
+	// own tells that Espejo made the seal. Of one that PHP made, the absent headers are not known.
+	own bool
+	// hashed leaves out the headers that the sealed snapshot lacked and that are still off.
+	hashed          *canonicalizer.Snapshot
+	absent          headerIDs
+	counts, outside map[string]int
+}
+
+var (
+	selectSeal    = selectText("0", sealColumns, fromSeal)
+	selectOwnSeal = selectText("0", []string{"hash", "ausentes"}, " FROM "+ownSeal)
+	selectTotals  = func() string {
+		var totals []string
+		for _, t := range snapshot.Prices {
+			totals = append(totals, "(SELECT COUNT(*) FROM "+t.SQLName+")")
+		}
+		return selectText("0", totals, "")
+	}()
+)
+
+func (m *Mirror) readState(ctx context.Context) (*state, error) {
+	var (
+		now     = m.clock.Now()
+		s       = &state{counts: map[string]int{}, outside: map[string]int{}}
+		ownHash string
+		lacked  headerIDs
+	)
+	window := fmt.Sprintf("COALESCE((SELECT NULLIF(catalogoReplicacionEstadoAnioDesde, 0)%s), %d)", fromSeal, now.Year())
+	live, err := readStored(m.db.Read(ctx), window,
+		part{selectSeal, func(cells []sql.RawBytes) { s.seal = parseSeal(cells, now.Location()) }},
+		part{selectOwnSeal, func(cells []sql.RawBytes) { ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](cells[1]) }},
+		part{selectTotals, func(cells []sql.RawBytes) {
+			for i, t := range snapshot.Prices {
+				s.outside[t.Name] = int(number(cells[i]))
+			}
+		}})
+	if err != nil {
+		return nil, err
+	}
+	s.fromYear = cmp.Or(s.fromYear, now.Year())
+	for _, t := range snapshot.Tables {
+		if s.counts[t.Name] = live.Len(t.Name); !t.IsHeader() {
+			s.outside[t.Name] -= s.counts[t.Name]
+		}
+	}
+	if s.own = s.hash != "" && s.hash == ownHash; !s.own {
+		lacked = nil
+	}
+	s.hashed, s.absent = withoutAbsent(live.Snapshot, lacked)
+	return s, nil
+}
+
+// withoutAbsent drops the lacked headers that are still off, or one retired room would be drift for ever.
+func withoutAbsent(live *canonicalizer.Snapshot, lacked headerIDs) (*canonicalizer.Snapshot, headerIDs) {
+	absent := headerIDs{}
+	for _, t := range snapshot.Headers {
+		absent[t.Name] = []int64{}
+		for _, header := range live.Rows(t.Name) {
+			if lacked.has(header) && !isActive(t, header) {
+				absent[t.Name] = append(absent[t.Name], header.Value(0).Int())
+			}
+		}
+	}
+	return live.Filter(func(row canonicalizer.Row) bool { return !absent.has(row) }), absent
+}
+
+// has needs each list in ascending order.
+func (ids headerIDs) has(row canonicalizer.Row) bool {
+	_, found := slices.BinarySearch(ids[row.Catalogue()], row.Value(0).Int())
+	return found
+}
+
+type stateReply struct {
+	Hash        *string           `json:"hash"`
+	LiveHash    string            `json:"hashVivo"`
+	Counters    snapshot.Counters `json:"versiones"`
+	AppliedAt   *string           `json:"aplicadoEn"`
+	Window      window            `json:"ventana"`
+	Counts      map[string]int    `json:"conteos"`
+	OutOfWindow map[string]int    `json:"fueraDeVentana"`
+	LiveHashes  map[string]string `json:"hashesPorCatalogo"`
+	LastSummary *summary          `json:"ultimoResumen"`
+	Absent      headerIDs         `json:"ausentes"`
+}
+
+type window struct {
+	FromYear int `json:"anioDesde"`
+}
+
+func (m *Mirror) serveState(c *gin.Context) {
+	s, err := m.readState(c.Request.Context())
+	if err != nil {
+		httpx.Fail(c, err)
+		return
+	}
+	reply := stateReply{
+		LiveHash: s.hashed.Hash(), Counters: s.counters, Window: window{s.fromYear}, Counts: s.counts,
+		OutOfWindow: s.outside, LiveHashes: s.hashed.Hashes(), LastSummary: s.summary, Absent: s.absent,
+	}
+	if s.hash != "" {
+		reply.Hash = &s.hash
+	}
+	if !s.appliedAt.IsZero() {
+		reply.AppliedAt = new(s.appliedAt.Format(time.RFC3339))
+	}
+	httpx.WriteJSON(c, http.StatusOK, "", reply)
+}

@@ -1,0 +1,104 @@
+package mirror
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/canonicalizer"
+	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+// batchSize is the most rows that one statement writes.
+const batchSize = 500
+
+func (p *plan) write(tx *gorm.DB, forUpdate string) error {
+	if err := p.lockRoomTypes(tx, forUpdate); err != nil {
+		return fmt.Errorf("lock room types: %w", err)
+	}
+	for _, s := range p.steps {
+		for batch := range slices.Chunk(s.changes, batchSize) {
+			statement, args := p.statement(s, batch)
+			if err := tx.Exec(statement, args...).Error; err != nil {
+				return fmt.Errorf("%s %s: %w", s.action, s.table.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// lockRoomTypes takes at once, and in the order that sales do, the room types that the writes would
+// lock one by one: those that change, and through its foreign key that of each new price. A changed
+// amount needs none, so it never waits for a sale.
+func (p *plan) lockRoomTypes(tx *gorm.DB, forUpdate string) error {
+	var ids []int64
+	for _, s := range p.steps {
+		for _, c := range s.changes {
+			if s.table.SQLName == portal.RoomTypes && s.action != insert {
+				ids = append(ids, p.stored.idOf(c.Before))
+			} else if !s.table.IsHeader() && s.action == insert {
+				if id := c.After.Get("idTipoHabitacion"); !id.IsNull() {
+					ids = append(ids, id.Int())
+				}
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	slices.Sort(ids)
+	return tx.Exec("SELECT idTipoHabitacion FROM " + portal.RoomTypes + " WHERE idTipoHabitacion IN (" +
+		joinEach(slices.Compact(ids), "%d") + ") ORDER BY idTipoHabitacion" + forUpdate).Error
+}
+
+func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string, args []any) {
+	t := s.table
+	if s.action == insert {
+		return insertion(t, batch)
+	}
+	ids := make([]int64, len(batch))
+	for i, c := range batch {
+		ids[i] = p.stored.idOf(c.Before)
+	}
+	switch s.action {
+	case remove:
+		statement = "DELETE FROM " + t.SQLName
+	case retire:
+		statement, args = "UPDATE "+t.SQLName+" SET "+t.State()+" = ?", []any{t.Off}
+	default:
+		statement, args = revision(t, batch, ids)
+	}
+	return statement + " WHERE " + t.ID + " IN (" + joinEach(ids, "%d") + ")", args
+}
+
+func insertion(t *snapshot.Table, batch []canonicalizer.Change) (statement string, args []any) {
+	for _, c := range batch {
+		for i := range t.Fields {
+			args = append(args, c.After.Value(i))
+		}
+	}
+	row := "(?" + strings.Repeat(", ?", len(t.Fields)-1) + ")"
+	return "INSERT INTO " + t.SQLName + " (" + joinEach(fieldNames(t), "%s") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
+}
+
+// revision sets every field outside the key. It is no upsert, which on MySQL would lock a price's room type.
+func revision(t *snapshot.Table, batch []canonicalizer.Change, ids []int64) (statement string, args []any) {
+	var cases strings.Builder
+	for _, id := range ids {
+		fmt.Fprintf(&cases, " WHEN %d THEN ?", id)
+	}
+	var assignments []string
+	for i, field := range t.Fields {
+		if field.Key {
+			continue
+		}
+		assignments = append(assignments, field.Name+" = CASE "+t.ID+cases.String()+" END")
+		for _, c := range batch {
+			args = append(args, c.After.Value(i))
+		}
+	}
+	return "UPDATE " + t.SQLName + " SET " + strings.Join(assignments, ", "), args
+}

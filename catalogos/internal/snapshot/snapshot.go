@@ -1,0 +1,76 @@
+// Package snapshot reads the body of aplicar and comparar, and makes every check that needs no database.
+package snapshot
+
+import (
+	"github.com/espejo-replica/espejo/canonicalizer"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+// A Snapshot is the private system's whole catalogue, found good.
+type Snapshot struct {
+	Catalogues *canonicalizer.Snapshot
+	Hash       string
+	// FromYear opens the window: the portal's prices of earlier years are left alone.
+	FromYear int
+	Counters Counters
+	// Force skips the cut on counters; Repair also skips the cut on the sealed hash.
+	Force, Repair bool
+}
+
+// Counters tell a late snapshot from a new one.
+type Counters struct {
+	RoomTypes int64 `json:"tipohabitacion"`
+	Packages  int64 `json:"paquete"`
+	Extras    int64 `json:"extra"`
+}
+
+// Behind tells whether any counter is below its sealed value.
+func (c Counters) Behind(sealed Counters) bool {
+	return c.RoomTypes < sealed.RoomTypes || c.Packages < sealed.Packages || c.Extras < sealed.Extras
+}
+
+// Rules say what the portal's columns can hold.
+type Rules struct {
+	Limits func() portal.Limits
+	// Hotels are the admitted ones where their column is not an ENUM.
+	Hotels []string
+}
+
+// Read makes the contract's checks in their order, with year as the current one. Its only error is
+// the httpx.Refusal of the first that fails.
+func (r Rules) Read(body []byte, year int) (*Snapshot, error) {
+	c := &checker{limits: r.Limits(), hotels: r.Hotels, body: body, year: year}
+	for _, check := range []func() error{
+		c.shapeIsRight,
+		c.windowIsCurrent,
+		c.enumsAreKnown,
+		c.keysAreUnique,
+		c.pricesCiteHeaders,
+		c.pricesAreInWindow,
+		c.hashMatches,
+	} {
+		if err := check(); err != nil {
+			return nil, err
+		}
+	}
+	return &c.Snapshot, nil
+}
+
+// A checker fills its Snapshot in the first check, and judges it in the others.
+type checker struct {
+	Snapshot
+	rows map[*Table][]canonicalizer.Row
+
+	limits portal.Limits
+	hotels []string
+	body   []byte
+	year   int
+}
+
+func (c *checker) column(t *Table, field string) portal.Column {
+	column := c.limits[t.SQLName][field]
+	if field == "tipoHabitacionHotel" && column.Enum == nil {
+		column.Enum = c.hotels
+	}
+	return column
+}
