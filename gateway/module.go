@@ -9,8 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
+	"go.uber.org/zap"
 
+	"github.com/espejo-replica/espejo/gateway/internal/api"
 	"github.com/espejo-replica/espejo/gateway/internal/guard"
+	"github.com/espejo-replica/espejo/gateway/internal/keys"
 	"github.com/espejo-replica/espejo/gateway/internal/proxy"
 	"github.com/espejo-replica/espejo/gateway/internal/upload"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -30,17 +33,21 @@ var needs = portal.Needs{Migrations: database.Migrations{Module: peer.Gateway, F
 type Config struct {
 	Guard    guard.Config
 	Switches proxy.Switches
+	API      api.Config
 }
 
 // Validate implements settings.Validator.
 func (c Config) Validate(problems *settings.Problems) {
 	c.Guard.Validate(problems)
+	c.API.Validate(problems)
 }
 
 // Module wires the service.
 func Module(config Config) fx.Option {
-	return fx.Options(fx.Supply(config, fx.Private), fx.Invoke(openReplication))
+	return fx.Options(fx.Supply(config, fx.Private), fx.Invoke(useLinger, openReplication, openAPI))
 }
+
+func useLinger(host *app.Host) { host.Public().Use(upload.Linger) }
 
 func openReplication(config Config, host *app.Host) error {
 	checks, err := guard.New(config.Guard, host.Incidents, time.Now)
@@ -48,7 +55,6 @@ func openReplication(config Config, host *app.Host) error {
 		return err
 	}
 	door := proxy.New(checks, host.Peers)
-	host.Public().Use(upload.Linger)
 	door.Mount(host.Public(), config.Switches)
 	host.Go(func(ctx context.Context) {
 		select {
@@ -60,8 +66,27 @@ func openReplication(config Config, host *app.Host) error {
 	return nil
 }
 
+// openAPI makes the keys' database no condition of starting or of /readyz: replication does not need it.
+func openAPI(config Config, host *app.Host) {
+	if !config.API.Enabled {
+		api.MountDisabled(host.Public())
+		return
+	}
+	ring := keys.NewRing(config.API.Database, needs.Migrations, time.Now)
+	api.NewDoor(ring, host.Peers[peer.Reservaciones], config.API.PerMinute).Mount(host.Public())
+	host.Go(func(ctx context.Context) {
+		if err := ring.Refresh(ctx); err != nil && ctx.Err() == nil {
+			host.Log.Error("the member API cannot read its keys yet", zap.Error(err))
+		}
+		<-ctx.Done()
+		if err := ring.Close(); err != nil {
+			host.Log.Warn("close the keys' database", zap.Error(err))
+		}
+	})
+}
+
 // Commands gives the commands on the service's own data.
-func Commands(*cli.Env) []*cobra.Command { return nil }
+func Commands(env *cli.Env) []*cobra.Command { return keys.Commands(env, needs) }
 
 // Service describes the service to a program.
 func Service() app.Service {

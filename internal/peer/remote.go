@@ -3,13 +3,14 @@ package peer
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,6 +36,11 @@ func newRemote(base string, secret settings.Secret) *remote {
 }
 
 func (r *remote) call(ctx context.Context, request *Request) (Response, error) {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { connected.Store(false) }, // net/http tries again only if that is safe
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 	path := url.URL{Path: request.Path}
 	call, err := http.NewRequestWithContext(ctx, request.Method, r.base+path.EscapedPath(), bytes.NewReader(request.Body))
 	if err != nil {
@@ -45,7 +51,7 @@ func (r *remote) call(ctx context.Context, request *Request) (Response, error) {
 	sign(call.Header, request, r.secret)
 
 	reply, err := r.transport.RoundTrip(call)
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+	if err != nil && !connected.Load() {
 		return Response{}, fmt.Errorf("%w: %w", ErrNotDelivered, err)
 	} else if err != nil {
 		return Response{}, err
