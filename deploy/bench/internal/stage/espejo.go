@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"os/exec"
@@ -12,19 +13,11 @@ import (
 // services are in the order in which they start.
 var services = []string{"monitor", "catalogos", "reservaciones", "gateway"}
 
-func (p *Portal) espejo(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, p.stage.program("espejo"), args...)
-	cmd.Dir, cmd.Env = p.dir, p.env
-	return Output(cmd)
-}
-
-func (p *Portal) createTables(ctx context.Context) error {
-	_, err := p.espejo(ctx, "migrate", "--portal")
-	return err
-}
-
 func (p *Portal) createKey(ctx context.Context) error {
-	out, err := p.espejo(ctx, "keys", "create", "--integration", "bench", "--scopes", "catalogo,reservaciones,tx", "--json")
+	create := exec.CommandContext(ctx, p.stage.program("espejo"),
+		"keys", "create", "--integration", "bench", "--scopes", "catalogo,reservaciones,tx", "--json")
+	create.Dir, create.Env = p.dir, p.env
+	out, err := Output(create)
 	if err != nil {
 		return err
 	}
@@ -47,7 +40,7 @@ func (p *Portal) startApart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.env = append(p.env, "GATEWAY_SECRETO_INTERNO="+strings.ToLower(p.Secret))
+	p.env = append(p.env, "GATEWAY_SECRETO_INTERNO="+rand.Text()+rand.Text())
 	for i, service := range services {
 		p.env = append(p.env, strings.ToUpper(service)+"_URL=http://"+addrs[i])
 	}

@@ -42,7 +42,7 @@ func (s *Stage) NewDatabase(ctx context.Context, options ...string) error {
 		return err
 	}
 	db := &mariaDB{dir: dir, addr: addrs[0]}
-	if db.admin, err = s.connect(db, ""); err != nil {
+	if db.admin, err = s.connect(db, "?multiStatements=true"); err != nil {
 		return err
 	}
 	_, port, _ := net.SplitHostPort(db.addr)
@@ -57,9 +57,8 @@ func (s *Stage) NewDatabase(ctx context.Context, options ...string) error {
 	return err
 }
 
-func (s *Stage) connect(db *mariaDB, name string) (*sql.DB, error) {
-	// Interpolation makes a statement one round trip.
-	return sql.Open("mysql", fmt.Sprintf("bench:%s@tcp(%s)/%s?interpolateParams=true", s.secret, db.addr, name))
+func (s *Stage) connect(db *mariaDB, path string) (*sql.DB, error) {
+	return sql.Open("mysql", fmt.Sprintf("bench:%s@tcp(%s)/%s", s.secret, db.addr, path))
 }
 
 func (db *mariaDB) stop() {
@@ -70,12 +69,16 @@ func (db *mariaDB) stop() {
 	}
 }
 
-// useMariaDB gives the portal a database of its own.
-func (p *Portal) useMariaDB(ctx context.Context) (err error) {
+// useMariaDB gives the portal a database of its own, with the tables as the PHP portal made them.
+func (p *Portal) useMariaDB(ctx context.Context) error {
 	db := p.stage.database
 	db.created++
 	name := fmt.Sprint("portal", db.created)
-	if _, err := db.admin.ExecContext(ctx, "CREATE DATABASE "+name); err != nil {
+	schema, err := os.ReadFile("internal/dbtest/portal.sql")
+	if err != nil {
+		return err
+	}
+	if _, err := db.admin.ExecContext(ctx, fmt.Sprintf("CREATE DATABASE %s; USE %[1]s; %s", name, schema)); err != nil {
 		return err
 	}
 	// Dropped, so that its dirty pages are not flushed during the next measurement.
@@ -83,6 +86,6 @@ func (p *Portal) useMariaDB(ctx context.Context) (err error) {
 	host, port, _ := net.SplitHostPort(db.addr)
 	p.env = append(p.env, "DB_CONNECTION=mysql", "DB_HOST="+host, "DB_PORT="+port, "DB_DATABASE="+name,
 		"DB_USERNAME=bench", "DB_PASSWORD="+p.Secret)
-	p.DB, err = p.stage.connect(db, name)
+	p.DB, err = p.stage.connect(db, name+"?interpolateParams=true") // one round trip a statement
 	return err
 }

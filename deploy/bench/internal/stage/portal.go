@@ -46,11 +46,11 @@ func (s *Stage) Open(ctx context.Context, kind Kind) (*Portal, error) {
 		"REPLICACION_INVERSA_HABILITADA=true", "REPLICACION_CATALOGOS_HABILITADA=true", "API_HABILITADA=true",
 	}}
 	steps := map[Kind][]func(context.Context) error{
-		Laravel: {p.useMariaDB, p.createTables, p.startLaravel},
-		Floor:   {p.useMariaDB, p.createTables},
-		Espejo:  {p.useMariaDB, p.createTables, p.createKey, p.startTogether},
-		Apart:   {p.useMariaDB, p.createTables, p.createKey, p.startApart},
-		SQLite:  {p.useSQLite, p.createTables, p.createKey, p.startTogether},
+		Laravel: {p.useMariaDB, p.startLaravel},
+		Floor:   {p.useMariaDB},
+		Espejo:  {p.useMariaDB, p.createKey, p.startTogether},
+		Apart:   {p.useMariaDB, p.createKey, p.startApart},
+		SQLite:  {p.useSQLite, p.createKey, p.startTogether},
 	}
 	for _, step := range steps[kind] {
 		if err := step(ctx); err != nil {
