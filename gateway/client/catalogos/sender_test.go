@@ -198,7 +198,7 @@ func TestParseSnapshotRefusesWhatPHPWouldGuess(t *testing.T) {
 		snapshotJSON(`"ventana": 2030,`, "1"):                     `"ventana" does not have`,
 		snapshotJSON(`"versiones": {"extra": -1},`, "1"):          "versiones.extra is -1",
 		strings.Replace(snapshotJSON("", "1"), "paquete", "x", 1): "catalogos.paquete",
-		snapshotJSON("", "1")[:200]:                               "line 2",
+		snapshotJSON("", "1")[:200]:                               "line 3",
 	} {
 		_, err := catalogos.ParseSnapshot([]byte(text))
 		require.ErrorContains(t, err, want)
