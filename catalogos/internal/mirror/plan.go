@@ -26,7 +26,7 @@ type summary struct {
 }
 
 // headerIDs lists ids by the name of their catalogue.
-type headerIDs map[string][]int64
+type headerIDs map[string][]int
 
 // A plan is the least that must be written for the portal to equal a snapshot.
 type plan struct {

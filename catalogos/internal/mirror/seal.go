@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -62,8 +61,7 @@ func decodeOrZero[T any](text []byte) (zero T) {
 
 func isSealed(db *gorm.DB, hash string) (bool, error) {
 	var sealed sql.NullString
-	err := db.Raw("SELECT catalogoReplicacionEstadoHash" + fromSeal).Row().Scan(&sealed)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	if err := database.Each(db, "SELECT catalogoReplicacionEstadoHash"+fromSeal, nil, []any{&sealed}, func() {}); err != nil {
 		return false, fmt.Errorf("read seal: %w", err)
 	}
 	return sealed.String == hash, nil
@@ -73,9 +71,9 @@ func isSealed(db *gorm.DB, hash string) (bool, error) {
 func (m *Mirror) lockSeal(tx *gorm.DB) (last seal, err error) {
 	found := false
 	lock := func() error {
-		return eachRow(tx, "SELECT "+joinEach(sealColumns, "%s")+fromSeal+m.db.ForUpdate(), func(cells []sql.RawBytes) error {
+		cells, targets := textCells(len(sealColumns))
+		return database.Each(tx, "SELECT "+joinEach(sealColumns, "%s")+fromSeal+m.db.ForUpdate(), nil, targets, func() {
 			last, found = parseSeal(cells, m.clock.Now().Location()), true
-			return nil
 		})
 	}
 	if err = lock(); err == nil && !found {

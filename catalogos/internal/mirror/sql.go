@@ -7,37 +7,20 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"gorm.io/gorm"
 )
 
-// eachRow gives visit each row as text, which is valid only during the call. NULL is nil.
-func eachRow(db *gorm.DB, query string, visit func(cells []sql.RawBytes) error) error {
-	rows, err := db.Raw(query).Rows()
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	columns, err := rows.Columns()
-	if err != nil {
-		return err
-	}
-	cells, targets := make([]sql.RawBytes, len(columns)), make([]any, len(columns))
+// textCells returns n cells and the targets that scan a row into them. NULL is nil, and a cell is
+// valid only until the next row.
+func textCells(n int) (cells []sql.RawBytes, targets []any) {
+	cells, targets = make([]sql.RawBytes, n), make([]any, n)
 	for i := range cells {
 		targets[i] = &cells[i]
 	}
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		if err := visit(cells); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
+	return cells, targets
 }
 
 // joinEach formats each item, and joins them with commas.
-func joinEach[T any](items []T, format string) string {
+func joinEach(items []string, format string) string {
 	var out strings.Builder
 	for i, item := range items {
 		if i > 0 {

@@ -52,7 +52,7 @@ func (m *Mirror) readState(ctx context.Context) (*state, error) {
 		part{selectOwnSeal, func(cells []sql.RawBytes) { ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](cells[1]) }},
 		part{selectTotals, func(cells []sql.RawBytes) {
 			for i, t := range snapshot.Prices {
-				s.outside[t.Name] = int(number(cells[i]))
+				s.outside[t.Name] = number(cells[i])
 			}
 		}})
 	if err != nil {
@@ -75,10 +75,10 @@ func (m *Mirror) readState(ctx context.Context) (*state, error) {
 func withoutAbsent(live *canonicalizer.Snapshot, lacked headerIDs) (*canonicalizer.Snapshot, headerIDs) {
 	absent := headerIDs{}
 	for _, t := range snapshot.Headers {
-		absent[t.Name] = []int64{}
+		absent[t.Name] = []int{}
 		for _, header := range live.Rows(t.Name) {
 			if lacked.has(header) && !isActive(t, header) {
-				absent[t.Name] = append(absent[t.Name], header.Value(0).Int())
+				absent[t.Name] = append(absent[t.Name], int(header.Value(0).Int()))
 			}
 		}
 	}
@@ -87,7 +87,7 @@ func withoutAbsent(live *canonicalizer.Snapshot, lacked headerIDs) (*canonicaliz
 
 // has needs each list in ascending order.
 func (ids headerIDs) has(row canonicalizer.Row) bool {
-	_, found := slices.BinarySearch(ids[row.Catalogue()], row.Value(0).Int())
+	_, found := slices.BinarySearch(ids[row.Catalogue()], int(row.Value(0).Int()))
 	return found
 }
 

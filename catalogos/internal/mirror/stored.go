@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"fmt"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/database"
 )
 
 // unionWidth is the number of fields of the widest catalogue.
@@ -20,10 +22,10 @@ const unionWidth = 10
 // stored is what the portal's tables hold: every header, and the prices of a window.
 type stored struct {
 	*canonicalizer.Snapshot
-	ids map[string][]int64 // by catalogue, in the order in which its rows were read
+	ids map[string][]int // by catalogue, in the order in which its rows were read
 }
 
-func (s stored) idOf(row *canonicalizer.Row) int64 { return s.ids[row.Catalogue()][row.Index()] }
+func (s stored) idOf(row *canonicalizer.Row) int { return s.ids[row.Catalogue()][row.Index()] }
 
 // A part is a further SELECT that is read at the same instant as the catalogues.
 type part struct {
@@ -75,29 +77,31 @@ func readStored(db *gorm.DB, fromYear string, parts ...part) (stored, error) {
 	if err != nil {
 		return stored{}, err
 	}
-	ids, values := map[string][]int64{}, make([]any, unionWidth)
-	err = eachRow(db, storedQuery(fromYear, parts), func(cells []sql.RawBytes) error {
-		tag := int(number(cells[0]))
+	var badRow error
+	cells, targets := textCells(2 + unionWidth)
+	ids, values := map[string][]int{}, make([]any, unionWidth)
+	err = database.Each(db, storedQuery(fromYear, parts), nil, targets, func() {
+		tag := number(cells[0])
 		if tag >= len(snapshot.Tables) {
 			parts[tag-len(snapshot.Tables)].read(cells[2:])
-			return nil
+			return
 		}
 		t := snapshot.Tables[tag]
 		for i := range t.Fields {
 			values[i] = validText(cells[2+i])
 		}
 		ids[t.Name] = append(ids[t.Name], number(cells[1]))
-		return builder.Add(t.Name, values[:len(t.Fields)]...)
+		badRow = cmp.Or(badRow, builder.Add(t.Name, values[:len(t.Fields)]...))
 	})
-	if err != nil {
+	if err = cmp.Or(err, badRow); err != nil {
 		return stored{}, fmt.Errorf("read catalogues: %w", err)
 	}
 	return stored{builder.Snapshot(), ids}, nil
 }
 
 // number reads a cell that the query makes an integer.
-func number(cell []byte) int64 {
-	n, _ := strconv.ParseInt(string(cell), 10, 64)
+func number(cell []byte) int {
+	n, _ := strconv.Atoi(string(cell))
 	return n
 }
 

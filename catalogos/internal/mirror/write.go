@@ -9,6 +9,7 @@ import (
 
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
@@ -22,7 +23,7 @@ func (p *plan) write(tx *gorm.DB, forUpdate string) error {
 	for _, s := range p.steps {
 		for batch := range slices.Chunk(s.changes, batchSize) {
 			statement, args := p.statement(s, batch)
-			if err := tx.Exec(statement, args...).Error; err != nil {
+			if _, err := database.Exec(tx, statement, args...); err != nil {
 				return fmt.Errorf("%s %s: %w", s.action, s.table.Name, err)
 			}
 		}
@@ -34,14 +35,14 @@ func (p *plan) write(tx *gorm.DB, forUpdate string) error {
 // lock one by one: those that change, and through its foreign key that of each new price. A changed
 // amount needs none, so it never waits for a sale.
 func (p *plan) lockRoomTypes(tx *gorm.DB, forUpdate string) error {
-	var ids []int64
+	var ids []int
 	for _, s := range p.steps {
 		for _, c := range s.changes {
 			if s.table.SQLName == portal.RoomTypes && s.action != insert {
 				ids = append(ids, p.stored.idOf(c.Before))
 			} else if !s.table.IsHeader() && s.action == insert {
 				if id := c.After.Get("idTipoHabitacion"); !id.IsNull() {
-					ids = append(ids, id.Int())
+					ids = append(ids, int(id.Int()))
 				}
 			}
 		}
@@ -50,8 +51,9 @@ func (p *plan) lockRoomTypes(tx *gorm.DB, forUpdate string) error {
 		return nil
 	}
 	slices.Sort(ids)
-	return tx.Exec("SELECT idTipoHabitacion FROM " + portal.RoomTypes + " WHERE idTipoHabitacion IN (" +
-		joinEach(slices.Compact(ids), "%d") + ") ORDER BY idTipoHabitacion" + forUpdate).Error
+	_, err := database.Ints(tx, "SELECT idTipoHabitacion FROM "+portal.RoomTypes+
+		" WHERE idTipoHabitacion IN "+database.List(slices.Compact(ids))+" ORDER BY idTipoHabitacion"+forUpdate)
+	return err
 }
 
 func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string, args []any) {
@@ -59,7 +61,7 @@ func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string
 	if s.action == insert {
 		return insertion(t, batch)
 	}
-	ids := make([]int64, len(batch))
+	ids := make([]int, len(batch))
 	for i, c := range batch {
 		ids[i] = p.stored.idOf(c.Before)
 	}
@@ -71,7 +73,7 @@ func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string
 	default:
 		statement, args = revision(t, batch, ids)
 	}
-	return statement + " WHERE " + t.ID + " IN (" + joinEach(ids, "%d") + ")", args
+	return statement + " WHERE " + t.ID + " IN " + database.List(ids), args
 }
 
 func insertion(t *snapshot.Table, batch []canonicalizer.Change) (statement string, args []any) {
@@ -85,7 +87,7 @@ func insertion(t *snapshot.Table, batch []canonicalizer.Change) (statement strin
 }
 
 // revision sets every field outside the key. It is no upsert, which on MySQL would lock a price's room type.
-func revision(t *snapshot.Table, batch []canonicalizer.Change, ids []int64) (statement string, args []any) {
+func revision(t *snapshot.Table, batch []canonicalizer.Change, ids []int) (statement string, args []any) {
 	var cases strings.Builder
 	for _, id := range ids {
 		fmt.Fprintf(&cases, " WHEN %d THEN ?", id)
