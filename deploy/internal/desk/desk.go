@@ -3,6 +3,7 @@ package desk
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -141,6 +142,8 @@ var remedies = map[string]string{
 func explain(err error) error {
 	var refusal *client.ReplyError
 	switch {
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted")
 	case errors.Is(err, client.ErrUnreachable), errors.Is(err, client.ErrBreakerOpen):
 		return fmt.Errorf("%w\nCheck that Espejo is running, and ESPEJO_URL or HTTP_ADDR", err)
 	case !errors.As(err, &refusal):

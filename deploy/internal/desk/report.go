@@ -81,6 +81,7 @@ func newReport(asJSON bool) (*report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: set TMPDIR to a folder that can be written", err)
 	}
+	_ = os.Remove(file.Name()) // where an open file can be removed, not even a kill leaves it behind
 	counts := map[reservaciones.Mismatch]int{}
 	for _, k := range kinds {
 		counts[k.kind] = 0

@@ -107,9 +107,9 @@ func (s *Sender) look(ctx context.Context, last Result) (result Result, news boo
 		if err != nil {
 			return err
 		}
-		hash := snapshot.Catalogues.Hash()
-		inStep := hash == status.Hash && hash == last.Hash && snapshot.FromYear == last.FromYear
-		if inStep && status.Drifted() == last.Drifted {
+		sourceAsLast := snapshot.Catalogues.Hash() == last.Hash && snapshot.FromYear == last.FromYear
+		portalAsLast := status.Hash == last.Hash && status.Drifted() == last.Drifted
+		if sourceAsLast && portalAsLast {
 			return nil
 		}
 		result, err = s.apply(ctx, snapshot, status)
