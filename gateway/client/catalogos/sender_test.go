@@ -149,9 +149,9 @@ func TestVersionAnteriorIsNotASuccess(t *testing.T) {
 
 func TestASourcesWindowAndCountersAreLowerBounds(t *testing.T) {
 	for members, want := range map[string][3]int64{
-		`"ventana": [], "versiones": null,`:                                 {2030, 10, 3},
-		`"ventana": {"anioDesde": 2020}, "versiones": {"paquete": 1},`:      {2030, 10, 3},
-		`"ventana": {"anioDesde": "2031"}, "versiones": {"paquete": "70"},`: {2031, 70, 3},
+		`"ventana": [], "versiones": null,`:                                              {2030, 10, 3},
+		`"version": 2.0, "ventana": {"anioDesde": 2020.0}, "versiones": {"paquete": 1},`: {2030, 10, 3},
+		`"ventana": {"anioDesde": "2031"}, "versiones": {"paquete": "70"},`:              {2031, 70, 3},
 	} {
 		p := &portal{}
 		_, err := newSender(t, p, fixed(snapshotJSON(members, "1"))).Send(context.Background())

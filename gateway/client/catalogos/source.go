@@ -1,11 +1,13 @@
 package catalogos
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/espejo-replica/espejo/canonicalizer"
@@ -34,15 +36,15 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 			faults = append(faults, fmt.Errorf("%q does not have the contract's shape", name))
 		}
 	}}.Parse(data)
-	if version != "2" {
-		return Snapshot{}, fmt.Errorf("the snapshot is of contract %s, and only contract 2 can be sent", version)
-	}
 	whole := func(name string, number json.Number) int64 {
-		n, err := number.Int64()
-		if number != "" && (err != nil || n < 0) {
+		n, err := cmp.Or(number, "0").Float64()
+		if err != nil || n < 0 || n > 1<<53 || n != math.Trunc(n) {
 			faults = append(faults, fmt.Errorf("%s is %s, not a whole number of 0 or more", name, number))
 		}
-		return n
+		return int64(n)
+	}
+	if whole("version", version) != int64(canonicalizer.V2) {
+		return Snapshot{}, fmt.Errorf("the snapshot is of contract %s, and only contract 2 can be sent", version)
 	}
 	snapshot := Snapshot{Catalogues: catalogues, FromYear: int(whole("ventana.anioDesde", from.Year)), Counters: Counters{
 		RoomTypes: whole("versiones.tipohabitacion", counters["tipohabitacion"]),

@@ -1,0 +1,85 @@
+package desk
+
+import (
+	"context"
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/deploy/internal/rig"
+	"github.com/espejo-replica/espejo/gateway/client"
+	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
+	"github.com/espejo-replica/espejo/internal/dbtest"
+)
+
+// sqlOutbox is the outbox of the client's README.
+type sqlOutbox struct {
+	db        *dbtest.Database
+	snapshots map[int64]reservaciones.Snapshot
+}
+
+func (o sqlOutbox) change(t *testing.T, snapshot reservaciones.Snapshot) {
+	t.Helper()
+	o.snapshots[snapshot.PrivateID] = snapshot
+	o.db.Exec(t, "REPLACE INTO marks VALUES (?, ?, NULL)", snapshot.PrivateID, snapshot.Version)
+}
+
+func (o sqlOutbox) Open(ctx context.Context, after int64, limit int) (ids []int64, err error) {
+	err = o.db.Read(ctx).Raw("SELECT id FROM marks WHERE id > ? AND parked IS NULL ORDER BY id LIMIT ?", after, limit).Scan(&ids).Error
+	return ids, err
+}
+
+func (o sqlOutbox) Load(_ context.Context, id int64) (reservaciones.Snapshot, error) {
+	return o.snapshots[id], nil
+}
+
+func (o sqlOutbox) Close(ctx context.Context, id, version int64) error {
+	return o.db.Read(ctx).Exec("DELETE FROM marks WHERE id = ? AND version <= ?", id, version).Error
+}
+
+func (o sqlOutbox) Park(ctx context.Context, id, version int64, reason error) error {
+	return o.db.Read(ctx).Exec("UPDATE marks SET parked = ? WHERE id = ? AND version <= ?", reason.Error(), id, version).Error
+}
+
+// The client's own tests script the gateway's replies; this holds its types to the real ones.
+func TestTheClientAgainstARealEspejo(t *testing.T) {
+	t.Parallel()
+	d := start(t, dbtest.SQLite(t))
+	c, err := client.New(client.Config{URL: d.URL, Secret: rig.Secret, Legacy: true, Alert: func(error) {}})
+	require.NoError(t, err)
+	defer c.Close()
+	d.Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, 200)
+	d.Book(t, d.Key(t, "web"), "key-0001", rig.Booking(t))
+
+	var booked reservaciones.Snapshot
+	poller := reservaciones.Poller{Client: c, Decide: func(_ context.Context, b reservaciones.Booking) (reservaciones.Verdict, error) {
+		room := &b.Rooms[0]
+		room.PrivateID, room.Packages[0].PrivateID, room.Extras[0].PrivateID = 61, 72, 83
+		booked = reservaciones.Snapshot{PrivateID: 2, Version: 1, Reservation: b.Reservation, Rooms: b.Rooms}
+		return reservaciones.Verdict{Outcome: reservaciones.Accepted, PrivateID: 2, Rooms: b.Rooms}, nil
+	}}
+	taken, err := poller.Once(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, 1, taken)
+	detail := []string{"rsv_reservacionhabitacion", "rsv_reservacionhabitacionpaquete", "rsv_reservacionhabitacionextra"}
+	before := d.DB.Dump(t, detail...)
+
+	marks := sqlOutbox{dbtest.MySQL(t), map[int64]reservaciones.Snapshot{}}
+	marks.db.Exec(t, "CREATE TABLE marks (id int PRIMARY KEY, version int, parked text) CHARSET=utf8mb4")
+	var stranger reservaciones.Snapshot
+	require.NoError(t, json.Unmarshal(rig.Encode(t, rig.Reservation(t).Set("idReservacionPrivado", 1).Set("reservacion.membresiaNo", "9999")), &stranger))
+	marks.change(t, stranger)
+	marks.change(t, booked)
+	require.ErrorContains(t, (&reservaciones.Pusher{Client: c, Outbox: marks}).Once(t.Context()), "reservation 1: parked")
+
+	assert.Contains(t, marks.db.Row(t, "SELECT id, parked FROM marks"), "1|422 membresia_no_localizada")
+	assert.Equal(t, before, d.DB.Dump(t, detail...), "a booking sent back as it came changes no detail")
+	findings, err := reservaciones.Reconcile(t.Context(), c, []reservaciones.Expected{{PrivateID: 2, Version: 1}})
+	require.NoError(t, err)
+	assert.Empty(t, findings)
+
+	require.NoError(t, c.Report(t.Context(), client.Incident{Code: "R1", Cause: "cola", Subject: "1", Message: "Marca apartada."}))
+	d.AwaitIncident(t, "R1", "1")
+}
