@@ -33,8 +33,9 @@ func (b *Builder) start() {
 }
 
 // Add adds a row, with one value for each of the catalogue's fields, in their order. A value is
-// anything that database/sql takes as an argument; a [time.Time] counts as its own wall clock, and
-// the zero time as null. After an error the row has not been added.
+// anything that database/sql takes as an argument, so also a pointer that a row was scanned into.
+// A [time.Time] counts as its own wall clock, and the zero time as null. After an error the row has
+// not been added.
 func (b *Builder) Add(catalogue string, values ...interface{}) error {
 	i := tableIndex(contracts[b.version], catalogue)
 	if i < 0 {
@@ -65,6 +66,9 @@ func (b *Builder) Snapshot() *Snapshot {
 }
 
 func scalarOf(value interface{}) (scalar, error) {
+	if raw, ok := value.(*sql.RawBytes); ok && raw != nil {
+		return textScalar(*raw) // spares the converter's reflection
+	}
 	value, err := driver.DefaultParameterConverter.ConvertValue(value)
 	if err != nil {
 		return scalar{}, err
@@ -82,9 +86,7 @@ func scalarOf(value interface{}) (scalar, error) {
 	case string:
 		return textScalar([]byte(v))
 	case []byte:
-		if v != nil {
-			return textScalar(v)
-		}
+		return textScalar(v)
 	case time.Time:
 		if !v.IsZero() { // drivers give 0000-00-00 as the zero time
 			return textScalar([]byte(v.Format("2006-01-02 15:04:05")))
@@ -94,7 +96,10 @@ func scalarOf(value interface{}) (scalar, error) {
 }
 
 func textScalar(text []byte) (scalar, error) {
-	if !utf8.Valid(text) {
+	switch {
+	case text == nil:
+		return scalar{}, nil
+	case !utf8.Valid(text):
 		return scalar{}, ErrEncoding
 	}
 	return scalar{is: phpString, text: text}, nil

@@ -4,6 +4,7 @@ package mirror
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -43,11 +44,15 @@ type Mirror struct {
 	options   Options
 	// These only ration connections and memory. The seal's row lock is what orders applies.
 	writers, largeBodies chan struct{}
+	lastWindow           atomic.Int64
 }
 
 // New returns a mirror on a database whose tables are prepared.
 func New(db *database.DB, now clock.Clock, incidents incident.Reporter, options Options) *Mirror {
-	return &Mirror{db, now, incidents, options, make(chan struct{}, Writers), make(chan struct{}, 1)}
+	return &Mirror{
+		db: db, clock: now, incidents: incidents, options: options,
+		writers: make(chan struct{}, Writers), largeBodies: make(chan struct{}, 1),
+	}
 }
 
 // Mount adds the channel's three routes.

@@ -1,8 +1,6 @@
 package mirror
 
 import (
-	"strconv"
-
 	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/canonicalizer"
@@ -44,7 +42,7 @@ type step struct {
 }
 
 func planFor(db *gorm.DB, sent *snapshot.Snapshot) (*plan, error) {
-	live, err := readStored(db, strconv.Itoa(sent.FromYear))
+	live, err := readStored(db, sent.FromYear)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +69,7 @@ func (p *plan) add(t *snapshot.Table, changes []canonicalizer.Change) {
 		case !t.IsHeader():
 			todo[remove] = append(todo[remove], c)
 		default: // a header is never deleted: reservations cite it
-			p.absent[t.Name] = append(p.absent[t.Name], p.stored.idOf(c.Before))
+			p.absent[t.Name] = append(p.absent[t.Name], p.stored.idOf(t, c.Before))
 			if isActive(t, *c.Before) {
 				todo[retire] = append(todo[retire], c)
 			}

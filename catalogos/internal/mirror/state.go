@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -39,15 +38,27 @@ var (
 	}()
 )
 
+// readState needs the sealed window to choose the rows, but reads the seal with them. So it tries
+// the window that it saw last, and reads again on the rare occasion that the seal names another.
 func (m *Mirror) readState(ctx context.Context) (*state, error) {
+	for fromYear := int(m.lastWindow.Load()); ; {
+		s, err := m.readWindow(ctx, fromYear)
+		if err != nil || s.fromYear == fromYear {
+			return s, err
+		}
+		fromYear = s.fromYear
+		m.lastWindow.Store(int64(fromYear))
+	}
+}
+
+func (m *Mirror) readWindow(ctx context.Context, fromYear int) (*state, error) {
 	var (
 		now     = m.clock.Now()
 		s       = &state{counts: map[string]int{}, outside: map[string]int{}}
 		ownHash string
 		lacked  headerIDs
 	)
-	window := fmt.Sprintf("COALESCE((SELECT NULLIF(catalogoReplicacionEstadoAnioDesde, 0)%s), %d)", fromSeal, now.Year())
-	live, err := readStored(m.db.Read(ctx), window,
+	live, err := readStored(m.db.Read(ctx), fromYear,
 		part{selectSeal, func(cells []sql.RawBytes) { s.seal = parseSeal(cells, now.Location()) }},
 		part{selectOwnSeal, func(cells []sql.RawBytes) { ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](cells[1]) }},
 		part{selectTotals, func(cells []sql.RawBytes) {
@@ -81,6 +92,9 @@ func withoutAbsent(live *canonicalizer.Snapshot, lacked headerIDs) (*canonicaliz
 				absent[t.Name] = append(absent[t.Name], int(header.Value(0).Int()))
 			}
 		}
+	}
+	if len(lacked) == 0 {
+		return live, absent
 	}
 	return live.Filter(func(row canonicalizer.Row) bool { return !absent.has(row) }), absent
 }

@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"gorm.io/gorm"
 
@@ -22,10 +23,12 @@ const unionWidth = 10
 // stored is what the portal's tables hold: every header, and the prices of a window.
 type stored struct {
 	*canonicalizer.Snapshot
-	ids map[string][]int // by catalogue, in the order in which its rows were read
+	ids [][]int // for each of snapshot.Tables, in the order in which its rows were read
 }
 
-func (s stored) idOf(row *canonicalizer.Row) int { return s.ids[row.Catalogue()][row.Index()] }
+func (s stored) idOf(t *snapshot.Table, row *canonicalizer.Row) int {
+	return s.ids[slices.Index(snapshot.Tables, t)][row.Index()]
+}
 
 // A part is a further SELECT that is read at the same instant as the catalogues.
 type part struct {
@@ -56,12 +59,12 @@ func fieldNames(t *snapshot.Table) []string {
 
 // storedQuery is one statement, so it is one round trip and one consistent view with no transaction.
 // Each row is tagged with its position in snapshot.Tables or, past those, in parts.
-func storedQuery(fromYear string, parts []part) string {
+func storedQuery(fromYear int, parts []part) string {
 	var selects []string
 	for i, t := range snapshot.Tables {
 		query := "SELECT " + strconv.Itoa(i) + ", " + tableSelects[i]
 		if !t.IsHeader() {
-			query += " WHERE " + t.Year() + " >= " + fromYear
+			query += " WHERE " + t.Year() + " >= " + strconv.Itoa(fromYear)
 		}
 		selects = append(selects, query)
 	}
@@ -71,15 +74,14 @@ func storedQuery(fromYear string, parts []part) string {
 	return strings.Join(selects, " UNION ALL ")
 }
 
-// readStored reads the window that the SQL expression fromYear opens.
-func readStored(db *gorm.DB, fromYear string, parts ...part) (stored, error) {
+func readStored(db *gorm.DB, fromYear int, parts ...part) (stored, error) {
 	builder, err := canonicalizer.NewBuilder(canonicalizer.V2)
 	if err != nil {
 		return stored{}, err
 	}
 	var badRow error
 	cells, targets := textCells(2 + unionWidth)
-	ids, values := map[string][]int{}, make([]any, unionWidth)
+	ids := make([][]int, len(snapshot.Tables))
 	err = database.Each(db, storedQuery(fromYear, parts), nil, targets, func() {
 		tag := number(cells[0])
 		if tag >= len(snapshot.Tables) {
@@ -87,11 +89,11 @@ func readStored(db *gorm.DB, fromYear string, parts ...part) (stored, error) {
 			return
 		}
 		t := snapshot.Tables[tag]
-		for i := range t.Fields {
-			values[i] = validText(cells[2+i])
+		ids[tag] = append(ids[tag], number(cells[1]))
+		if values := targets[2:][:len(t.Fields)]; builder.Add(t.Name, values...) != nil {
+			maskNonASCII(cells)
+			badRow = cmp.Or(badRow, builder.Add(t.Name, values...))
 		}
-		ids[t.Name] = append(ids[t.Name], number(cells[1]))
-		badRow = cmp.Or(badRow, builder.Add(t.Name, values[:len(t.Fields)]...))
 	})
 	if err = cmp.Or(err, badRow); err != nil {
 		return stored{}, fmt.Errorf("read catalogues: %w", err)
@@ -105,10 +107,9 @@ func number(cell []byte) int {
 	return n
 }
 
-// validText lets bytes that are not UTF-8, which SQLite stores, show as a difference that a repair mends.
-func validText(cell []byte) []byte {
-	if utf8.Valid(cell) {
-		return cell
+// maskNonASCII lets a row that is not UTF-8, which SQLite stores, show as a difference that a repair mends.
+func maskNonASCII(cells []sql.RawBytes) {
+	for i, cell := range cells {
+		cells[i] = bytes.Map(func(r rune) rune { return min(r, unicode.MaxASCII) }, cell)
 	}
-	return bytes.ToValidUTF8(cell, []byte("?"))
 }

@@ -39,7 +39,7 @@ func (p *plan) lockRoomTypes(tx *gorm.DB, forUpdate string) error {
 	for _, s := range p.steps {
 		for _, c := range s.changes {
 			if s.table.SQLName == portal.RoomTypes && s.action != insert {
-				ids = append(ids, p.stored.idOf(c.Before))
+				ids = append(ids, p.stored.idOf(s.table, c.Before))
 			} else if !s.table.IsHeader() && s.action == insert {
 				if id := c.After.Get("idTipoHabitacion"); !id.IsNull() {
 					ids = append(ids, int(id.Int()))
@@ -63,7 +63,7 @@ func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string
 	}
 	ids := make([]int, len(batch))
 	for i, c := range batch {
-		ids[i] = p.stored.idOf(c.Before)
+		ids[i] = p.stored.idOf(s.table, c.Before)
 	}
 	switch s.action {
 	case remove:
