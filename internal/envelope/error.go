@@ -19,7 +19,7 @@ type Error struct {
 	Retryable bool     `json:"reintentable"`
 	Recovery  Recovery `json:"recuperacion"`
 	Fields    []Field  `json:"campos,omitzero"`
-	Booking   int64    `json:"idReservacion,omitzero"`
+	Booking   int      `json:"idReservacion,omitzero"`
 	Reference string   `json:"referenciaDiagnostico,omitzero"`
 
 	fault error
@@ -62,7 +62,7 @@ func (e Error) WithFields(fields ...Field) Error {
 }
 
 // About says which existing booking the refusal concerns, and how it stands.
-func (e Error) About(booking int64, progress Progress) Error {
+func (e Error) About(booking int, progress Progress) Error {
 	e.Booking, e.Progress = booking, progress
 	return e
 }

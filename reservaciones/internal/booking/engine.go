@@ -1,0 +1,126 @@
+// Package booking is the engine of the member API: catalogue, availability, quote, book, cancel and pay.
+package booking
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+// Options are what an Engine works with.
+type Options struct {
+	// Writes and Reads are two pools, so that sales that wait for a lock hold up no read.
+	Writes, Reads *database.DB
+	// Writers and LockWait are the size and the lock wait of the pool Writes.
+	Writers  int
+	LockWait time.Duration
+
+	Limits    func() portal.Limits
+	Clock     clock.Clock
+	Incidents incident.Reporter
+	// Wake tells the waiting polls of a new mark.
+	Wake func()
+
+	// WhatsApp lists the room types that are not booked here.
+	WhatsApp []int
+	// PackagePrice is PerNight, PerStay, or empty if packages are not sold.
+	PackagePrice string
+}
+
+// Engine serves the booking routes.
+type Engine struct {
+	Options
+	writers chan struct{} // one slot for each connection of Writes
+}
+
+// New returns an engine.
+func New(options Options) *Engine { return &Engine{options, make(chan struct{}, options.Writers)} }
+
+// Mount adds the routes under /api/v1.
+func (e *Engine) Mount(api gin.IRouter) {
+	api.GET("catalogo", consult(e, e.list))
+	api.GET("disponibilidad", consult(e, e.availability))
+	api.POST("cotizaciones", consult(e, e.quote))
+	api.POST("reservaciones", e.answer(e.book))
+	api.GET("reservaciones/:id", e.answer(e.read))
+	api.POST("reservaciones/:id/cancelar", e.answer(e.cancel))
+	api.POST("reservaciones/:id/pago", e.answer(e.pay))
+}
+
+// consult adapts a route that is about no one booking.
+func consult[Data any](e *Engine, serve func(context.Context, *peer.Request) (Data, error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		ctx := c.Request.Context()
+		data, err := serve(ctx, peer.From(ctx))
+		if err != nil {
+			e.fail(c, err)
+			return
+		}
+		envelope.Succeed(c, envelope.Progress{Main: envelope.Consulted}, false, data)
+	}
+}
+
+// call is a request about one booking. Its booking is 0 unless the path names one that could exist.
+type call struct {
+	*peer.Request
+	booking int
+}
+
+// answer adapts a route whose reply is a booking.
+func (e *Engine) answer(serve func(context.Context, call) (view, error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		ctx := c.Request.Context()
+		booking, err := serve(ctx, call{peer.From(ctx), bookingID(c.Param("id"))})
+		if err != nil {
+			e.fail(c, err)
+			return
+		}
+		envelope.Succeed(c, booking.sale.progress(), booking.sale.needsReview(), booking)
+	}
+}
+
+func (e *Engine) fail(c *gin.Context, err error) {
+	if database.Contended(err) {
+		err = envelope.ErrBusy
+	}
+	if envelope.Of(err).Recovery == envelope.HumanReview {
+		e.Incidents.Report(reviewReport(err, peer.From(c.Request.Context())))
+	}
+	envelope.Fail(c, err)
+}
+
+// write runs a transaction. A member is told that the agenda is busy only after a whole LockWait:
+// neither for a deadlock, nor after queueing for longer behind others who wait.
+func (e *Engine) write(ctx context.Context, work func(tx *gorm.DB) error) error {
+	deadline := time.Now().Add(e.LockWait)
+	select {
+	case e.writers <- struct{}{}:
+		defer func() { <-e.writers }()
+	case <-time.After(e.LockWait):
+		return envelope.ErrBusy
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		err := e.Writes.Write(ctx, work)
+		if !database.Contended(err) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return envelope.ErrBusy
+		}
+	}
+}
+
+// committed tells whether a write that ended so may have been stored.
+func committed(err error) bool { return err == nil || errors.Is(err, database.ErrCommitUnknown) }

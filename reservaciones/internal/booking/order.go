@@ -1,0 +1,141 @@
+package booking
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
+)
+
+// maxCount bounds the people and the extras of one line.
+const maxCount = 9999
+
+// order is what a booking body means, with its defaults filled in. Its JSON is hashed and kept for
+// ever: never rename a tag, and give a new field omitzero.
+type order struct {
+	Member    string       `json:"membresiaNo"`
+	Rate      string       `json:"tipo"`
+	Arrival   string       `json:"llegada"`
+	Departure string       `json:"salida"`
+	Lines     []line       `json:"habitaciones"`
+	Notes     string       `json:"notas,omitzero"`
+	Expected  *money.Cents `json:"importeEsperado,omitzero"`
+	Online    bool         `json:"pagoEnLinea,omitzero"`
+
+	stay stay
+}
+
+type line struct {
+	RoomType int         `json:"idTipoHabitacion"`
+	Quantity int         `json:"cantidad"`
+	Adults   int         `json:"adultos"`
+	Children int         `json:"menores"`
+	Package  int         `json:"idPaquete,omitzero"`
+	Extras   []extraLine `json:"extras"`
+}
+
+type extraLine struct {
+	Extra    int    `json:"idExtra"`
+	Quantity int    `json:"cantidad"`
+	Person   string `json:"tipoPersona"`
+}
+
+// parseOrder reads a booking body. member says whether membresiaNo is Required or Optional.
+func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, string) fields.Field) (order, error) {
+	body, err := fields.Parse(text)
+	if err != nil {
+		return order{}, err
+	}
+	o := order{
+		Member: member(body, "membresiaNo").Text(limits[portal.Members]["membresiaNo"].Width),
+		Rate:   oneOf(body.Optional("tipo"), limits[portal.Reservations]["reservacionTipo"], "Socio"),
+		stay:   parseStay(body),
+		Notes:  body.Optional("notas").Text(limits[portal.Reservations]["reservacionNotas"].Width),
+		Online: body.Optional("pagoEnLinea").Bool(),
+	}
+	o.Arrival, o.Departure = day(o.stay.arrival), day(o.stay.departure)
+	for _, room := range body.Required("habitaciones").Objects() {
+		o.Lines = append(o.Lines, parseLine(room, limits))
+	}
+	if expected := body.Optional("importeEsperado"); expected.Present() {
+		o.Expected = new(expected.Amount())
+	}
+	return o, body.Err()
+}
+
+func parseStay(body fields.Object) stay {
+	arrival, hasArrival := body.Required("llegada").Date()
+	last := body.Required("salida")
+	departure, hasDeparture := last.Date()
+	if hasArrival && hasDeparture && !departure.After(arrival) {
+		last.Refuse(envelope.FieldOutOfRange, "Debe ser posterior a la llegada.")
+	}
+	return stay{arrival, departure}
+}
+
+func parseLine(room fields.Object, limits portal.Limits) line {
+	l := line{
+		RoomType: room.Required("idTipoHabitacion").Int(1, math.MaxInt32),
+		Quantity: cmp.Or(room.Optional("cantidad").Int(1, math.MaxInt32), 1),
+		Adults:   room.Required("adultos").Int(1, min(maxCount, limits[portal.Rooms]["reservacionHabitacionNoAdultos"].Max)),
+		Children: room.Optional("menores").Int(0, min(maxCount, limits[portal.Rooms]["reservacionHabitacionNoMenores"].Max)),
+		Package:  room.Optional("idPaquete").Int(1, math.MaxInt32),
+	}
+	columns := limits[portal.RoomExtras]
+	for _, extra := range room.Optional("extras").Objects() {
+		l.Extras = append(l.Extras, extraLine{
+			Extra:    extra.Required("idExtra").Int(1, math.MaxInt32),
+			Quantity: cmp.Or(extra.Optional("cantidad").Int(1, min(maxCount, columns["reservacionHabitacionExtraCantidad"].Max)), 1),
+			Person:   oneOf(extra.Optional("tipoPersona"), columns["reservacionHabitacionExtraTipoPersona"], "Adulto"),
+		})
+	}
+	return l
+}
+
+// oneOf reads a value of the column's ENUM.
+func oneOf(field fields.Field, column portal.Column, byDefault string) string {
+	return cmp.Or(field.OneOf(column.Enum...), byDefault)
+}
+
+// meaning is the order as it is compared with an earlier one.
+func (o order) meaning() order {
+	o.Member = strings.ToLower(o.Member)
+	return o
+}
+
+// rooms is how many the order takes, over all its lines.
+func (o order) rooms() (total int) {
+	for _, l := range o.Lines {
+		total += l.Quantity
+	}
+	return total
+}
+
+// demand is how many rooms of each type the order takes.
+func (o order) demand() map[int]int {
+	rooms := map[int]int{}
+	for _, l := range o.Lines {
+		rooms[l.RoomType] += l.Quantity
+	}
+	return rooms
+}
+
+// selection names the catalogue rows that the order cites, room types in id order.
+func (o order) selection() selection {
+	cited := selection{roomTypes: slices.Sorted(maps.Keys(o.demand()))}
+	for _, l := range o.Lines {
+		if l.Package != 0 {
+			cited.packages = append(cited.packages, l.Package)
+		}
+		for _, extra := range l.Extras {
+			cited.extras = append(cited.extras, extra.Extra)
+		}
+	}
+	return cited
+}

@@ -1,0 +1,110 @@
+package booking
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// sale is how a booking made through the API stands.
+type sale struct {
+	id, markID       int
+	state, markState string
+	number           sql.NullInt64 // the private system's
+	payment          string        // empty: paid at the desk
+}
+
+func bookingID(text string) int {
+	id, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		return 0
+	}
+	return int(id)
+}
+
+// findSale returns one of an integration's own bookings, or envelope.ErrNoBooking.
+func findSale(tx *gorm.DB, integration string, id int) (s sale, err error) {
+	err = database.Each(tx, `SELECT v.idReservacion, v.idReplicacion, v.pago, r.reservacionEstado, r.reservacionNoPrivado, COALESCE(m.replicacionEstado, '')
+		FROM espejo_ventas v JOIN rsv_reservacion r ON r.idReservacion = v.idReservacion
+		LEFT JOIN rsv_replicacion m ON m.idReplicacion = v.idReplicacion WHERE v.idReservacion = ? AND v.integracion = ?`,
+		[]any{id, integration}, []any{&s.id, &s.markID, &s.payment, &s.state, &s.number, &s.markState}, func() {})
+	switch {
+	case err != nil:
+		return sale{}, fmt.Errorf("read the sale: %w", err)
+	case s.id == 0:
+		return sale{}, envelope.ErrNoBooking
+	}
+	return s, nil
+}
+
+// lockSale is findSale under the reservation's lock, which it takes only for the booking's owner.
+func (e *Engine) lockSale(tx *gorm.DB, c call) (sale, store.Header, error) {
+	if _, err := findSale(tx, c.Integration, c.booking); err != nil {
+		return sale{}, store.Header{}, err
+	}
+	header, err := store.Lock(e.Writes, tx, c.booking)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return sale{}, store.Header{}, err
+	}
+	s, err := findSale(tx, c.Integration, c.booking)
+	return s, header, err
+}
+
+func (s sale) progress() envelope.Progress {
+	if s.state == store.Reserved && (s.payment == "" || s.payment == paymentConfirmed) {
+		return envelope.Progress{Main: envelope.Confirmed, Payment: s.payment}
+	}
+	return envelope.Progress{Main: envelope.Saved, Payment: s.payment}
+}
+
+func (s sale) needsReview() bool { return s.markState == outbox.Failed || s.payment == paymentInReview }
+
+// refuse says no to something asked of this booking, and tells how the booking stands.
+func (s sale) refuse(refusal envelope.Error) error {
+	return saleError{refusal.About(s.id, s.progress()), s}
+}
+
+// read answers GET reservaciones/{id}.
+func (e *Engine) read(ctx context.Context, c call) (view, error) {
+	return e.load(ctx, c.Integration, c.booking)
+}
+
+func (e *Engine) load(ctx context.Context, integration string, id int) (booking view, err error) {
+	err = e.Reads.Snapshot(ctx, func(tx *gorm.DB) error {
+		s, err := findSale(tx, integration, id)
+		if err != nil {
+			return err
+		}
+		found, err := store.Load(tx, id)
+		if err == nil {
+			booking = newView(s, found[0])
+		}
+		return err
+	})
+	if errors.Is(err, database.ErrCommitUnknown) { // all was read, and there was nothing to commit
+		return booking, nil
+	}
+	return booking, err
+}
+
+// readBack answers a write that was committed.
+func (e *Engine) readBack(ctx context.Context, c call) (view, error) {
+	booking, err := e.read(ctx, c)
+	if err != nil {
+		return view{}, savedUnread(c.booking, err)
+	}
+	return booking, nil
+}
+
+func savedUnread(id int, fault error) error {
+	return envelope.ErrSavedUnread.About(id, envelope.Progress{Main: envelope.Saved}).Because(fault)
+}

@@ -1,0 +1,102 @@
+package members
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+const insertBatch = 500
+
+// Summary counts what an import does.
+type Summary struct {
+	Added     int `json:"added"`
+	Updated   int `json:"updated"`
+	Unchanged int `json:"unchanged"`
+}
+
+type row struct {
+	ID     int     `gorm:"column:idMembresia;->"`
+	Number string  `gorm:"column:membresiaNo"`
+	Name   *string `gorm:"column:membresiaNombre"`
+	Email  *string `gorm:"column:membresiaCorreo"`
+	State  string  `gorm:"column:membresiaEstado"`
+}
+
+// Import adds and updates members, all or nothing. It removes nobody, and what the file leaves empty stays as it is.
+func Import(ctx context.Context, db *database.DB, entries []Entry, dryRun bool) (summary Summary, err error) {
+	transact := db.Write
+	if dryRun {
+		transact = db.Snapshot
+	}
+	err = transact(ctx, func(tx *gorm.DB) error {
+		added, updated, err := compare(tx, entries)
+		summary = Summary{len(added), len(updated), len(entries) - len(added) - len(updated)}
+		if err != nil || dryRun {
+			return err
+		}
+		return write(tx, added, updated)
+	})
+	return summary, err
+}
+
+func compare(tx *gorm.DB, entries []Entry) (added, updated []row, err error) {
+	var rows []row
+	if err := tx.Raw("SELECT idMembresia, membresiaNo, membresiaNombre, membresiaCorreo, membresiaEstado FROM wd_membresia").Scan(&rows).Error; err != nil {
+		return nil, nil, fmt.Errorf("read members: %w", err)
+	}
+	stored := make(map[string]row, len(rows))
+	for _, member := range rows {
+		stored[collationKey(member.Number)] = member
+	}
+	var problems RowsError
+	for _, entry := range entries {
+		before, known := stored[collationKey(entry.Number)]
+		switch after := before.with(entry); {
+		case !known:
+			added = append(added, after)
+		case !strings.EqualFold(strings.TrimRight(before.Number, " "), entry.Number):
+			problems.addf(entry.Line, "membresiaNo %q differs from member %q only in its accents: write it as the portal has it", entry.Number, before.Number)
+		case after != before:
+			updated = append(updated, after)
+		}
+	}
+	if problems != nil {
+		return nil, nil, problems
+	}
+	return added, updated, nil
+}
+
+func (r row) with(entry Entry) row {
+	r.Number, r.State = cmp.Or(r.Number, entry.Number), cmp.Or(entry.State, r.State, active)
+	r.Name, r.Email = replace(r.Name, entry.Name), replace(r.Email, entry.Email)
+	return r
+}
+
+// replace keeps the stored pointer unless the value changes, so that rows compare with ==.
+func replace(stored *string, given string) *string {
+	if given == "" || stored != nil && *stored == given {
+		return stored
+	}
+	return &given
+}
+
+func write(tx *gorm.DB, added, updated []row) error {
+	for _, member := range updated {
+		err := tx.Exec("UPDATE wd_membresia SET membresiaNombre = ?, membresiaCorreo = ?, membresiaEstado = ? WHERE idMembresia = ?",
+			member.Name, member.Email, member.State, member.ID).Error
+		if err != nil {
+			return fmt.Errorf("update member %q: %w", member.Number, err)
+		}
+	}
+	if err := tx.Table(portal.Members).CreateInBatches(added, insertBatch).Error; err != nil {
+		return fmt.Errorf("add members: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+// Package members finds the members whom the API serves, and imports them from a spreadsheet.
+package members
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+const active = "Activo"
+
+// ErrSharedEmail means that an address does not tell one member from another.
+var ErrSharedEmail = errors.New("several members have this e-mail address")
+
+// ByNumber returns an active member, or envelope.ErrNoMember or ErrInactiveMember.
+func ByNumber(tx *gorm.DB, number string) (store.Member, error) {
+	member, err := store.FindMember(tx, number)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return store.Member{}, envelope.ErrNoMember
+	case err == nil && member.State != active:
+		return store.Member{}, envelope.ErrInactiveMember
+	}
+	return member, err
+}
+
+// ByNumberOrEmail is ByNumber that also takes an address. It may return ErrSharedEmail.
+func ByNumberOrEmail(tx *gorm.DB, text string) (store.Member, error) {
+	member, err := ByNumber(tx, text)
+	if !errors.Is(err, envelope.ErrNoMember) || !strings.Contains(text, "@") {
+		return member, err
+	}
+	var numbers []string
+	var number, email string
+	err = database.Each(tx, "SELECT membresiaNo, membresiaCorreo FROM wd_membresia WHERE membresiaCorreo = ?",
+		[]any{text}, []any{&number, &email}, func() {
+			if strings.EqualFold(strings.TrimSpace(email), text) { // MySQL's own match ignores accents
+				numbers = append(numbers, number)
+			}
+		})
+	switch {
+	case err != nil:
+		return store.Member{}, fmt.Errorf("find the member by e-mail: %w", err)
+	case len(numbers) == 0:
+		return store.Member{}, envelope.ErrNoMember
+	case len(numbers) > 1:
+		return store.Member{}, ErrSharedEmail
+	}
+	return ByNumber(tx, numbers[0])
+}

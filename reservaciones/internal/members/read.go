@@ -1,0 +1,189 @@
+package members
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/mail"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/textfile"
+)
+
+const maxProblems = 100
+
+// Entry is one row of a members file. An empty value means that the file gives none.
+type Entry struct {
+	Line                       int
+	Number, Name, Email, State string
+}
+
+// Problem is a bad row, with its remedy.
+type Problem struct {
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// RowsError lists the first bad rows of a file.
+type RowsError []Problem
+
+func (r RowsError) Error() string {
+	var text strings.Builder
+	text.WriteString("nothing was imported; mend these rows and try again:")
+	for _, problem := range r {
+		fmt.Fprintf(&text, "\n  line %d: %s", problem.Line, problem.Message)
+	}
+	if len(r) >= maxProblems {
+		text.WriteString("\n  later rows were not checked")
+	}
+	return text.String()
+}
+
+func (r *RowsError) addf(line int, format string, args ...any) {
+	if len(*r) < maxProblems {
+		*r = append(*r, Problem{line, fmt.Sprintf(format, args...)})
+	}
+}
+
+var fileColumns = []textfile.Column{
+	{Name: "membresiaNo", Aliases: []string{"No. de membresía", "No. membresía", "Número de membresía", "No. de socio", "No. socio", "Número de socio"}},
+	{Name: "nombre", Optional: true, Aliases: []string{"membresiaNombre", "Nombre completo", "Nombre del socio"}},
+	{Name: "correo", Optional: true, Aliases: []string{"membresiaCorreo", "Correo electrónico", "E-mail"}},
+	{Name: "estado", Optional: true, Aliases: []string{"membresiaEstado", "Estatus"}},
+}
+
+// File is a members file that has no bad row.
+type File struct {
+	Entries []Entry
+	// Columns names those that the file has.
+	Columns []string
+}
+
+// Read checks a whole members file against the columns of wd_membresia. Bad rows are a RowsError.
+func Read(text io.Reader, limits portal.Limits) (File, error) {
+	table, err := textfile.NewTable(text, fileColumns...)
+	if err != nil {
+		return File{}, err
+	}
+	reader := fileReader{columns: limits[portal.Members], seen: map[string]int{}}
+	for i, column := range fileColumns {
+		if table.Has(i) {
+			reader.Columns = append(reader.Columns, column.Name)
+		}
+	}
+	for len(reader.problems) < maxProblems {
+		row, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return File{}, err
+		}
+		reader.add(row)
+	}
+	if reader.problems != nil {
+		return File{}, reader.problems
+	}
+	return reader.File, nil
+}
+
+type fileReader struct {
+	File
+	columns  map[string]portal.Column
+	seen     map[string]int // index in Entries, by collationKey
+	problems RowsError
+}
+
+func (r *fileReader) add(row textfile.Row) {
+	entry := Entry{
+		Line:   row.Line,
+		Number: r.number(row.Line, row.Cells[0]),
+		Name:   r.fit(row.Line, "nombre", "membresiaNombre", strings.Join(strings.Fields(row.Cells[1]), " ")),
+		Email:  r.email(row.Line, row.Cells[2]),
+		State:  r.state(row.Line, row.Cells[3]),
+	}
+	key := collationKey(entry.Number)
+	index, repeated := r.seen[key]
+	if !repeated || key == "" {
+		r.seen[key] = len(r.Entries)
+		r.Entries = append(r.Entries, entry)
+		return
+	}
+	first := r.Entries[index]
+	if entry.Line = first.Line; entry != first {
+		r.problems.addf(row.Line, "member %q is also on line %d, with other data: keep one row", entry.Number, first.Line)
+	}
+}
+
+var (
+	// What a spreadsheet makes of a number whose column is not text: 1.2E+11, 1001.00, 1,001, 05-ene, 1/5/2027.
+	reformatted = regexp.MustCompile(`(?i)^(?:\d+(?:[.,]\d+)?E[+-]\d+|\d+[.,]00?|\d{1,3}(?:,\d{3})+(?:\.0+)?|\d\d?/\d\d?/\d{4}|\d\d?-(?:ene|feb|mar|abr|may|jun|jul|ago|sep|oct|nov|dic|jan|apr|aug|dec)\.?)$`)
+	cellError   = regexp.MustCompile(`^#(?:#+|N/[AD]|[¡¿]?[A-Z/0]+[!?])$`)
+	totalsLabel = regexp.MustCompile(`(?i)^(?:gran |grand |sub)?total(?:es|s)?\b`)
+)
+
+func (r *fileReader) number(line int, cell string) string {
+	number := strings.TrimPrefix(cell, "'") // how a spreadsheet is told to keep leading zeros
+	switch {
+	case number == "":
+		r.problems.addf(line, "membresiaNo is empty: fill it in, or delete the row")
+	case reformatted.MatchString(number):
+		r.problems.addf(line, "membresiaNo %q was reformatted by the spreadsheet: format the column as Text, type it again and save", number)
+	case totalsLabel.MatchString(number):
+		r.problems.addf(line, "%q is a row of totals, not a member: delete the row", number)
+	case strings.ContainsAny(number, ",;|"):
+		r.problems.addf(line, "membresiaNo %q holds several cells: use the header's separator in every row", number)
+	default:
+		return r.fit(line, "membresiaNo", "membresiaNo", number)
+	}
+	return ""
+}
+
+func (r *fileReader) email(line int, cell string) string {
+	if address, err := mail.ParseAddress(cell); cell != "" && (err != nil || address.Address != cell) {
+		r.problems.addf(line, "correo %q is not one e-mail address: write one such as socio@example.com, or leave the cell empty", cell)
+		return ""
+	}
+	return r.fit(line, "correo", "membresiaCorreo", cell)
+}
+
+func (r *fileReader) state(line int, cell string) string {
+	admitted := r.columns["membresiaEstado"].Enum
+	masculine := strings.Replace(strings.ToLower(cell), "activa", "activo", 1)
+	if at := slices.IndexFunc(admitted, func(state string) bool { return strings.EqualFold(state, cell) || strings.EqualFold(state, masculine) }); at >= 0 {
+		return admitted[at]
+	}
+	if cell != "" {
+		r.problems.addf(line, "estado %q is unknown: write %s", cell, strings.Join(admitted, " or "))
+	}
+	return ""
+}
+
+func (r *fileReader) fit(line int, name, column, cell string) string {
+	cell = norm.NFC.String(cell)
+	switch width := r.columns[column].Width; {
+	case cellError.MatchString(cell):
+		r.problems.addf(line, "%s holds the spreadsheet error %q: mend the cell", name, cell)
+	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' }):
+		r.problems.addf(line, "%s %q holds an invisible character: type it again, or name the file's --encoding", name, cell)
+	case utf8.RuneCountInString(cell) > width:
+		r.problems.addf(line, "%s is longer than %d characters: shorten it", name, width)
+	}
+	return cell
+}
+
+// collationKey is equal for numbers that MySQL's unique index takes for one: it ignores case and accents.
+func collationKey(number string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(strings.TrimRight(number, " ")))
+}

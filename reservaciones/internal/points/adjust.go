@@ -1,0 +1,135 @@
+package points
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+const maxReason = 500
+
+// adjustment is what `points adjust` did. Entry is 0 if the sale had that amount already.
+type adjustment struct {
+	Tx      int    `json:"tx"`
+	Entry   int    `json:"entry,omitzero"`
+	Member  string `json:"member"`
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Points  int64  `json:"points"`
+	Balance int64  `json:"balance"`
+}
+
+// adjust gives a till sale its right amount, by an entry for the difference in points.
+func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents, reason string) (done adjustment, err error) {
+	err = db.Write(ctx, func(tx *gorm.DB) error {
+		sale, err := findSale(tx, saleID)
+		if err != nil {
+			return err
+		}
+		balance, err := lockBalance(db, tx, sale.memberID)
+		if err != nil {
+			return err
+		}
+		// The newest adjustment, if there is one, holds the amount that stands.
+		err = database.Each(tx, "SELECT importe FROM espejo_puntos WHERE txAjustada = ? ORDER BY tx DESC LIMIT 1",
+			[]any{saleID}, []any{&sale.amount}, func() {})
+		difference := pointsFor(amount) - pointsFor(sale.amount)
+		done = adjustment{
+			Tx: saleID, Member: sale.memberNumber, From: sale.amount.String(), To: amount.String(), Points: difference, Balance: balance + difference,
+		}
+		if err != nil || amount == sale.amount {
+			return err
+		}
+		done.Entry, err = entry{
+			adjusts: sql.NullInt64{Int64: int64(saleID), Valid: true}, reason: sql.NullString{String: reason, Valid: true},
+			memberID: sale.memberID, memberNumber: sale.memberNumber, amount: amount, points: difference,
+		}.appendTo(tx)
+		return err
+	})
+	return done, err
+}
+
+func findSale(tx *gorm.DB, id int) (sale entry, err error) {
+	var found bool
+	err = database.Each(tx, "SELECT idMembresia, membresiaNo, importe, txAjustada FROM espejo_puntos WHERE tx = ?",
+		[]any{id}, []any{&sale.memberID, &sale.memberNumber, &sale.amount, &sale.adjusts}, func() { found = true })
+	switch {
+	case err != nil:
+		return entry{}, fmt.Errorf("read the sale: %w", err)
+	case !found:
+		return entry{}, fmt.Errorf("there is no till sale %d: TX is the tx of the till's reply, not its id_externo", id)
+	case sale.adjusts.Valid:
+		return entry{}, fmt.Errorf("entry %d is an adjustment: adjust its sale, %d", id, sale.adjusts.Int64)
+	}
+	return sale, nil
+}
+
+// Command gives the group points.
+func Command(env *cli.Env, needs portal.Needs) *cobra.Command {
+	var reason string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "adjust TX AMOUNT --reason TEXT",
+		Short:   "Give a till sale its right amount, by a new ledger entry",
+		Long:    "AMOUNT is what the sale should have been, not the difference; 0 voids it. Running it twice changes nothing more.",
+		Example: `  espejo points adjust 4812 150.00 --reason "se tecleó 1500"`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			saleID, amount, err := parseAdjustment(args, reason)
+			if err != nil {
+				return err
+			}
+			db, _, err := portal.Open(command.Context(), env, needs)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			done, err := adjust(command.Context(), db, saleID, amount, reason)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return cli.PrintJSON(command.OutOrStdout(), done)
+			}
+			_, err = fmt.Fprintln(command.OutOrStdout(), done)
+			return err
+		},
+	}
+	command.Flags().StringVar(&reason, "reason", "", "why; this `text` stays in the ledger")
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	group := &cobra.Command{Use: "points", Short: "Correct the points of till sales", Example: command.Example}
+	group.AddCommand(command)
+	return group
+}
+
+func parseAdjustment(args []string, reason string) (saleID int, amount money.Cents, err error) {
+	if saleID, err = strconv.Atoi(args[0]); err != nil {
+		return 0, 0, cli.Usagef("TX must be the number that the till was given as tx, not %q", args[0])
+	}
+	if amount, err = money.ParsePrinted(args[1]); err != nil {
+		return 0, 0, cli.Usagef("AMOUNT %q: %w; write it like 1500.00", args[1], err)
+	}
+	if strings.TrimSpace(reason) == "" || !utf8.ValidString(reason) || utf8.RuneCountInString(reason) > maxReason {
+		return 0, 0, cli.Usagef("--reason is required: say why in UTF-8, in %d characters at most", maxReason)
+	}
+	return saleID, amount, nil
+}
+
+func (a adjustment) String() string {
+	if a.Entry == 0 {
+		return fmt.Sprintf("Sale %d is already of %s: nothing changed.", a.Tx, a.To)
+	}
+	return fmt.Sprintf("Sale %d went from %s to %s (entry %d): %+d points. Member %s now has %d.",
+		a.Tx, a.From, a.To, a.Entry, a.Points, cli.Printable(a.Member), a.Balance)
+}
