@@ -1,6 +1,8 @@
 // Package incident is how a service tells the monitor that something needs a person.
 package incident
 
+import "slices"
+
 // Code is the kind of an incident, as mails and the manual name it.
 type Code string
 
@@ -42,8 +44,33 @@ type Clearance struct {
 	Cause   string `json:"causa,omitempty"`
 }
 
+// Matches tells whether the clearance resolves an incident with this signature.
+func (c Clearance) Matches(code Code, subject, cause string) bool {
+	return slices.Contains(c.Codes, code) && (c.Subject == "" || c.Subject == subject) && (c.Cause == "" || c.Cause == cause)
+}
+
 // Reporter takes reports and clearances, in order. It never blocks and never fails.
 type Reporter interface {
 	Report(Report)
 	Clear(Clearance)
+}
+
+// IntakePath is the monitor's internal route for a Batch.
+const IntakePath = "/interno/incidencias"
+
+// Event is a report or a clearance.
+type Event struct {
+	Report *Report    `json:"reporte,omitempty"`
+	Clear  *Clearance `json:"cierre,omitempty"`
+	// Repeats counts further occurrences of the report.
+	Repeats int `json:"repeticiones,omitzero"`
+	// AgeSeconds is how long the event waited for the monitor. An age needs no two clocks to agree.
+	AgeSeconds int64 `json:"antiguedad,omitzero"`
+}
+
+// Batch is what one delivery carries. A retry keeps its Sender and Number, so that it counts once.
+type Batch struct {
+	Sender string  `json:"remitente,omitempty"`
+	Number int64   `json:"numero,omitzero"`
+	Events []Event `json:"eventos"`
 }

@@ -2,103 +2,134 @@ package incident
 
 import (
 	"context"
+	"crypto/rand"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 )
 
-// IntakePath is the monitor's internal route for a Batch.
-const IntakePath = "/interno/incidencias"
-
 const (
-	queueSize  = 16384
-	batchSize  = 500
 	gatherTime = 100 * time.Millisecond
 	retryPause = time.Second
 	flushTime  = 2 * time.Second
 )
 
-// Event is a report or a clearance.
-type Event struct {
-	Report *Report    `json:"reporte,omitempty"`
-	Clear  *Clearance `json:"cierre,omitempty"`
-}
-
-// Batch is what one delivery carries.
-type Batch struct {
-	Events []Event `json:"eventos"`
-}
-
 // Queue is the Reporter of a service: it logs each report, and delivers it in the background.
 type Queue struct {
 	log     *zap.Logger
 	deliver func(context.Context, Batch) error
-	events  chan Event
+	backlog backlog
+	arrived chan struct{}
 	dropped atomic.Int64
+
+	sender    string
+	delivered int64 // batches
 }
 
 // NewQueue returns a queue that only logs if deliver is nil.
 func NewQueue(log *zap.Logger, deliver func(context.Context, Batch) error) *Queue {
-	return &Queue{log: log, deliver: deliver, events: make(chan Event, queueSize)}
+	return &Queue{
+		log: log, deliver: deliver, sender: rand.Text(), arrived: make(chan struct{}, 1),
+		backlog: backlog{reported: map[string][]*entry{}},
+	}
 }
 
 // Report implements Reporter.
 func (q *Queue) Report(report Report) {
-	q.log.Warn("incident", zap.String("codigo", string(report.Code)), zap.String("causa", report.Cause),
-		zap.String("sujeto", report.Subject), zap.String("mensaje", report.Message))
-	if !q.offer(Event{Report: &report}) {
+	report = report.Bounded()
+	Log(q.log, report)
+	if q.deliver == nil {
+		return
+	}
+	if !q.backlog.addReport(report) {
 		q.dropped.Add(1)
 	}
+	q.wake()
+}
+
+// Log writes a report's line, which is its only trace if the monitor never gets it.
+func Log(log *zap.Logger, report Report) {
+	log.Warn("incident", zap.String("codigo", string(report.Code)), zap.String("causa", report.Cause),
+		zap.String("sujeto", report.Subject), zap.String("mensaje", report.Message))
 }
 
 // Clear implements Reporter.
-func (q *Queue) Clear(clearance Clearance) { q.offer(Event{Clear: &clearance}) }
+func (q *Queue) Clear(clearance Clearance) {
+	if q.deliver == nil {
+		return
+	}
+	clearance.Subject, clearance.Cause = Key(clearance.Subject), Key(clearance.Cause)
+	q.backlog.addClearance(clearance)
+	q.wake()
+}
 
 // Dropped counts the reports that found the queue full.
 func (q *Queue) Dropped() int64 { return q.dropped.Load() }
 
-func (q *Queue) offer(event Event) bool {
-	if q.deliver == nil {
-		return true
-	}
+func (q *Queue) wake() {
 	select {
-	case q.events <- event:
-		return true
+	case q.arrived <- struct{}{}:
 	default:
-		return false
 	}
 }
 
 // Run delivers until ctx ends, and then tries once more with what is left.
 func (q *Queue) Run(ctx context.Context) {
-	var batch Batch
-	for pause := gatherTime; ctx.Err() == nil; {
+	defer q.flush(ctx)
+	for failing := false; ; {
+		pause := retryPause
+		if !failing {
+			select {
+			case <-q.arrived:
+				pause = gatherTime
+			case <-ctx.Done():
+				return
+			}
+		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
+			return
 		}
-		if pause = gatherTime; !q.drain(ctx, &batch) {
-			pause = retryPause
+		err := q.drain(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			q.log.Warn("incident reports wait for the monitor", zap.Error(err))
 		}
+		failing = err != nil
 	}
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
-	defer cancel()
-	q.drain(last, &batch)
 }
 
-// drain delivers batch and then the rest of the queue. After a failure, batch holds what to try again.
-func (q *Queue) drain(ctx context.Context, batch *Batch) bool {
+func (q *Queue) flush(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
+	defer cancel()
+	for !q.backlog.empty() {
+		if err := q.drain(ctx); err != nil {
+			if lost := q.backlog.reports(); lost > 0 {
+				q.log.Warn("stopping with incident reports that only this log has", zap.Int64("reports", lost), zap.Error(err))
+			}
+			return
+		}
+	}
+}
+
+// drain stops after a batch that is not full, so that steady traffic is gathered and not sent event by event.
+func (q *Queue) drain(ctx context.Context) error {
 	for {
-		for len(batch.Events) < batchSize && len(q.events) > 0 {
-			batch.Events = append(batch.Events, <-q.events)
+		events := q.backlog.next()
+		if len(events) == 0 {
+			return nil
 		}
-		if len(batch.Events) == 0 {
-			return true
+		if err := q.deliver(ctx, Batch{Sender: q.sender, Number: q.delivered + 1, Events: events}); err != nil {
+			return err
 		}
-		if ctx.Err() != nil || q.deliver(ctx, *batch) != nil {
-			return false
+		q.delivered++
+		q.backlog.release(len(events))
+		if len(events) < batchSize {
+			if !q.backlog.empty() {
+				q.wake()
+			}
+			return nil
 		}
-		batch.Events = nil
 	}
 }

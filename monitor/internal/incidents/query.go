@@ -1,0 +1,124 @@
+package incidents
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/incident"
+)
+
+// Filter picks incidents. Its zero value picks every unresolved one.
+type Filter struct {
+	IDs     []int64
+	Code    incident.Code
+	Subject string
+	// Text is sought in the subject, the cause and the message.
+	Text  string
+	State State
+	// All takes in the resolved, when there is no State.
+	All bool
+	// UpTo is the highest id, if not 0: what came after a person looked is not theirs to act on.
+	UpTo int64
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+func (s *Store) filtered(tx *gorm.DB, f Filter) *gorm.DB {
+	tx = tx.Model(&row{})
+	if f.State != Resolved && (f.State != "" || !f.All) {
+		tx = tx.Where("resueltaEn = 0")
+	}
+	if f.State != "" {
+		tx = tx.Where(stateSQL+" = ?", s.clock.Now().UnixMilli(), f.State)
+	}
+	if len(f.IDs) > 0 {
+		tx = tx.Where("id IN ?", f.IDs)
+	}
+	if f.UpTo > 0 {
+		tx = tx.Where("id <= ?", f.UpTo)
+	}
+	if f.Code != "" {
+		tx = tx.Where("codigo = ?", f.Code)
+	}
+	if f.Subject != "" {
+		tx = tx.Where("HEX(sujeto) = ?", fmt.Sprintf("%X", incident.Key(f.Subject))) // byte for byte, on every database
+	}
+	if f.Text != "" {
+		pattern := "%" + likeEscaper.Replace(incident.Cut(f.Text, 200)) + "%"
+		tx = tx.Where("(sujeto LIKE ? ESCAPE '!' OR causa LIKE ? ESCAPE '!' OR mensaje LIKE ? ESCAPE '!')", pattern, pattern, pattern)
+	}
+	return tx
+}
+
+// List returns all that a filter picks, oldest first.
+func (s *Store) List(ctx context.Context, f Filter) ([]Incident, error) {
+	return s.find(s.filtered(s.db.Read(ctx), f).Order("id"))
+}
+
+// Page returns some of what a filter picks, newest first, and how many there are in all.
+func (s *Store) Page(ctx context.Context, f Filter, offset, limit int) ([]Incident, int, error) {
+	var total int64
+	if err := s.filtered(s.db.Read(ctx), f).Count(&total).Error; err != nil {
+		return nil, 0, fmt.Errorf("count incidents: %w", err)
+	}
+	page, err := s.find(s.filtered(s.db.Read(ctx), f).Order("id DESC").Offset(offset).Limit(limit))
+	return page, int(total), err
+}
+
+func (s *Store) find(query *gorm.DB) ([]Incident, error) {
+	var rows []row
+	if err := query.Find(&rows).Error; err != nil {
+		return nil, fmt.Errorf("list incidents: %w", err)
+	}
+	found, now := make([]Incident, len(rows)), s.clock.Now()
+	for i := range rows {
+		found[i] = rows[i].incident(now)
+	}
+	return found, nil
+}
+
+// Tally is the number of unresolved incidents of one code in one state.
+type Tally struct {
+	Code  incident.Code
+	State State
+	Count int
+}
+
+// Unresolved counts the incidents that are not resolved.
+func (s *Store) Unresolved(ctx context.Context) ([]Tally, error) {
+	var tallies []Tally
+	err := s.db.Read(ctx).Raw("SELECT codigo AS code, "+stateSQL+" AS state, COUNT(*) AS count"+
+		" FROM espejo_incidencias WHERE resueltaEn = 0 GROUP BY code, state ORDER BY code, state", s.clock.Now().UnixMilli()).Scan(&tallies).Error
+	return tallies, err
+}
+
+// Period counts the incidents that were opened in a span of time.
+type Period struct {
+	Start      time.Time
+	Opened     int
+	Unresolved int
+}
+
+// History counts the incidents of each span between two consecutive edges, which are whole hours apart.
+func (s *Store) History(ctx context.Context, edges []time.Time) ([]Period, error) {
+	var hours []struct{ Start, Opened, Unresolved int64 }
+	from, to := edges[0].UnixMilli(), edges[len(edges)-1].UnixMilli()
+	err := s.db.Read(ctx).Raw(`SELECT abiertaEn - (abiertaEn - ?) % 3600000 AS start, COUNT(*) AS opened,
+		SUM(CASE WHEN resueltaEn = 0 THEN 1 ELSE 0 END) AS unresolved
+		FROM espejo_incidencias WHERE abiertaEn >= ? AND abiertaEn < ? GROUP BY 1`, from, from, to).Scan(&hours).Error
+	periods := make([]Period, len(edges)-1)
+	for i := range periods {
+		periods[i].Start = edges[i]
+		for _, hour := range hours {
+			if hour.Start >= edges[i].UnixMilli() && hour.Start < edges[i+1].UnixMilli() {
+				periods[i].Opened += int(hour.Opened)
+				periods[i].Unresolved += int(hour.Unresolved)
+			}
+		}
+	}
+	return periods, err
+}

@@ -1,0 +1,82 @@
+package incidents
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+)
+
+const (
+	retention = 90 * 24 * time.Hour
+	// chunk keeps a statement's arguments, and a clean-up's transaction, small.
+	chunk = 500
+)
+
+// Timing says when people are told.
+type Timing struct {
+	// Gather is how long a notice waits for others to join it.
+	Gather time.Duration
+	// Remind is the least time between two notices of one incident.
+	Remind time.Duration
+}
+
+// Store is the record of incidents. Several may share a database.
+type Store struct {
+	db     *database.DB
+	clock  clock.Clock
+	timing Timing
+	owed   chan struct{}
+}
+
+func NewStore(db *database.DB, clock clock.Clock, timing Timing) *Store {
+	return &Store{db: db, clock: clock, timing: timing, owed: make(chan struct{}, 1)}
+}
+
+// write takes the one lock that all writers of incidents share, so work sees no rival and no deadlock.
+func (s *Store) write(ctx context.Context, work func(tx *gorm.DB) error) error {
+	return s.db.Write(ctx, func(tx *gorm.DB) error {
+		var turn int
+		if err := tx.Raw("SELECT id FROM espejo_incidencias_turno WHERE id = 1" + s.db.ForUpdate()).Scan(&turn).Error; err != nil {
+			return fmt.Errorf("lock incidents: %w", err)
+		}
+		return work(tx)
+	})
+}
+
+// Writable tells whether an incident could be stored now.
+func (s *Store) Writable(ctx context.Context) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return tx.Exec("UPDATE espejo_incidencias SET veces = 0 WHERE id = 0").Error })
+}
+
+// Purge deletes what was resolved over 90 days ago, and the bookkeeping that is as stale.
+func (s *Store) Purge(ctx context.Context) error {
+	now := s.clock.Now()
+	limit := now.Add(-retention).UnixMilli()
+	for {
+		var ids []int64
+		err := s.write(ctx, func(tx *gorm.DB) error {
+			err := tx.Model(&row{}).Where("resueltaEn > 0 AND resueltaEn < ?", limit).Limit(chunk).Pluck("id", &ids).Error
+			if err != nil || len(ids) == 0 {
+				return err
+			}
+			return tx.Delete(&row{}, ids).Error
+		})
+		if err != nil {
+			return fmt.Errorf("purge incidents: %w", err)
+		}
+		if len(ids) < chunk {
+			break
+		}
+	}
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Delete(&sender{}, "vistoEn < ?", limit).Error; err != nil {
+			return err
+		}
+		return tx.Delete(&silenceRow{}, "hasta <= ?", now.UnixMilli()).Error
+	})
+}
