@@ -3,6 +3,7 @@
 package reservaciones
 
 import (
+	"context"
 	"embed"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/status"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
@@ -57,8 +60,8 @@ func (c Config) Validate(problems *settings.Problems) {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openDatabase, outbox.New, fx.Private),
-		fx.Invoke(mountSales),
+		fx.Provide(openDatabase, openOutbox, fx.Private),
+		fx.Invoke(mountReplication, mountSales),
 	)
 }
 
@@ -75,8 +78,32 @@ func openDatabase(host *app.Host, config Config) (*database.DB, *portal.Schema, 
 	return db, schema, nil
 }
 
+func openOutbox(host *app.Host, config Config, db *database.DB, schema *portal.Schema) (*outbox.Outbox, error) {
+	box := outbox.New(outbox.Options{
+		DB: db, Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents,
+		Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: host.Draining,
+	})
+	host.Go(box.RecordPolls)
+	host.Every(watchInterval, "outbox", (&outbox.Watchdog{Outbox: box}).Check)
+	host.Describe(func(ctx context.Context, service *status.Service) (err error) {
+		service.Outbox, err = box.Status(ctx)
+		return err
+	})
+	return box, host.Metrics.Register(box)
+}
+
+func mountReplication(host *app.Host, config Config, db *database.DB, schema *portal.Schema, box *outbox.Outbox) {
+	box.Mount(host.Routes)
+	if config.Reverse {
+		channel := inbound.Channel{DB: db, Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents}
+		channel.Mount(host.Routes)
+	}
+}
+
 // Commands gives the commands on the service's own data.
-func Commands(env *cli.Env) []*cobra.Command { return salesCommands(env) }
+func Commands(env *cli.Env) []*cobra.Command {
+	return append(salesCommands(env), reservationsCommand(env), outboxCommand(env))
+}
 
 // Service describes the service to a program.
 func Service() app.Service {

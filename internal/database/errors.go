@@ -17,6 +17,9 @@ import (
 // ErrCommitUnknown wraps a failed COMMIT: the transaction may or may not have been stored.
 var ErrCommitUnknown = errors.New("the commit's fate is unknown")
 
+// ErrRaced is for work that finds, under its lock, that what it had read is gone. Retry runs it again.
+var ErrRaced = errors.New("another writer came first")
+
 var errLockWait = errors.New("the database's write lock was not free in time")
 
 // SchemaError says that tables or columns are missing, and what to do. Waiting does not mend it.
@@ -60,7 +63,9 @@ func Contended(err error) bool {
 		isSQLite(err, sqlitelib.SQLITE_BUSY, sqlitelib.SQLITE_LOCKED)
 }
 
-func lostRace(err error) bool { return err != nil && (Duplicate(err) || isMySQL(err, mysqlDeadlock)) }
+func lostRace(err error) bool {
+	return err != nil && (Duplicate(err) || isMySQL(err, mysqlDeadlock) || errors.Is(err, ErrRaced))
+}
 
 // Unavailable tells whether the database could not be reached, was lost midway, or takes no writes for now.
 func Unavailable(err error) bool {

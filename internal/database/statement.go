@@ -26,7 +26,9 @@ func Insert(tx *gorm.DB, statement string, args ...any) (int, error) {
 }
 
 // Each scans every row of a query into targets, and calls visit after each.
+// An int, a string or an amount reads NULL as its zero value.
 func Each(tx *gorm.DB, query string, args, targets []any, visit func()) error {
+	targets = lenient(targets)
 	rows, err := tx.Statement.ConnPool.QueryContext(tx.Statement.Context, query, args...)
 	if err != nil {
 		return err

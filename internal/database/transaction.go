@@ -15,8 +15,13 @@ const writeAttempts = 6
 // Write runs work in a READ COMMITTED transaction (SQLite: BEGIN IMMEDIATE), and again after a
 // deadlock or a duplicate key. So work must start afresh each time, and touch nothing but tx.
 func (db *DB) Write(ctx context.Context, work func(tx *gorm.DB) error) error {
+	return Retry(func() error { return db.WriteOnce(ctx, work) })
+}
+
+// Retry is Write's loop, for work that reads before it calls WriteOnce.
+func Retry(work func() error) error {
 	for attempt := 1; ; attempt++ {
-		err := db.WriteOnce(ctx, work)
+		err := work()
 		if attempt == writeAttempts || !lostRace(err) {
 			return err
 		}

@@ -14,7 +14,10 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-const startTimeout = 3 * time.Minute
+const (
+	startTimeout = 3 * time.Minute
+	mariaDBLog   = "--innodb-log-file-size=32M"
+)
 
 // Server is a throwaway MariaDB or MySQL on loopback.
 type Server struct {
@@ -72,7 +75,7 @@ func (s *Server) isMariaDB() bool { return strings.Contains(filepath.Base(s.prog
 func (s *Server) command(options ...string) *exec.Cmd {
 	common := []string{
 		"--no-defaults", "--datadir=" + filepath.Join(s.folder, "data"), "--tmpdir=" + s.folder,
-		"--log-error=" + filepath.Join(s.folder, "log"),
+		"--log-error=" + filepath.Join(s.folder, "log.err"),
 	}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
@@ -84,7 +87,8 @@ func (s *Server) command(options ...string) *exec.Cmd {
 
 func (s *Server) initialize() error {
 	if s.isMariaDB() {
-		return os.Mkdir(filepath.Join(s.folder, "data"), 0o700)
+		// A server that is killed before its first clean shutdown cannot start again.
+		return errors.Join(os.Mkdir(filepath.Join(s.folder, "data"), 0o700), s.command("--bootstrap", "--debug-no-sync", mariaDBLog).Run())
 	}
 	return s.command("--initialize-insecure").Run()
 }
@@ -99,7 +103,7 @@ func (s *Server) Start() error {
 		"--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=0", "--innodb-doublewrite=0",
 	}
 	if s.isMariaDB() {
-		options = append(options, "--skip-grant-tables", "--debug-no-sync", "--innodb-log-file-size=32M")
+		options = append(options, "--skip-grant-tables", "--debug-no-sync", mariaDBLog)
 	} else {
 		options = append(options, "--mysqlx=0", "--skip-log-bin")
 	}
@@ -120,7 +124,7 @@ func (s *Server) Start() error {
 			}
 		case <-exited:
 		}
-		log, _ := os.ReadFile(filepath.Join(s.folder, "log"))
+		log, _ := os.ReadFile(filepath.Join(s.folder, "log.err"))
 		return fmt.Errorf("%s did not start:\n%s", s.program, log)
 	}
 	return nil

@@ -3,12 +3,16 @@
 package outbox
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // States of a mark. The first two are open.
@@ -19,6 +23,12 @@ const (
 	Failed     = "Error"
 	NoRooms    = "SinCupo"
 	Discarded  = "Descartado"
+)
+
+const (
+	isOpen = "replicacionEstado IN ('Pendiente','Procesando')"
+	// tooManyAttempts is the hand-out at which a person is told.
+	tooManyAttempts = 5
 )
 
 // ErrNoMark means that there is no such mark.
@@ -57,10 +67,10 @@ func LockMarkOf(db *database.DB, tx *gorm.DB, reservationID int) (Mark, error) {
 
 // Discard closes a locked mark, so that it is never handed out.
 func Discard(db *database.DB, tx *gorm.DB, markID int, reason string) error {
-	return closeMark(db, tx, markID, Discarded, reason, nil)
+	return closeMark(db, tx, markID, Discarded, text(reason), sql.NullString{})
 }
 
-func closeMark(db *database.DB, tx *gorm.DB, markID int, state string, message, fullTypes any) error {
+func closeMark(db *database.DB, tx *gorm.DB, markID int, state string, message, fullTypes sql.NullString) error {
 	_, err := database.Exec(tx, "UPDATE rsv_replicacion SET replicacionEstado = ?, replicacionMensaje = ?, replicacionTiposSinCupo = ?,"+
 		" replicacionLeaseHasta = NULL, replicacionFechaCierre = "+db.Now()+" WHERE idReplicacion = ?", state, message, fullTypes, markID)
 	if err != nil {
@@ -68,6 +78,8 @@ func closeMark(db *database.DB, tx *gorm.DB, markID int, state string, message, 
 	}
 	return nil
 }
+
+func text(value string) sql.NullString { return sql.NullString{String: value, Valid: true} }
 
 func readMarks(tx *gorm.DB, where string, args ...any) (marks []Mark, err error) {
 	var m Mark
@@ -90,4 +102,30 @@ func newest(marks []Mark, err error) (Mark, error) {
 		err = ErrNoMark
 	}
 	return found, err
+}
+
+// HasMark is SQL for whether a row of rsv_reservacion has a mark in one of some states.
+func HasMark(states ...string) string {
+	return "EXISTS (SELECT 1 FROM rsv_replicacion k WHERE k.idReservacion = rsv_reservacion.idReservacion" +
+		" AND replicacionEstado IN ('" + strings.Join(states, "','") + "'))"
+}
+
+// VerdictIsDue is SQL for whether a member has an open mark that was handed out, and not yet given
+// up on. It is no join, so that it starts from the few open marks and not from the member's history.
+func VerdictIsDue(memberID int) string {
+	return "EXISTS (SELECT 1 FROM rsv_replicacion k WHERE " + isOpen + " AND replicacionIntentos BETWEEN 1 AND " + strconv.Itoa(tooManyAttempts-1) +
+		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = " + strconv.Itoa(memberID) + ")"
+}
+
+// lockMark locks a mark's reservation and then the mark. It gives ErrNoMark if either is missing.
+func lockMark(db *database.DB, tx *gorm.DB, markID, reservationID int) (Mark, store.Header, error) {
+	header, err := store.Lock(db, tx, reservationID)
+	if errors.Is(err, store.ErrNotFound) {
+		err = ErrNoMark
+	}
+	if err != nil {
+		return Mark{}, header, err
+	}
+	mark, err := newest(readMarks(tx, "idReplicacion = ? AND idReservacion = ?"+db.ForUpdate(), markID, reservationID))
+	return mark, header, err
 }

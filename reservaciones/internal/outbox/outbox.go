@@ -1,17 +1,85 @@
 package outbox
 
+import (
+	"fmt"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+// Options is what an Outbox works with.
+type Options struct {
+	DB        *database.DB
+	Limits    func() portal.Limits
+	Clock     clock.Clock
+	Incidents incident.Reporter
+	// Lease is how long a mark that was handed out is kept from other polls.
+	Lease time.Duration
+	// Reverse tells whether the private system can send snapshots, and so be a reservation's master.
+	Reverse bool
+	// Draining ends the waiting polls when it closes.
+	Draining <-chan struct{}
+}
+
 // Outbox serves the private system's polls and verdicts.
 type Outbox struct {
-	woken chan struct{}
+	Options
+	// lookout holds one token, the time of the next look for marks. Of the waiting polls only its
+	// holder asks the database, so a thousand of them cost what one does.
+	lookout chan time.Time
+	woken   chan struct{}
+
+	lastPoll atomic.Int64 // Unix seconds, in this process
+	polled   chan struct{}
 }
 
 // New returns an outbox.
-func New() *Outbox { return &Outbox{woken: make(chan struct{}, 1)} }
+func New(options Options) *Outbox {
+	o := &Outbox{Options: options, lookout: make(chan time.Time, 1), woken: make(chan struct{}, 1), polled: make(chan struct{}, 1)}
+	o.lookout <- time.Time{}
+	return o
+}
+
+// Mount adds the outbox's routes.
+func (o *Outbox) Mount(routes gin.IRouter) {
+	routes.GET("/reservaciones/replicacion/pendientes", httpx.Handle(func(c *gin.Context) (httpx.Reply[delivery], error) {
+		return o.poll(c.Request.Context(), peer.From(c.Request.Context()).Query)
+	}))
+	routes.POST("/reservaciones/replicacion/veredicto", httpx.Handle(func(c *gin.Context) (httpx.Reply[settled], error) {
+		return o.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
+	}))
+}
 
 // Wake tells the waiting polls of this process that a mark was committed. It never blocks.
-func (o *Outbox) Wake() {
+func (o *Outbox) Wake() { signal(o.woken) }
+
+func signal(flag chan struct{}) {
 	select {
-	case o.woken <- struct{}{}:
+	case flag <- struct{}{}:
 	default:
 	}
+}
+
+// about is an incident of a mark. Its message names the reservation, and then goes on with format.
+func about(mark Mark, code incident.Code, cause, format string, args ...any) incident.Report {
+	subject := strconv.Itoa(mark.ID)
+	return incident.Report{
+		Code: code, Subject: subject, Cause: cause,
+		Message: fmt.Sprintf("Reservación %d del portal (marca %d): ", mark.ReservationID, mark.ID) + fmt.Sprintf(format, args...),
+		Context: map[string]string{"idReplicacion": subject, "idReservacion": strconv.Itoa(mark.ReservationID)},
+	}
+}
+
+// over resolves a mark's incidents of one code.
+func over(markID int, code incident.Code) incident.Clearance {
+	return incident.Clearance{Codes: []incident.Code{code}, Subject: strconv.Itoa(markID)}
 }

@@ -7,8 +7,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
-var headers = newTable(portal.Reservations,
-	field("idReservacion", func(h *Header) *int { return &h.ID }),
+var headers = newTable(portal.Reservations, "idReservacion", func(h *Header) *int { return &h.ID },
 	field("idMembresia", func(h *Header) *int { return &h.MemberID }),
 	field("reservacionEstado", func(h *Header) *string { return &h.State }),
 	field("reservacionTipo", func(h *Header) *string { return &h.Kind }),
@@ -26,8 +25,7 @@ var headers = newTable(portal.Reservations,
 	field("reservacionFechaReplica", func(h *Header) *sql.NullString { return &h.AppliedAt }),
 )
 
-var rooms = newTable(portal.Rooms,
-	field("idReservacionHabitacion", func(r *Room) *int { return &r.ID }),
+var rooms = newTable(portal.Rooms, "idReservacionHabitacion", func(r *Room) *int { return &r.ID },
 	field("idReservacion", func(r *Room) *int { return &r.ReservationID }),
 	field("idReservacionHabitacionPrivado", func(r *Room) *Pointer { return &r.Pointer }),
 	field("idTipoHabitacion", func(r *Room) *int { return &r.TypeID }),
@@ -42,8 +40,7 @@ var rooms = newTable(portal.Rooms,
 	field("reservacionHabitacionNotas", func(r *Room) *sql.NullString { return &r.Notes }),
 )
 
-var packages = newTable(portal.RoomPackages,
-	field("idReservacionHabitacionPaquete", func(p *Package) *int { return &p.ID }),
+var packages = newTable(portal.RoomPackages, "idReservacionHabitacionPaquete", func(p *Package) *int { return &p.ID },
 	field("idReservacionHabitacion", func(p *Package) *int { return &p.RoomID }),
 	field("idReservacionHabitacionPaquetePrivado", func(p *Package) *Pointer { return &p.Pointer }),
 	field("idPaquete", func(p *Package) *int { return &p.PackageID }),
@@ -53,8 +50,7 @@ var packages = newTable(portal.RoomPackages,
 	field("reservacionHabitacionPaqueteEstado", func(p *Package) *string { return &p.State }),
 )
 
-var extras = newTable(portal.RoomExtras,
-	field("idReservacionHabitacionExtra", func(e *Extra) *int { return &e.ID }),
+var extras = newTable(portal.RoomExtras, "idReservacionHabitacionExtra", func(e *Extra) *int { return &e.ID },
 	field("idReservacionHabitacion", func(e *Extra) *int { return &e.RoomID }),
 	field("idReservacionHabitacionExtraPrivado", func(e *Extra) *Pointer { return &e.Pointer }),
 	field("idExtra", func(e *Extra) *int { return &e.ExtraID }),

@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 
 	"gorm.io/gorm"
 
@@ -15,6 +17,50 @@ var ErrNotFound = errors.New("not found")
 // Lock returns a reservation's header, locked until tx ends, or ErrNotFound.
 func Lock(db *database.DB, tx *gorm.DB, id int) (Header, error) {
 	return only(headers.read(tx, "WHERE idReservacion = ?"+db.ForUpdate(), id))
+}
+
+// LockByPointer is Lock for the reservation that has a private id.
+func LockByPointer(db *database.DB, tx *gorm.DB, pointer Pointer) (Header, error) {
+	return only(headers.read(tx, "WHERE idReservacionPrivado = ?"+db.ForUpdate(), pointer))
+}
+
+// joinedRows is the most rows that LockWhole reads through its join, which gives one for each
+// pair of a room's packages and extras.
+const joinedRows = 2000
+
+var joined = "SELECT " + headers.listed + "," + rooms.listed + "," + packages.listed + "," + extras.listed + ` FROM rsv_reservacion
+	LEFT JOIN rsv_reservacionhabitacion USING (idReservacion)
+	LEFT JOIN rsv_reservacionhabitacionpaquete USING (idReservacionHabitacion)
+	LEFT JOIN rsv_reservacionhabitacionextra USING (idReservacionHabitacion)
+	WHERE rsv_reservacion.idReservacion = ? LIMIT ` + strconv.Itoa(joinedRows)
+
+// LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
+func LockWhole(db *database.DB, tx *gorm.DB, id int) (Reservation, error) {
+	var (
+		found Reservation
+		room  Room
+		pack  Package
+		extra Extra
+		read  int
+	)
+	targets := slices.Concat(headers.targets(&found.Header), rooms.targets(&room), packages.targets(&pack), extras.targets(&extra))
+	err := database.Each(tx, joined+db.ForUpdate(), []any{id}, targets, func() {
+		read++
+		if kept := rooms.include(&found.Rooms, &room); kept != nil {
+			packages.include(&kept.Packages, &pack)
+			extras.include(&kept.Extras, &extra)
+		}
+	})
+	switch {
+	case err != nil:
+		return Reservation{}, fmt.Errorf("lock the reservation: %w", err)
+	case read == 0:
+		return Reservation{}, ErrNotFound
+	case read == joinedRows:
+		detail, err := readDetail(tx, []int{id})
+		return Reservation{Header: found.Header, Rooms: detail[id]}, err
+	}
+	return found, nil
 }
 
 func only(found []Header, err error) (Header, error) {

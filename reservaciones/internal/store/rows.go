@@ -3,7 +3,6 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"database/sql/driver"
 
@@ -27,9 +26,6 @@ const (
 
 // Ended tells whether a reservation in this state holds no rooms.
 func Ended(state string) bool { return state == Cancelled || state == Rejected }
-
-// EndHook is told, after the commit, that a stored reservation has become Cancelled or Rejected.
-type EndHook func(ctx context.Context, reservationID int, state string)
 
 // Pointer is a row's id in the private system. Zero is none, and is stored as NULL.
 type Pointer int

@@ -13,10 +13,11 @@ import (
 // batchRows keeps a statement within SQLite's limit of parameters.
 const batchRows = 500
 
-// table maps a row type to its columns, with no reflection. The first column is the id.
+// table maps a row type to its columns, with no reflection.
 type table[Row any] struct {
 	name    string
-	id      column[Row]
+	idName  string
+	id      func(*Row) *int
 	data    []column[Row]
 	listed  string // every column, as a SELECT names them
 	inserts string // an INSERT up to its rows
@@ -39,14 +40,14 @@ func field[Row any, Value comparable](name string, of func(*Row) *Value) column[
 	}
 }
 
-func newTable[Row any](name string, id column[Row], data ...column[Row]) *table[Row] {
+func newTable[Row any](name, idName string, id func(*Row) *int, data ...column[Row]) *table[Row] {
 	names := make([]string, len(data))
 	for i, column := range data {
 		names[i] = column.name
 	}
 	return &table[Row]{
-		name: name, id: id, data: data,
-		listed:  name + "." + id.name + "," + name + "." + strings.Join(names, ","+name+"."),
+		name: name, idName: idName, id: id, data: data,
+		listed:  name + "." + idName + "," + name + "." + strings.Join(names, ","+name+"."),
 		inserts: "INSERT INTO " + name + " (" + strings.Join(names, ",") + ") VALUES ",
 		tuple:   ",(?" + strings.Repeat(",?", len(data)-1) + ")",
 	}
@@ -54,7 +55,7 @@ func newTable[Row any](name string, id column[Row], data ...column[Row]) *table[
 
 // targets are where Scan puts the listed columns.
 func (t *table[Row]) targets(row *Row) []any {
-	targets := append(make([]any, 0, len(t.data)+2), t.id.target(row))
+	targets := append(make([]any, 0, len(t.data)+2), t.id(row))
 	for _, column := range t.data {
 		targets = append(targets, column.target(row))
 	}
@@ -69,6 +70,21 @@ func (t *table[Row]) read(tx *gorm.DB, rest string, args ...any) (rows []Row, er
 		return nil, fmt.Errorf("read %s: %w", t.name, err)
 	}
 	return rows, nil
+}
+
+// include adds a row of a LEFT JOIN to a list, unless it is there or is no row, and returns the list's copy.
+func (t *table[Row]) include(list *[]Row, row *Row) *Row {
+	id := *t.id(row)
+	if id == 0 {
+		return nil
+	}
+	for i := len(*list) - 1; i >= 0; i-- {
+		if kept := &(*list)[i]; *t.id(kept) == id {
+			return kept
+		}
+	}
+	*list = append(*list, *row)
+	return &(*list)[len(*list)-1]
 }
 
 func (t *table[Row]) insertion(rows []*Row) (statement string, args []any) {
@@ -89,6 +105,54 @@ func (t *table[Row]) insert(tx *gorm.DB, rows []*Row) error {
 		}
 	}
 	return nil
+}
+
+func (t *table[Row]) delete(tx *gorm.DB, ids []int) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	if _, err := database.Exec(tx, "DELETE FROM "+t.name+" WHERE "+t.idName+" IN "+database.List(ids)); err != nil {
+		return fmt.Errorf("delete from %s: %w", t.name, err)
+	}
+	return nil
+}
+
+func (t *table[Row]) byID(rows []Row) map[int]*Row {
+	index := make(map[int]*Row, len(rows))
+	for i := range rows {
+		index[*t.id(&rows[i])] = &rows[i]
+	}
+	return index
+}
+
+// changes is how the wanted rows of a table differ from the stored ones.
+type changes[Row any] struct {
+	added   []*Row
+	edited  []edit[Row]
+	lacking []int
+}
+
+func (c *changes[Row]) add(t *table[Row], stored, wanted []Row) {
+	unmatched := t.byID(stored)
+	for i := range wanted {
+		row := &wanted[i]
+		if was := unmatched[*t.id(row)]; was == nil {
+			c.added = append(c.added, row)
+		} else {
+			c.edited = append(c.edited, edit[Row]{was, row})
+			delete(unmatched, *t.id(row))
+		}
+	}
+	for id := range unmatched {
+		c.lacking = append(c.lacking, id)
+	}
+}
+
+func (t *table[Row]) save(tx *gorm.DB, c changes[Row]) error {
+	if err := t.update(tx, c.edited); err != nil {
+		return err
+	}
+	return t.insert(tx, c.added)
 }
 
 // edit is a stored row, and what it must become.
@@ -117,7 +181,7 @@ func (t *table[Row]) updating(edits []edit[Row]) (statement string, args []any) 
 				continue
 			}
 			if cells++; len(edits) > 1 {
-				args = append(args, t.id.value(e.from))
+				args = append(args, *t.id(e.from))
 			}
 			args = append(args, column.value(e.to))
 		}
@@ -126,11 +190,11 @@ func (t *table[Row]) updating(edits []edit[Row]) (statement string, args []any) 
 		case len(edits) == 1:
 			assignments = append(assignments, column.name+"=?")
 		default:
-			assignments = append(assignments, column.name+"=CASE "+t.id.name+strings.Repeat(" WHEN ? THEN ?", cells)+" ELSE "+column.name+" END")
+			assignments = append(assignments, column.name+"=CASE "+t.idName+strings.Repeat(" WHEN ? THEN ?", cells)+" ELSE "+column.name+" END")
 		}
 	}
 	for _, e := range edits {
-		args = append(args, t.id.value(e.from))
+		args = append(args, *t.id(e.from))
 	}
-	return "UPDATE " + t.name + " SET " + strings.Join(assignments, ",") + " WHERE " + t.id.name + " IN (?" + strings.Repeat(",?", len(edits)-1) + ")", args
+	return "UPDATE " + t.name + " SET " + strings.Join(assignments, ",") + " WHERE " + t.idName + " IN (?" + strings.Repeat(",?", len(edits)-1) + ")", args
 }

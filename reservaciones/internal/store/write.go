@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,42 +18,56 @@ func Insert(db *database.DB, tx *gorm.DB, r *Reservation) error {
 		return fmt.Errorf("insert the reservation: %w", err)
 	}
 	r.ID = id
-	added := make([]*Room, len(r.Rooms))
-	for i := range r.Rooms {
-		added[i] = &r.Rooms[i]
+	return SaveDetail(db, tx, r.ID, nil, r.Rooms)
+}
+
+// SaveDetail makes the detail of a locked reservation equal to wanted. Rows without an id are
+// inserted, and the others are written if they differ from stored. Of the stored rows that wanted
+// lacks, the extras of its rooms are deleted and the rest are left alone.
+func SaveDetail(db *database.DB, tx *gorm.DB, reservationID int, stored, wanted []Room) error {
+	for i := range wanted {
+		wanted[i].ReservationID = reservationID
 	}
-	if err := insertRooms(db, tx, r.ID, added); err != nil {
+	var roomChanges changes[Room]
+	roomChanges.add(rooms, stored, wanted)
+	if err := rooms.update(tx, roomChanges.edited); err != nil {
 		return err
 	}
+	if err := insertRooms(db, tx, reservationID, roomChanges.added); err != nil {
+		return err
+	}
+
 	var (
-		newPackages []*Package
-		newExtras   []*Extra
+		packageChanges changes[Package]
+		extraChanges   changes[Extra]
 	)
-	for _, room := range added {
+	before := rooms.byID(stored)
+	for _, room := range wanted {
 		for i := range room.Packages {
 			room.Packages[i].RoomID = room.ID
-			newPackages = append(newPackages, &room.Packages[i])
 		}
 		for i := range room.Extras {
 			room.Extras[i].RoomID = room.ID
-			newExtras = append(newExtras, &room.Extras[i])
 		}
+		was := cmp.Or(before[room.ID], &Room{})
+		packageChanges.add(packages, was.Packages, room.Packages)
+		extraChanges.add(extras, was.Extras, room.Extras)
 	}
-	if err := packages.insert(tx, newPackages); err != nil {
+	if err := extras.delete(tx, extraChanges.lacking); err != nil {
 		return err
 	}
-	return extras.insert(tx, newExtras)
+	if err := packages.save(tx, packageChanges); err != nil {
+		return err
+	}
+	return extras.save(tx, extraChanges)
 }
 
 // insertRooms reads the new ids back, because auto_increment_increment need not be 1.
 // The reservation is new or locked, so its highest room ids are those just made.
 func insertRooms(db *database.DB, tx *gorm.DB, reservationID int, added []*Room) error {
-	for _, room := range added {
-		room.ReservationID = reservationID
-	}
 	for batch := range slices.Chunk(added, batchRows) {
 		statement, args := rooms.insertion(batch)
-		ids, err := database.Ints(tx, statement+db.Returning(rooms.id.name), args...)
+		ids, err := database.Ints(tx, statement+db.Returning(rooms.idName), args...)
 		if err == nil && len(ids) == 0 {
 			ids, err = database.Ints(tx, "SELECT idReservacionHabitacion FROM rsv_reservacionhabitacion WHERE idReservacion = ?", reservationID)
 		}

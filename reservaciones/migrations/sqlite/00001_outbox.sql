@@ -1,11 +1,6 @@
 -- +goose Up
 CREATE TABLE espejo_sondeo (
   id     INTEGER PRIMARY KEY,
-  ultimo TEXT
+  ultimo INTEGER NOT NULL DEFAULT 0
 );
 INSERT INTO espejo_sondeo (id) VALUES (1);
-
-CREATE TABLE espejo_aviso (
-  id     INTEGER PRIMARY KEY AUTOINCREMENT,
-  evento TEXT NOT NULL
-);

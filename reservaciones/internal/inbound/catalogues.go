@@ -1,0 +1,93 @@
+package inbound
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// citations are distinct catalogue ids, in order.
+type citations struct {
+	RoomTypes []int `json:"idTipoHabitacion"`
+	Packages  []int `json:"idPaquete"`
+	Extras    []int `json:"idExtra"`
+}
+
+type citedList struct {
+	table, column string
+	ids           *[]int
+}
+
+func (c *citations) lists() [3]citedList {
+	return [...]citedList{
+		{portal.RoomTypes, "idTipoHabitacion", &c.RoomTypes}, {portal.Packages, "idPaquete", &c.Packages}, {portal.Extras, "idExtra", &c.Extras},
+	}
+}
+
+func (l citedList) from() string {
+	return " FROM " + l.table + " WHERE " + l.column + " IN " + database.List(*l.ids)
+}
+
+func citedBy(rooms []store.Room) *citations {
+	var c citations
+	for _, room := range rooms {
+		c.RoomTypes = append(c.RoomTypes, room.TypeID)
+		for _, p := range room.Packages {
+			c.Packages = append(c.Packages, p.PackageID)
+		}
+		for _, e := range room.Extras {
+			c.Extras = append(c.Extras, e.ExtraID)
+		}
+	}
+	for _, list := range c.lists() {
+		slices.Sort(*list.ids)
+		*list.ids = slices.Compact(*list.ids)
+	}
+	return &c
+}
+
+func (c *citations) count() int { return len(c.RoomTypes) + len(c.Packages) + len(c.Extras) }
+
+// countKnown is SQL for how many of the ids exist, in any state.
+func (c *citations) countKnown() string {
+	terms := []string{"0"}
+	for _, list := range c.lists() {
+		if len(*list.ids) > 0 {
+			terms = append(terms, "(SELECT COUNT(*)"+list.from()+")")
+		}
+	}
+	return strings.Join(terms, "+")
+}
+
+// unknown removes the ids that exist.
+func (c *citations) unknown(q *gorm.DB) (*citations, error) {
+	for _, list := range c.lists() {
+		known, err := database.Ints(q, "SELECT "+list.column+list.from()+" ORDER BY 1")
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", list.table, err)
+		}
+		*list.ids = slices.DeleteFunc(*list.ids, func(id int) bool {
+			_, exists := slices.BinarySearch(known, id)
+			return exists
+		})
+	}
+	return c, nil
+}
+
+// String names the first ids of each list, for a message.
+func (c *citations) String() string {
+	const shown = 20
+	var parts []string
+	for _, list := range c.lists() {
+		if ids := *list.ids; len(ids) > 0 {
+			parts = append(parts, list.column+" "+strings.Trim(database.List(ids[:min(len(ids), shown)]), "()"))
+		}
+	}
+	return strings.Join(parts, " ni ")
+}

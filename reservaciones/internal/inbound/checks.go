@@ -1,0 +1,167 @@
+package inbound
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// lateRetry is the longest that a message is expected to trail a newer one.
+const lateRetry = 10 * time.Minute
+
+type (
+	memberContext struct {
+		Number string `json:"membresiaNo"`
+	}
+	storedContext struct {
+		ID int `json:"idReservacionPortal,omitzero"`
+	}
+	ownerContext struct {
+		Number string `json:"membresiaNo"`
+		ID     int    `json:"idReservacionPortal"`
+	}
+	versionContext struct {
+		Sent    int `json:"replicaVersion"`
+		Applied int `json:"reservacionVersionReplica"`
+	}
+)
+
+// find makes checks 1 and 2 in one statement, which is all that an obsolete snapshot costs.
+func (c *change) find(q *gorm.DB) error {
+	var (
+		memberID      int
+		number, found string
+	)
+	s := &c.stored
+	condition, arg := store.MemberCandidates(c.sent.MemberNumber)
+	err := database.Each(q, `SELECT m.idMembresia, membresiaNo, idReservacion, r.idMembresia, reservacionMaestro,
+		reservacionVersionReplica, reservacionHashReplica, reservacionFechaReplica
+		FROM wd_membresia m LEFT JOIN rsv_reservacion r ON idReservacionPrivado = ? WHERE `+condition,
+		[]any{c.sent.Pointer, arg}, []any{&memberID, &number, &s.ID, &s.MemberID, &s.Master, &s.Version, &s.Hash, &s.AppliedAt},
+		func() {
+			if store.SameNumber(number, c.sent.MemberNumber) && found != c.sent.MemberNumber {
+				c.memberID, found = memberID, number
+			}
+		})
+	if err != nil {
+		return fmt.Errorf("find the member and the reservation: %w", err)
+	}
+	if c.memberID == 0 {
+		return errUnknownMember.Sayf("La membresía %s no existe en el portal.", c.sent.MemberNumber).With(memberContext{c.sent.MemberNumber})
+	}
+	return nil
+}
+
+// admit makes checks 3 to 6. They run again under the row's lock before it is written.
+func (c *change) admit(q *gorm.DB) error {
+	if c.stored.ID == 0 {
+		if err := c.noVerdictIsDue(q); err != nil { // 3
+			return err
+		}
+		return c.cataloguesKnown(q) // 6
+	}
+	if err := c.privateIsMaster(q); err != nil { // 3
+		return err
+	}
+	if err := c.versionIsNewer(); err != nil { // 4
+		return err
+	}
+	if c.unchanged = c.sent.Hash.Valid && c.sent.Hash == c.stored.Hash; c.unchanged { // 5
+		return nil
+	}
+	if err := c.sameMember(); err != nil { // 5b
+		return err
+	}
+	return c.cataloguesKnown(q) // 6
+}
+
+// noVerdictIsDue holds back a snapshot that may have overtaken the verdict which sets its pointer.
+func (c *change) noVerdictIsDue(q *gorm.DB) error {
+	found, err := c.survey(q)
+	if err != nil || !found.verdictDue {
+		return err
+	}
+	return errPortalIsMaster.Sayf("La membresía tiene una reservación del portal que espera su veredicto. Reintente después de enviarlo.")
+}
+
+func (c *change) privateIsMaster(q *gorm.DB) error {
+	if c.stored.Master == store.Private {
+		return nil
+	}
+	// Mastery is read again beside the marks, since a verdict may have just changed both.
+	stranded, err := database.Ints(q, "SELECT 1 FROM rsv_reservacion WHERE idReservacion = ? AND reservacionMaestro <> 'Privado' AND NOT "+
+		outbox.HasMark(outbox.Pending, outbox.Leased), c.stored.ID)
+	if err != nil {
+		return fmt.Errorf("look for an open mark: %w", err)
+	}
+	refusal := errPortalIsMaster.With(storedContext{c.stored.ID})
+	if len(stranded) == 0 {
+		return refusal.Sayf("El portal aún es el maestro de esta reservación, que espera su veredicto.")
+	}
+	return raising(incident.Contradiction, refusal.Sayf(
+		"El portal aún es el maestro de su reservación %d, y ningún veredicto está por llegar: hace falta «espejo reservations handover».", c.stored.ID))
+}
+
+func (c *change) versionIsNewer() error {
+	sent, stored := c.sent.Seal, c.stored.Seal
+	if sent.Version > stored.Version {
+		return nil
+	}
+	refusal := errObsolete.With(versionContext{sent.Version, stored.Version})
+	if sent.Hash.String == stored.Hash.String || sent.Version < stored.Version && !c.appliedLongAgo() {
+		return refusal
+	}
+	return raising(incident.VersionsWentBack, refusal.Sayf(
+		"Llegó la versión %d con otro contenido, y el portal ya tiene la %d: el sistema privado pudo ser restaurado.", sent.Version, stored.Version))
+}
+
+func (c *change) appliedLongAgo() bool {
+	at, err := time.ParseInLocation(time.DateTime, c.stored.AppliedAt.String, c.now.Location())
+	return err == nil && c.now.Sub(at) > lateRetry
+}
+
+func (c *change) sameMember() error {
+	if c.stored.MemberID == c.memberID {
+		return nil
+	}
+	return errOtherMember.With(ownerContext{c.sent.MemberNumber, c.stored.ID}).
+		Sayf("Llegó con la membresía %s, pero ese id es de la reservación %d del portal, que pertenece a otra.", c.sent.MemberNumber, c.stored.ID)
+}
+
+func (c *change) cataloguesKnown(q *gorm.DB) error {
+	found, err := c.survey(q)
+	if err != nil || found.allKnown {
+		return err
+	}
+	unknown, err := citedBy(c.sent.Rooms).unknown(q)
+	if err != nil || unknown.count() == 0 { // the catalogue has just arrived
+		return err
+	}
+	return errUnknownCatalogue.Sayf("El catálogo del portal no tiene %s.", unknown).With(unknown)
+}
+
+// survey is what the checks need from the catalogues and the outbox.
+type survey struct{ allKnown, verdictDue bool }
+
+// survey asks once, in one statement.
+func (c *change) survey(q *gorm.DB) (*survey, error) {
+	if c.surveyed != nil {
+		return c.surveyed, nil
+	}
+	var known, due int
+	cited, verdictDue := citedBy(c.sent.Rooms), "0"
+	if c.stored.ID == 0 {
+		verdictDue = outbox.VerdictIsDue(c.memberID)
+	}
+	if err := database.Each(q, "SELECT "+cited.countKnown()+" known, "+verdictDue+" due", nil, []any{&known, &due}, func() {}); err != nil {
+		return nil, fmt.Errorf("read the catalogues and the outbox: %w", err)
+	}
+	c.surveyed = &survey{allKnown: known == cited.count(), verdictDue: due != 0}
+	return c.surveyed, nil
+}

@@ -1,0 +1,42 @@
+// Package inbound is the channel from the private system: it applies snapshots of reservations,
+// tells what was applied, and has the operator's tools for when the two sides disagree.
+package inbound
+
+import (
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/portal"
+)
+
+var (
+	errUnknownMember    = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "membresia_no_localizada", Incident: incident.UnknownMember}
+	errPortalIsMaster   = httpx.Refusal{Status: http.StatusConflict, Motivo: "maestria_portal"}
+	errObsolete         = httpx.Refusal{Status: http.StatusConflict, Motivo: "version_obsoleta", Message: "El portal ya tiene esta versión o una posterior."}
+	errOtherMember      = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "membresia_distinta", Incident: incident.OtherMember}
+	errUnknownCatalogue = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "catalogo_desconocido", Incident: incident.UnknownCatalogue}
+)
+
+// Channel serves entrante and estado.
+type Channel struct {
+	DB        *database.DB
+	Limits    func() portal.Limits
+	Clock     clock.Clock
+	Incidents incident.Reporter
+}
+
+// Mount adds the channel's routes.
+func (ch *Channel) Mount(routes gin.IRouter) {
+	routes.POST("/reservaciones/replicacion/entrante", httpx.Handle(func(c *gin.Context) (httpx.Reply[applied], error) {
+		return ch.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
+	}))
+	routes.GET("/reservaciones/replicacion/estado", httpx.Handle(func(c *gin.Context) (httpx.Reply[states], error) {
+		return ch.states(c.Request.Context(), peer.From(c.Request.Context()).Query)
+	}))
+}

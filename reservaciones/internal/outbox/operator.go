@@ -1,0 +1,93 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// Entry is a mark as an operator sees it.
+type Entry struct {
+	ID            int    `json:"idReplicacion"`
+	ReservationID int    `json:"idReservacion"`
+	State         string `json:"replicacionEstado"`
+	Attempts      int    `json:"replicacionIntentos"`
+	AgeSeconds    int    `json:"antiguedadSegundos"`
+	MemberNumber  string `json:"membresiaNo"`
+	Message       string `json:"replicacionMensaje"`
+}
+
+// Unsettled lists the marks that are open or in Error, oldest first.
+func Unsettled(ctx context.Context, db *database.DB) (entries []Entry, err error) {
+	var e Entry
+	err = database.Each(db.Read(ctx), "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos, "+db.SecondsSince("replicacionFechaAlta")+
+		`, membresiaNo, replicacionMensaje FROM rsv_replicacion LEFT JOIN rsv_reservacion USING (idReservacion) LEFT JOIN wd_membresia USING (idMembresia)
+		WHERE replicacionEstado IN ('Pendiente','Procesando','Error') ORDER BY 1`,
+		nil, []any{&e.ID, &e.ReservationID, &e.State, &e.Attempts, &e.AgeSeconds, &e.MemberNumber, &e.Message}, func() { entries = append(entries, e) })
+	if err != nil {
+		return nil, fmt.Errorf("list marks: %w", err)
+	}
+	return entries, nil
+}
+
+// Retry queues a mark in Error again. It keeps its attempts: the private system may hold the booking.
+func Retry(ctx context.Context, db *database.DB, markID int) error {
+	return operate(ctx, db, markID, func(tx *gorm.DB, mark Mark, header store.Header) error {
+		switch {
+		case mark.State == Pending:
+			return nil
+		case mark.State == Leased:
+			return fmt.Errorf("mark %d is with the private system, and is offered again by itself when its lease ends", mark.ID)
+		case mark.State != Failed:
+			return fmt.Errorf("mark %d is closed as %s; only a mark in Error can be retried", mark.ID, mark.State)
+		case store.Ended(header.State):
+			return fmt.Errorf("reservation %d is %s, so it must not be sent again: discard mark %d instead", header.ID, header.State, mark.ID)
+		}
+		return tx.Exec("UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente', replicacionLeaseHasta = NULL, replicacionFechaCierre = NULL"+
+			" WHERE idReplicacion = ?", mark.ID).Error
+	})
+}
+
+// GiveUp discards a mark and cancels its booking, unless the private system masters that. It
+// returns the reservation as it then stands.
+func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header, err error) {
+	err = operate(ctx, db, markID, func(tx *gorm.DB, mark Mark, header store.Header) error {
+		left = header
+		switch {
+		case mark.State == Discarded:
+			return nil
+		case !mark.Open() && mark.State != Failed:
+			return fmt.Errorf("mark %d is closed as %s: the private system has answered it, so change the booking there", mark.ID, mark.State)
+		case header.Master != store.Private && !store.Ended(header.State):
+			left.State = store.Cancelled
+		}
+		if err := store.UpdateHeader(tx, header, left); err != nil {
+			return err
+		}
+		return Discard(db, tx, mark.ID, "Descartada por un operador.")
+	})
+	return left, err
+}
+
+func operate(ctx context.Context, db *database.DB, markID int, change func(*gorm.DB, Mark, store.Header) error) error {
+	err := db.Write(ctx, func(tx *gorm.DB) error {
+		unlocked, err := newest(readMarks(tx, "idReplicacion = ?", markID))
+		if err != nil {
+			return err
+		}
+		mark, header, err := lockMark(db, tx, markID, unlocked.ReservationID)
+		if err != nil {
+			return err
+		}
+		return change(tx, mark, header)
+	})
+	if errors.Is(err, ErrNoMark) {
+		return fmt.Errorf("there is no mark %d: `outbox list` shows the marks' ids", markID)
+	}
+	return err
+}

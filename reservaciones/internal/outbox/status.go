@@ -1,0 +1,111 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/status"
+)
+
+const (
+	recordInterval = 10 * time.Second
+	briefTimeout   = 2 * time.Second
+)
+
+func (o *Outbox) notePoll() {
+	o.lastPoll.Store(o.Clock.Now().Unix())
+	signal(o.polled)
+}
+
+// RecordPolls keeps the time of the last poll in the database, for other copies and the next start.
+// It writes once in ten seconds at most, and once more when ctx ends.
+func (o *Outbox) RecordPolls(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case <-o.polled:
+			o.recordPoll(ctx)
+		case <-ctx.Done():
+		}
+		select {
+		case <-time.After(recordInterval):
+		case <-ctx.Done():
+		}
+	}
+	if len(o.polled) > 0 {
+		o.recordPoll(ctx)
+	}
+}
+
+func (o *Outbox) recordPoll(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), briefTimeout)
+	defer cancel()
+	last := o.lastPoll.Load()
+	if err := o.DB.Write(ctx, func(tx *gorm.DB) error {
+		return tx.Exec("UPDATE espejo_sondeo SET ultimo = ? WHERE id = 1 AND ultimo < ?", last, last).Error
+	}); err != nil {
+		signal(o.polled) // for the next round; the watchdog logs a database that is down
+	}
+}
+
+// readLastPoll gives the latest poll to any copy, or the zero time if there was none.
+func (o *Outbox) readLastPoll(ctx context.Context) (time.Time, error) {
+	var recorded int64
+	if err := o.DB.Read(ctx).Raw("SELECT ultimo FROM espejo_sondeo WHERE id = 1").Scan(&recorded).Error; err != nil {
+		return time.Time{}, fmt.Errorf("read the last poll: %w", err)
+	}
+	if last := max(recorded, o.lastPoll.Load()); last != 0 {
+		return time.Unix(last, 0).In(o.Clock.Now().Location()), nil
+	}
+	return time.Time{}, nil
+}
+
+// Status reads how the outbox stands now.
+func (o *Outbox) Status(ctx context.Context) (*status.Outbox, error) {
+	var (
+		found  status.Outbox
+		oldest int
+	)
+	err := database.Each(o.DB.Read(ctx), "SELECT COUNT(*), MIN(idReplicacion), MAX("+o.DB.SecondsSince("replicacionFechaAlta")+"),"+
+		" (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado = 'Error') FROM rsv_replicacion WHERE "+isOpen,
+		nil, []any{&found.Depth, &found.OldestMark, &oldest, &found.Stuck}, func() {})
+	if err != nil {
+		return nil, fmt.Errorf("count the marks: %w", err)
+	}
+	found.OldestSeconds = int64(max(oldest, 0))
+	found.LastPoll, err = o.readLastPoll(ctx)
+	return &found, err
+}
+
+var (
+	depthMetric    = prometheus.NewDesc("espejo_outbox_depth", "Marks that wait for a verdict.", nil, nil)
+	ageMetric      = prometheus.NewDesc("espejo_outbox_oldest_seconds", "Age of the oldest mark that waits for a verdict.", nil, nil)
+	failedMetric   = prometheus.NewDesc("espejo_outbox_failed", "Marks in Error, which wait for an operator.", nil, nil)
+	lastPollMetric = prometheus.NewDesc("espejo_outbox_last_poll_timestamp_seconds", "When the private system last polled; 0 is never.", nil, nil)
+)
+
+// Describe implements prometheus.Collector.
+func (o *Outbox) Describe(metrics chan<- *prometheus.Desc) {
+	for _, metric := range []*prometheus.Desc{depthMetric, ageMetric, failedMetric, lastPollMetric} {
+		metrics <- metric
+	}
+}
+
+// Collect implements prometheus.Collector. While the database is down it gives nothing, not old figures.
+func (o *Outbox) Collect(metrics chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), briefTimeout)
+	defer cancel()
+	found, err := o.Status(ctx)
+	if err != nil {
+		return
+	}
+	for metric, value := range map[*prometheus.Desc]int64{
+		depthMetric: int64(found.Depth), ageMetric: found.OldestSeconds, failedMetric: int64(found.Stuck), lastPollMetric: max(found.LastPoll.Unix(), 0),
+	} {
+		metrics <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, float64(value))
+	}
+}

@@ -1,0 +1,85 @@
+package reservaciones
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+)
+
+func outboxCommand(env *cli.Env) *cobra.Command {
+	group := &cobra.Command{Use: "outbox", Short: "See and free the bookings that wait for the private system", Example: "  espejo outbox list"}
+	group.AddCommand(listMarksCommand(env), retryCommand(env), discardCommand(env))
+	return group
+}
+
+func listMarksCommand(env *cli.Env) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "list",
+		Short:   "List the marks that are open or in Error",
+		Example: "  espejo outbox list --json",
+		Args:    cobra.NoArgs,
+		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+			entries, err := outbox.Unsettled(command.Context(), db)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return cli.PrintJSON(command.OutOrStdout(), entries)
+			case len(entries) == 0:
+				command.Println("No mark is open or in Error.")
+				return nil
+			}
+			rows := [][]string{{"MARK", "RESERVATION", "MEMBER", "STATE", "ATTEMPTS", "AGE", "MESSAGE"}}
+			for _, e := range entries {
+				age := time.Duration(e.AgeSeconds) * time.Second
+				rows = append(rows, []string{strconv.Itoa(e.ID), strconv.Itoa(e.ReservationID), e.MemberNumber, e.State, strconv.Itoa(e.Attempts), age.String(), e.Message})
+			}
+			return cli.PrintTable(command.OutOrStdout(), rows)
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func retryCommand(env *cli.Env) *cobra.Command {
+	var mark int
+	return &cobra.Command{
+		Use:     "retry MARK",
+		Short:   "Queue a mark in Error again",
+		Long:    "Offers the mark's booking to the private system again. Mend the cause first: `outbox list` shows its message.",
+		Example: "  espejo outbox retry 101",
+		Args:    idArgument(&mark, 1),
+		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+			err := outbox.Retry(command.Context(), db, mark)
+			if err == nil {
+				command.Printf("Mark %d is queued.\n", mark)
+			}
+			return err
+		}),
+	}
+}
+
+func discardCommand(env *cli.Env) *cobra.Command {
+	var mark int
+	return &cobra.Command{
+		Use:   "discard MARK",
+		Short: "Give up on a mark, and cancel its booking",
+		Long: "Closes a mark that is open or in Error, and cancels its booking, which frees the rooms. Nobody tells the member.\n" +
+			"If the private system answers OK later, the booking is revived (incident E7).",
+		Example: "  espejo outbox discard 101",
+		Args:    idArgument(&mark, 1),
+		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+			reservation, err := outbox.GiveUp(command.Context(), db, mark)
+			if err == nil {
+				command.Printf("Mark %d is discarded, and reservation %d is %s.\n", mark, reservation.ID, cli.Printable(reservation.State))
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,156 @@
+package reservaciones
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+)
+
+type runFunc = func(*cobra.Command, []string) error
+
+// onDatabase makes a command's RunE of work that needs the portal's database.
+func onDatabase(env *cli.Env, work func(command *cobra.Command, args []string, db *database.DB) error) runFunc {
+	return func(command *cobra.Command, args []string) error {
+		db, _, err := portal.Open(command.Context(), env, needs)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return work(command, args, db)
+	}
+}
+
+// idArgument admits count arguments, of which the first is an id, and stores that.
+func idArgument(id *int, count int) cobra.PositionalArgs {
+	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) error {
+		value, err := strconv.ParseUint(args[0], 10, 31)
+		if *id = int(value); err != nil || value == 0 {
+			return cli.Usagef("%q is not an id: give a whole number from 1", args[0])
+		}
+		return nil
+	})
+}
+
+func reservationsCommand(env *cli.Env) *cobra.Command {
+	group := &cobra.Command{Use: "reservations", Short: "Check and mend replicated reservations", Example: "  espejo reservations handover --dry-run"}
+	group.AddCommand(handoverCommand(env), rewindCommand(env), moveCommand(env), unlinkCommand(env))
+	return group
+}
+
+func handoverCommand(env *cli.Env) *cobra.Command {
+	var dryRun, asJSON bool
+	command := &cobra.Command{
+		Use:   "handover",
+		Short: "Pass mastery of replicated reservations to the private system",
+		Long: "Makes the private system the master of the reservations that it accepted while the reverse channel was off.\n" +
+			"Those whose private id is unknown cannot be passed: they are listed, and the exit code is 1.",
+		Example: "  espejo reservations handover --dry-run",
+		Args:    cobra.NoArgs,
+		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+			result, err := inbound.HandOver(command.Context(), db, dryRun)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = cli.PrintJSON(command.OutOrStdout(), result)
+			} else {
+				printHandover(command, result, dryRun)
+			}
+			if err == nil && len(result.WithoutPointer) > 0 {
+				return cli.ErrFinding
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "count and list, and change nothing")
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func printHandover(command *cobra.Command, result inbound.Handover, dryRun bool) {
+	command.Printf("Reservations %s to the private system: %d\n", tense(dryRun, "passed"), result.Passed)
+	if len(result.WithoutPointer) == 0 {
+		return
+	}
+	command.Println("These were replicated but have no private id, so a snapshot of one would make a twin.")
+	command.Println("Set rsv_reservacion.idReservacionPrivado for each, and run this again:")
+	for _, id := range result.WithoutPointer {
+		command.Printf("  idReservacion %d\n", id)
+	}
+}
+
+func tense(dryRun bool, done string) string {
+	if dryRun {
+		return "that would be " + done
+	}
+	return done
+}
+
+func rewindCommand(env *cli.Env) *cobra.Command {
+	var dryRun, asJSON bool
+	command := &cobra.Command{
+		Use:   "rewind",
+		Short: "Forget the applied versions, after the private database was restored",
+		Long: "Sets version 0 and no hash on every reservation that the private system masters, so that its next snapshot applies.\n" +
+			"Pause the sender first, and have it send everything again afterwards.",
+		Example: "  espejo reservations rewind --dry-run",
+		Args:    cobra.NoArgs,
+		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+			count, err := inbound.Rewind(command.Context(), db, dryRun)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return cli.PrintJSON(command.OutOrStdout(), map[string]int{"rebobinadas": count})
+			}
+			command.Printf("Reservations %s: %d\n", tense(dryRun, "rewound"), count)
+			return nil
+		}),
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "count, and change nothing")
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func moveCommand(env *cli.Env) *cobra.Command {
+	var pointer int
+	return &cobra.Command{
+		Use:   "move ID MEMBER",
+		Short: "Give a reservation to another member",
+		Long: "Answers incident E2 when the front desk really changed the reservation's member.\n" +
+			"ID is the private system's id (idReservacionPrivado), and MEMBER the new membresiaNo.",
+		Example: "  espejo reservations move 500123 1002",
+		Args:    idArgument(&pointer, 2),
+		RunE: onDatabase(env, func(command *cobra.Command, args []string, db *database.DB) error {
+			id, err := inbound.Move(command.Context(), db, pointer, args[1])
+			if err == nil {
+				command.Printf("Reservation %d (portal id %d) now belongs to member %s. Have the front desk send it again.\n", pointer, id, cli.Printable(args[1]))
+			}
+			return err
+		}),
+	}
+}
+
+func unlinkCommand(env *cli.Env) *cobra.Command {
+	var pointer int
+	return &cobra.Command{
+		Use:   "unlink ID",
+		Short: "Free a private id that now names another reservation",
+		Long: "Answers incident E2 when a restored private system reused an id (idReservacionPrivado).\n" +
+			"The portal's reservation is kept for its member, and the next snapshot with that id makes a new one.",
+		Example: "  espejo reservations unlink 500123",
+		Args:    idArgument(&pointer, 1),
+		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+			id, err := inbound.Unlink(command.Context(), db, pointer)
+			if err == nil {
+				command.Printf("Private id %d is free: have the front desk send it again. Only the portal now has its reservation %d, so tell the front desk of it.\n", pointer, id)
+			}
+			return err
+		}),
+	}
+}
