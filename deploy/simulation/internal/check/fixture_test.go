@@ -1,0 +1,142 @@
+package check
+
+import "time"
+
+func at(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+
+// world is a short history and a database that agree. Each test spoils one thing.
+//
+// Room type 1 has two rooms. web-1 is booked, paid and accepted; web-2 is booked and cancelled;
+// web-3 is refused; web-4 is booked and rejected; desk-1 is a walk-in, edited once.
+type world struct {
+	History
+	Portal Portal
+}
+
+func catalogueAt(room, extra Cents) Catalogue {
+	return Catalogue{
+		RoomTypes:     []RoomType{{ID: 1, Rooms: 2, State: active}},
+		Packages:      []PackageOffer{{ID: 12, State: active}},
+		RoomPrices:    []RoomPrice{{1, "Socio", 2040, room}, {1, "Socio", 2041, room + 100}},
+		PackagePrices: []PackagePrice{{1, 12, 2040, 500}},
+		ExtraPrices:   []ExtraPrice{{1, "Socio", 2040, extra}, {1, "Socio", 2041, extra}},
+	}
+}
+
+// stay is two nights across New Year with an extra: 1000 + 1100 + 2 × 30 by the second catalogue.
+func stay(subject, state string, pointer int64) Reservation {
+	return Reservation{
+		Header: Header{Subject: subject, State: state, Rate: "Socio", Member: "1001", Arrival: "2040-12-31", Departure: "2041-01-02", Amount: 2160},
+		Rooms: []Room{{
+			Pointer: pointer, Type: 1, State: active, Arrival: "2040-12-31 15:00:00", Departure: "2041-01-02 12:00:00", Adults: 2, Quantity: 1,
+			Extras: []Extra{{Pointer: pointer + 1, ID: 1, Quantity: 1}},
+		}},
+	}
+}
+
+func newWorld() *world {
+	old, current := catalogueAt(900, 20), catalogueAt(1000, 30)
+	w := &world{}
+	w.Lease, w.Catalogues, w.Mails = at(2), []Catalogue{old, current}, []string{"SIMULACRO note-1"}
+	for _, subject := range []string{"web-1", "web-2", "web-3", "web-4"} {
+		w.Orders = append(w.Orders, stay(subject, "", 0).asOrder(Book))
+	}
+	w.TillSales = []TillSale{{"till-1", "1001", 1550}}
+	w.Calls = []Call{
+		{Kind: Apply, Subject: CatalogueSubject, Start: at(0), End: at(1), Status: 200, Hash: old.Hash()},
+		{Kind: Apply, Subject: CatalogueSubject, Start: at(2), End: at(3), Status: 200, Hash: current.Hash()},
+		{Kind: Status, Subject: CatalogueSubject, Start: at(3), End: at(4), Status: 200, Hash: current.Hash(), LiveHash: current.Hash()},
+		{Kind: Book, Subject: "web-1", Start: at(10), End: at(11), Status: 200, ID: 1, Amount: 2160},
+		{Kind: Pay, Subject: "web-1", Start: at(11), End: at(12), Status: 200, ID: 1},
+		{Kind: Verdict, Subject: "web-1", Start: at(13), End: at(14), Status: 200, Mark: 101, Outcome: Accepted},
+		{Kind: Book, Subject: "web-2", Start: at(20), End: at(21), Status: 200, ID: 2, Amount: 2160},
+		{Kind: Book, Subject: "web-3", Start: at(22), End: at(23), Status: 409, Code: "HORARIO_NO_DISPONIBLE", NotSaved: true},
+		{Kind: Cancel, Subject: "web-2", Start: at(24), End: at(25), Status: 200, ID: 2},
+		{Kind: Book, Subject: "web-4", Start: at(30), End: at(31), Status: 200, ID: 4, Amount: 2160},
+		{Kind: Verdict, Subject: "web-4", Start: at(33), End: at(34), Status: 200, Mark: 104, Outcome: NoRooms},
+		{Kind: Push, Subject: "desk-1", Start: at(40), End: at(41), Status: 200, PrivateID: 600, Version: 1},
+		{Kind: Push, Subject: "desk-1", Start: at(50), End: at(51), Status: 200, PrivateID: 600, Version: 2},
+		{Kind: Till, Subject: "till-1", Start: at(60), End: at(61), Status: 200, ID: 7, Amount: 1500},
+		{Kind: Bad, Subject: "bad-1", Start: at(62), End: at(63), Status: 422, PrivateID: 700, Code: "contrato", Want: "contrato"},
+		{Kind: Note, Subject: "note-1", Start: at(64), End: at(65), Status: 202},
+	}
+	w.HandOuts = []HandOut{{Subject: "web-1", Mark: 101, Attempt: 1, Start: at(11), End: at(12)}}
+	w.Desk = []DeskRecord{
+		{
+			Subject: "web-1", PrivateID: 500, Received: stay("web-1", "Pendiente", 0), Outcome: Accepted, DecidedAt: at(12),
+			Versions: []Version{{Reservation: stay("web-1", "Reservado", 510)}},
+		},
+		{Subject: "web-4", Received: stay("web-4", "Pendiente", 0), Outcome: NoRooms, DecidedAt: at(32)},
+		{Subject: "desk-1", PrivateID: 600, Versions: []Version{
+			{}, {stay("desk-1", "Reservado", 610), "one", at(39)}, {stay("desk-1", "Reservado", 620), "two", at(49)},
+		}},
+	}
+	w.Portal = portalOf(current)
+	return w
+}
+
+func portalOf(catalogue Catalogue) Portal {
+	walkIn, dropped := stay("desk-1", "Reservado", 620), stay("desk-1", "", 610).Rooms[0]
+	dropped.State = cancelled
+	walkIn.Rooms = append(walkIn.Rooms, dropped)
+	return Portal{
+		Rows: []Row{
+			{Reservation: stay("web-1", "Reservado", 510), ID: 1, PrivateID: 500, Master: "Privado"},
+			{Reservation: stay("web-2", cancelled, 0), ID: 2, Master: "Portal"},
+			{Reservation: stay("web-4", rejected, 0), ID: 4, Master: "Portal"},
+			{Reservation: walkIn, ID: 5, PrivateID: 600, Version: 2, Hash: "two", Master: "Privado"},
+		},
+		Marks:     []Mark{{101, 1, "Replicado", 1}, {102, 2, "Descartado", 0}, {104, 4, "SinCupo", 1}},
+		Payments:  map[int64]int{1: 1},
+		Ledger:    map[string][]Entry{"till-1": {{Tx: 7, Points: 15, Member: "1001"}}},
+		Balances:  map[string]int64{"1001": 15},
+		Catalogue: catalogueAt(1000, 30), Seal: catalogue.Hash(),
+		Incidents: map[IncidentKey][]Incident{{"E4", "104"}: {{Times: 1}}, {"E1", "700"}: {{Times: 1}}, {NoteCode, "note-1"}: {{Times: 1}}},
+	}
+}
+
+// call returns the last call of a kind about a subject.
+func (w *world) call(kind Kind, subject string) (found *Call) {
+	for i, call := range w.Calls {
+		if call.Kind == kind && call.Subject == subject {
+			found = &w.Calls[i]
+		}
+	}
+	return found
+}
+
+// again repeats a call much later.
+func (w *world) again(kind Kind, subject string) *Call {
+	repeat := *w.call(kind, subject)
+	repeat.Start, repeat.End = at(100), at(101)
+	w.Calls = append(w.Calls, repeat)
+	return w.call(kind, subject)
+}
+
+// charge makes everyone agree on another total for web-1.
+func (w *world) charge(amount Cents) {
+	w.call(Book, "web-1").Amount, w.Portal.Rows[0].Amount = amount, amount
+	w.Desk[0].Received.Amount, w.Desk[0].Versions[0].Amount = amount, amount
+}
+
+// twinAfter gives web-1 a twin, as a snapshot that overtook its verdict would.
+func (w *world) twinAfter(handOuts int) {
+	twin := w.Portal.Rows[0]
+	twin.ID = 9
+	w.Portal.Rows[0].State, w.Portal.Rows[0].PrivateID = "Pendiente", 0
+	w.Portal.Rows = append(w.Portal.Rows, twin)
+	w.Portal.Marks[0].State, w.Portal.Marks[0].Attempts = "Error", handOuts
+	w.Portal.Incidents[IncidentKey{"E6", "101"}] = []Incident{{Times: 1}}
+}
+
+// deskHolds moves the walk-in's first version to between two times.
+func (w *world) deskHolds(from, until float64) {
+	w.Desk[2].Versions[1].At, w.Desk[2].Versions[2].At = at(from-1), at(until)
+	w.Calls[11].Start, w.Calls[11].End = at(from-1), at(from)
+}
+
+// unreported forgets the E1 that was due at 63 s.
+func (w *world) unreported(faults ...Fault) {
+	delete(w.Portal.Incidents, IncidentKey{"E1", "700"})
+	w.Faults = faults
+}

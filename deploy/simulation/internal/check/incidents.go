@@ -1,0 +1,130 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// deliveryTime is ample for a report to reach the monitor while nothing hinders it.
+const deliveryTime = 5 * time.Second
+
+// signature says which incidents answer for a refusal. An empty cause is any.
+type signature struct{ code, subject, cause string }
+
+// due returns the incident that the contract gives to a call, and the service that must raise it.
+func (c *checker) due(call Call) (incident signature, service string) {
+	private, mark := strconv.FormatInt(call.PrivateID, 10), strconv.FormatInt(call.Mark, 10)
+	if call.Subject == CatalogueSubject {
+		if call.Kind == Bad && call.Code == call.Want {
+			incident = signature{"R18", CatalogueSubject, call.Code}
+		}
+		return incident, "catalogos"
+	}
+	switch verdictTaken := call.Kind == Verdict && call.OK() && call.Code == ""; {
+	case call.Code == "contrato":
+		incident = signature{code: "E1", subject: private}
+	case call.Code == "membresia_no_localizada":
+		incident = signature{code: "R4", subject: private}
+	case call.Code == "membresia_distinta":
+		incident = signature{code: "E2", subject: private}
+	case call.Code == "catalogo_desconocido":
+		incident = signature{code: "R9", subject: private}
+	case call.Code == "veredicto_contradictorio":
+		incident = signature{code: "E6", subject: mark}
+	case verdictTaken && call.Outcome == NoRooms:
+		incident = signature{code: "E4", subject: mark}
+	case verdictTaken && call.Outcome == Failed:
+		incident = signature{code: "E5", subject: mark}
+	case call.Code == "PAGO_NO_VERIFICADO" && !c.repeats(call):
+		_, sold, _ := c.sold(call.Subject)
+		incident = signature{code: "E7", subject: strconv.FormatInt(sold.ID, 10)}
+	}
+	return incident, "reservaciones"
+}
+
+// repeats reports whether another attempt may have been the original, whose stored refusal this one got.
+func (c *checker) repeats(call Call) bool { return len(c.attempts(call.Kind, call.Subject)) > 1 }
+
+// incidents: each refusal that has an incident was counted, unless its process died first.
+func (c *checker) incidents() {
+	counted := map[signature]int{}
+	demand := func(incident signature, service string, call Call) {
+		if incident.code == "" || c.diedWithReport(call, service) {
+			return
+		}
+		counted[incident]++
+		if times := c.portal.times(incident.code, incident.subject, incident.cause); counted[incident] == times+1 {
+			c.failf(Unreported, call.Subject, "%s about %s was counted %d times, which leaves out: %s", incident.code, incident.subject, times, call)
+		}
+	}
+	for _, call := range c.Calls {
+		incident, service := c.due(call)
+		demand(incident, service, call)
+	}
+	for _, out := range c.HandOuts {
+		if out.Attempt == twinFrom {
+			poll := Call{Kind: Poll, Subject: out.Subject, Copy: out.Copy, Start: out.Start, End: out.End}
+			demand(signature{code: "E3", subject: strconv.FormatInt(out.Mark, 10)}, "reservaciones", poll)
+		}
+	}
+}
+
+// diedWithReport reports whether the process behind a call ended before it had a fair chance to deliver:
+// killed within deliveryTime of clear road, or terminated then with the monitor out of reach.
+func (c *checker) diedWithReport(call Call, service string) bool {
+	process, deadline := fmt.Sprintf("%s-%d", service, call.Copy+1), call.End+deliveryTime
+	for _, fault := range c.Faults { // by start
+		if fault.Start > deadline {
+			break
+		}
+		if fault.End < call.Start {
+			continue
+		}
+		if fault.Killed == process || fault.Terminated == process && c.monitorHinderedDuring(fault) {
+			return true
+		}
+		if fault.HindersMonitor {
+			deadline = max(deadline, fault.End+deliveryTime)
+		}
+	}
+	return false
+}
+
+func (c *checker) monitorHinderedDuring(fault Fault) bool {
+	return slices.ContainsFunc(c.Faults, func(other Fault) bool {
+		return other.HindersMonitor && other.Start <= fault.End && fault.Start <= other.End
+	})
+}
+
+// notes: an incident that the desk reported is on record, and was mailed.
+func (c *checker) notes() {
+	mailed := MailedNotes(c.Mails)
+	for _, subject := range sortedKeys(c.calls) {
+		switch {
+		case !c.attempts(Note, subject).acknowledged():
+		case c.portal.times(NoteCode, subject, "") == 0:
+			c.failf(Lost, subject, "the monitor took it, and has no such incident")
+		case !mailed[subject]:
+			c.failf(Unmailed, subject, "no mail names it")
+		}
+	}
+}
+
+// NoteCode is the incident code of a Note.
+const NoteCode = "SIMULACRO"
+
+var noteSubject = regexp.MustCompile(`note-\d+`)
+
+// MailedNotes returns the subjects of the Notes that these mails name.
+func MailedNotes(mails []string) map[string]bool {
+	named := map[string]bool{}
+	for _, mail := range mails {
+		for _, subject := range noteSubject.FindAllString(mail, -1) {
+			named[subject] = true
+		}
+	}
+	return named
+}
