@@ -86,7 +86,8 @@ func insertion(t *snapshot.Table, batch []canonicalizer.Change) (statement strin
 	return "INSERT INTO " + t.SQLName + " (" + joinEach(fieldNames(t), "%s") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
 }
 
-// revision sets every field outside the key. It is no upsert, which on MySQL would lock a price's room type.
+// revision sets the fields that differ in any row of the batch. It is no upsert, which on MySQL
+// would lock a price's room type.
 func revision(t *snapshot.Table, batch []canonicalizer.Change, ids []int) (statement string, args []any) {
 	var cases strings.Builder
 	for _, id := range ids {
@@ -94,7 +95,7 @@ func revision(t *snapshot.Table, batch []canonicalizer.Change, ids []int) (state
 	}
 	var assignments []string
 	for i, field := range t.Fields {
-		if field.Key {
+		if !slices.ContainsFunc(batch, func(c canonicalizer.Change) bool { return c.Before.Value(i) != c.After.Value(i) }) {
 			continue
 		}
 		assignments = append(assignments, field.Name+" = CASE "+t.ID+cases.String()+" END")
