@@ -46,7 +46,7 @@ func (s *Store) Record(ctx context.Context, batch incident.Batch) error {
 		return fmt.Errorf("record incidents: %w", err)
 	}
 	select {
-	case s.owed <- struct{}{}:
+	case s.recorded <- struct{}{}:
 	default:
 	}
 	return nil

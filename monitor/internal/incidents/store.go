@@ -27,14 +27,14 @@ type Timing struct {
 
 // Store is the record of incidents. Several may share a database.
 type Store struct {
-	db     *database.DB
-	clock  clock.Clock
-	timing Timing
-	owed   chan struct{}
+	db       *database.DB
+	clock    clock.Clock
+	timing   Timing
+	recorded chan struct{}
 }
 
 func NewStore(db *database.DB, clock clock.Clock, timing Timing) *Store {
-	return &Store{db: db, clock: clock, timing: timing, owed: make(chan struct{}, 1)}
+	return &Store{db: db, clock: clock, timing: timing, recorded: make(chan struct{}, 1)}
 }
 
 // write takes the one lock that all writers of incidents share, so work sees no rival and no deadlock.

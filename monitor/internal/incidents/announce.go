@@ -1,0 +1,132 @@
+package incidents
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/incident"
+)
+
+const (
+	// maxNamed is how many incidents a digest names. It counts the rest.
+	maxNamed = 100
+	// floodWait is how long a code that overflows a digest is gathered while it keeps coming.
+	floodWait = 30 * time.Second
+)
+
+// Digest is the incidents that one notice tells of.
+type Digest struct {
+	Notice Notice
+	// Groups has the rarest code first, so that a flood hides nothing else.
+	Groups []Group
+}
+
+// Group is a digest's incidents of one code: how many, and the oldest of them while there is room.
+type Group struct {
+	Code  incident.Code
+	Count int
+	Named []Incident
+}
+
+// debt sums up the notices of one kind that are owed for one code.
+type debt struct {
+	Notice         Notice
+	Code           incident.Code
+	Count          int
+	Oldest, Newest int64
+}
+
+// Due is the notices that go out together.
+type Due struct {
+	store *Store
+	// Tx also records them as told, so what is queued in it is queued exactly once.
+	Tx    *gorm.DB
+	now   int64
+	debts []debt
+}
+
+// Recorded signals, at least once, after this process has stored something.
+func (s *Store) Recorded() <-chan struct{} { return s.recorded }
+
+// Announce hands tell the owed notices, once the oldest has waited for others to join it.
+// It returns whether any is left waiting.
+func (s *Store) Announce(ctx context.Context, tell func(Due) error) (waiting bool, err error) {
+	due, waiting, err := s.due(s.db.Read(ctx))
+	if err != nil || len(due.debts) == 0 {
+		return waiting, err
+	}
+	err = s.write(ctx, func(tx *gorm.DB) error {
+		if due, waiting, err = s.due(tx); err != nil || len(due.debts) == 0 {
+			return err
+		}
+		if err := tell(due); err != nil {
+			return err
+		}
+		return due.settle()
+	})
+	return waiting, err
+}
+
+func (s *Store) due(tx *gorm.DB) (due Due, waiting bool, err error) {
+	due = Due{store: s, Tx: tx, now: s.clock.Now().UnixMilli()}
+	var all []debt
+	err = tx.Raw(`SELECT aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest
+		FROM espejo_incidencias WHERE aviso > '' AND avisarEn <= ? GROUP BY aviso, codigo`, due.now).Scan(&all).Error
+	if err != nil {
+		return due, false, fmt.Errorf("find owed notices: %w", err)
+	}
+	gathered := due.now - s.timing.Gather.Milliseconds()
+	calm := slices.DeleteFunc(slices.Clone(all), func(d debt) bool {
+		return d.Count > maxNamed && d.Newest > gathered && d.Oldest > due.now-floodWait.Milliseconds()
+	})
+	if slices.ContainsFunc(calm, func(d debt) bool { return d.Oldest <= gathered }) {
+		slices.SortStableFunc(calm, func(a, b debt) int { return cmp.Compare(a.Count, b.Count) })
+		due.debts = calm
+	}
+	return due, len(due.debts) < len(all), nil
+}
+
+// Digests gives one digest for each kind of notice that is due, of the given codes or, with none, of all.
+// Resolutions come first: if a condition ended and came back, the last word is that it is open.
+func (d Due) Digests(only ...incident.Code) ([]Digest, error) {
+	var digests []Digest
+	for _, notice := range []Notice{Resolution, Opening, Reminder} {
+		digest, room := Digest{Notice: notice}, maxNamed
+		for _, owed := range d.debts {
+			if owed.Notice != notice || len(only) > 0 && !slices.Contains(only, owed.Code) {
+				continue
+			}
+			group := Group{Code: owed.Code, Count: owed.Count}
+			if room > 0 {
+				var err error
+				if group.Named, err = d.store.find(d.rowsOf(owed).Order("id").Limit(room)); err != nil {
+					return nil, err
+				}
+				room -= len(group.Named)
+			}
+			digest.Groups = append(digest.Groups, group)
+		}
+		if len(digest.Groups) > 0 {
+			digests = append(digests, digest)
+		}
+	}
+	return digests, nil
+}
+
+func (d Due) rowsOf(owed debt) *gorm.DB {
+	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo = ? AND avisarEn <= ?", owed.Notice, owed.Code, d.now)
+}
+
+func (d Due) settle() error {
+	for _, owed := range d.debts {
+		if err := d.rowsOf(owed).Updates(map[string]any{"aviso": "", "avisadaEn": d.now}).Error; err != nil {
+			return fmt.Errorf("note what was told: %w", err)
+		}
+	}
+	return nil
+}
