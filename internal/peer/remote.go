@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/go-json-experiment/json"
 
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -63,8 +63,17 @@ func (r *remote) call(ctx context.Context, request *Request) (Response, error) {
 	}
 	response := Response{Status: reply.StatusCode, Motivo: reply.Header.Get(httpx.MotivoHeader), Body: body}
 	// A proxy's error page, or some other server, must not reach the caller as the service's word.
-	if reply.Header.Get(httpx.RequestIDHeader) == "" && turnedAway(response) == nil && jsontext.Value(body).Kind() != '{' {
+	if reply.Header.Get(httpx.RequestIDHeader) == "" && turnedAway(response) == nil && !ownShape(body) {
 		return Response{}, fmt.Errorf("status %d came from something that is not Espejo", reply.StatusCode)
 	}
 	return response, nil
+}
+
+// ownShape knows a reply by its first field, for when a proxy has dropped the request id.
+func ownShape(body []byte) bool {
+	var reply struct {
+		Success *bool `json:"success"`
+		OK      *bool `json:"ok"`
+	}
+	return json.Unmarshal(body, &reply) == nil && (reply.Success != nil || reply.OK != nil)
 }

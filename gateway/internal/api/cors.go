@@ -12,11 +12,9 @@ import (
 // preflight carries no key, so it admits any origin that some public key lists.
 // The request that follows is held to its own key's origins.
 func (d *Door) preflight(c *gin.Context) {
-	c.Header("Vary", "Origin")
-	origin := c.GetHeader("Origin")
-	switch listed, err := d.ring.Lists(c.Request.Context(), origin); {
+	listed, err := d.ring.Lists(c.Request.Context(), c.GetHeader("Origin"))
+	switch d.share(c, listed); {
 	case listed:
-		allowOrigin(c, origin)
 		c.Header("Access-Control-Allow-Methods", "GET, POST")
 		c.Header("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key")
 		c.Header("Access-Control-Max-Age", "600")
@@ -28,8 +26,11 @@ func (d *Door) preflight(c *gin.Context) {
 	}
 }
 
-// allowOrigin lets the pages of origin read the reply.
-func allowOrigin(c *gin.Context, origin string) {
-	c.Header("Access-Control-Allow-Origin", origin)
-	c.Header("Access-Control-Expose-Headers", "Retry-After, "+httpx.RequestIDHeader)
+// share lets the calling page read the reply, if it may and some public key lists its origin.
+func (d *Door) share(c *gin.Context, may bool) {
+	c.Header("Vary", "Origin")
+	if origin := c.GetHeader("Origin"); may && d.ring.Seen(origin) {
+		c.Header("Access-Control-Allow-Origin", origin)
+		c.Header("Access-Control-Expose-Headers", "Retry-After, "+httpx.RequestIDHeader)
+	}
 }

@@ -70,10 +70,7 @@ func (d *Door) serve(c *gin.Context, to *route) {
 	reply, err := request.run()
 
 	// A page may read its refusals too, except the one that says it is not this key's page.
-	c.Header("Vary", "Origin")
-	if origin := c.GetHeader("Origin"); d.ring.Seen(origin) && !errors.Is(err, envelope.ErrOrigin) {
-		allowOrigin(c, origin)
-	}
+	d.share(c, !errors.Is(err, envelope.ErrOrigin))
 	if err == nil {
 		httpx.WriteRaw(c, reply.Status, reply.Motivo, reply.Body)
 		return

@@ -41,9 +41,7 @@ func (d *Door) Mount(router *gin.Engine) {
 		router.OPTIONS(prefix+each.path, d.preflight)
 	}
 	answerTheRest(router, func(c *gin.Context) {
-		if origin := c.GetHeader("Origin"); d.ring.Seen(origin) {
-			allowOrigin(c, origin)
-		}
+		d.share(c, true)
 		envelope.Fail(c, envelope.ErrNoRoute)
 	})
 }
