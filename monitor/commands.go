@@ -21,7 +21,7 @@ func Commands(env *cli.Env) []*cobra.Command {
 	group := &cobra.Command{
 		Use: "incidents", Short: "See and answer what needs a person", Example: "  espejo incidents list",
 	}
-	group.AddCommand(listCommand(env), ackCommand(env), resolveCommand(env), silenceCommand(env))
+	group.AddCommand(listCommand(env), ackCommand(env), resolveCommand(env), silenceCommand(env), testMailCommand(env))
 	return []*cobra.Command{group}
 }
 

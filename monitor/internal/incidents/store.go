@@ -15,6 +15,8 @@ const (
 	retention = 90 * 24 * time.Hour
 	// chunk keeps a statement's arguments, and a clean-up's transaction, small.
 	chunk = 500
+	// writableTimeout tells a database that hangs from one that is busy.
+	writableTimeout = 8 * time.Second
 )
 
 // Timing says when people are told.
@@ -50,6 +52,8 @@ func (s *Store) write(ctx context.Context, work func(tx *gorm.DB) error) error {
 
 // Writable tells whether an incident could be stored now.
 func (s *Store) Writable(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, writableTimeout)
+	defer cancel()
 	return s.write(ctx, func(tx *gorm.DB) error { return tx.Exec("UPDATE espejo_incidencias SET veces = 0 WHERE id = 0").Error })
 }
 

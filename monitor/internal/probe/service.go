@@ -43,8 +43,16 @@ func (s Service) Status(ctx context.Context) (state status.Service, err error) {
 	return state, nil
 }
 
-// Ready returns why the service cannot work, or nil.
-func (s Service) Ready(ctx context.Context) error {
+// Watch probes the service until ctx ends. One that is not part of this installation has nothing left open.
+func (s Service) Watch(ctx context.Context, pace Pace) {
+	if !s.Peer.Known() {
+		s.Up(ctx)
+		return
+	}
+	pace.Watch(ctx, s.ready, s)
+}
+
+func (s Service) ready(ctx context.Context) error {
 	state, err := s.Status(ctx)
 	if err == nil && !state.Ready {
 		return errors.New(state.Problem)

@@ -1,0 +1,217 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+	"gorm.io/gorm"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
+)
+
+const (
+	// lease is short, and renewed while a send lasts, so that a killed copy's parcel is soon taken up.
+	lease    = 12 * time.Second
+	idlePoll = 5 * time.Second
+
+	minPause = 2 * time.Second
+	maxPause = 5 * time.Minute
+	// A final refusal is often the server's set-up, which someone may mend: it is tried for a day.
+	finalPause    = 15 * time.Minute
+	finalPatience = 24 * time.Hour
+	flushTime     = 2 * time.Second
+)
+
+// Queue is the parcels of one channel. Its times are the database's.
+type Queue struct {
+	db        *database.DB
+	channel   string
+	transport Transport
+	log       *zap.Logger
+	added     chan struct{}
+}
+
+func NewQueue(db *database.DB, channel string, transport Transport, log *zap.Logger) *Queue {
+	return &Queue{db: db, channel: channel, transport: transport, log: log.With(zap.String("channel", channel)), added: make(chan struct{}, 1)}
+}
+
+// Add stores a parcel in the caller's transaction. Call Wake once that is committed.
+func (q *Queue) Add(tx *gorm.DB, parcel Parcel) error {
+	// What waits for the server is tried first, so that "resolved" never overtakes the alarm.
+	if err := q.hurry(tx.Where("rechazado = 0")); err != nil {
+		return err
+	}
+	now := q.db.Now()
+	return tx.Exec(`INSERT INTO espejo_avisos (canal, destino, asunto, texto, html, identificador, creadoEn, intentarEn, leaseHasta)
+		VALUES (?, ?, ?, ?, ?, ?, `+now+", "+now+", "+now+")", q.channel, parcel.To, parcel.Subject, parcel.Text, parcel.HTML, parcel.Key).Error
+}
+
+// Wake makes Run look at once.
+func (q *Queue) Wake() {
+	select {
+	case q.added <- struct{}{}:
+	default:
+	}
+}
+
+// SendNow passes the queue by, for when the database is what has failed.
+func (q *Queue) SendNow(ctx context.Context, parcel Parcel) error {
+	return q.transport.Send(ctx, parcel)
+}
+
+func (q *Queue) parcels(tx *gorm.DB) *gorm.DB {
+	return tx.Table("espejo_avisos").Where("canal = ?", q.channel)
+}
+
+func (q *Queue) hurry(tx *gorm.DB) error {
+	return q.parcels(tx).Where("intentarEn > "+q.db.Now()).Update("intentarEn", gorm.Expr(q.db.Now())).Error
+}
+
+// Run sends until ctx ends. It begins by trying everything again: a restart often brings mended settings.
+func (q *Queue) Run(ctx context.Context) {
+	err := q.db.Write(ctx, q.hurry)
+	for ctx.Err() == nil {
+		if err != nil && !database.Transient(err) {
+			q.log.Warn("cannot read the queue of notices", zap.Error(err))
+		}
+		var troubled bool
+		troubled, err = q.Flush(ctx)
+		pause := idlePoll
+		if troubled {
+			pause = minPause + minPause/20
+		}
+		select {
+		case <-q.added:
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Flush tries each parcel that is due, oldest first, and tells whether any attempt failed.
+func (q *Queue) Flush(ctx context.Context) (troubled bool, err error) {
+	for {
+		parcel, found, err := q.claim(ctx)
+		if err != nil || !found {
+			return troubled, err
+		}
+		failure := q.send(ctx, parcel)
+		troubled = troubled || failure != nil
+		if err := q.settle(ctx, parcel, failure); err != nil {
+			return troubled, fmt.Errorf("note an attempt: %w", err)
+		}
+	}
+}
+
+type claimed struct {
+	Parcel
+	id  int64
+	age time.Duration
+}
+
+func (q *Queue) claim(ctx context.Context) (parcel claimed, found bool, err error) {
+	due := func(tx *gorm.DB) *gorm.DB {
+		return q.parcels(tx).Where("intentarEn <= " + q.db.Now() + " AND leaseHasta <= " + q.db.Now())
+	}
+	for !found {
+		var ids []int64
+		if err := due(q.db.Read(ctx)).Order("id").Limit(1).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
+			return parcel, false, err
+		}
+		parcel.id = ids[0]
+		err := q.db.Write(ctx, func(tx *gorm.DB) error {
+			taken := due(tx).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease)))
+			if found = taken.RowsAffected == 1; !found {
+				return taken.Error // another copy was first
+			}
+			var seconds int64
+			err := tx.Raw("SELECT identificador, destino, asunto, texto, html, "+q.db.SecondsSince("creadoEn")+" FROM espejo_avisos WHERE id = ?", parcel.id).
+				Row().Scan(&parcel.Key, &parcel.To, &parcel.Subject, &parcel.Text, &parcel.HTML, &seconds)
+			parcel.age = time.Duration(seconds) * time.Second
+			return err
+		})
+		if err != nil {
+			return parcel, false, err
+		}
+	}
+	return parcel, true, nil
+}
+
+// send holds the parcel's lease for as long as the server takes. When the process stops, it still
+// allows a moment: a send that is cut after the server took it would be repeated at the next start.
+func (q *Queue) send(ctx context.Context, parcel claimed) error {
+	sending, done := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(flushTime, done) })()
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer done()
+	renewing.Go(func() {
+		for ticks := time.Tick(lease / 3); ; {
+			select {
+			case <-ticks:
+				_ = q.db.Write(sending, func(tx *gorm.DB) error { // at worst, the parcel is sent twice
+					return q.parcels(tx).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease))).Error
+				})
+			case <-sending.Done():
+				return
+			}
+		}
+	})
+	return q.transport.Send(sending, parcel.Parcel)
+}
+
+// settle deletes a parcel that was taken, and puts off one that was not: the older it is, the longer.
+func (q *Queue) settle(ctx context.Context, parcel claimed, failure error) error {
+	refusal, refused := errors.AsType[Refusal](failure)
+	log := q.log.With(zap.String("to", parcel.To), zap.String("subject", parcel.Subject), zap.Error(failure))
+	over, pause := failure == nil, min(max(parcel.age/4, minPause), maxPause)
+	switch {
+	case over:
+		log.Info("notice sent")
+	case refusal.Final && parcel.age >= finalPatience:
+		over = true
+		log.Error("notice given up: it was refused for a day")
+	case refusal.Final:
+		pause = finalPause
+		fallthrough
+	default:
+		log.Warn("notice not sent", zap.Duration("retry_in", pause))
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease/2)
+	defer cancel()
+	return q.db.Write(ctx, func(tx *gorm.DB) error {
+		if over {
+			return tx.Exec("DELETE FROM espejo_avisos WHERE id = ?", parcel.id).Error
+		}
+		later := gorm.Expr(q.db.NowPlus(pause))
+		err := q.parcels(tx).Where("id = ?", parcel.id).Updates(map[string]any{
+			"intentarEn": later, "leaseHasta": gorm.Expr(q.db.Now()), "rechazado": refused, "fallo": incident.Cut(failure.Error(), 1000),
+		}).Error
+		if err != nil || refused {
+			return err
+		}
+		// The server is away: one failed attempt speaks for all that wait.
+		return q.parcels(tx).Where("intentarEn <= "+q.db.Now()).Update("intentarEn", later).Error
+	})
+}
+
+// Backlog is what a channel has not sent.
+type Backlog struct {
+	Count int64
+	// Failure is why the newest failed attempt did.
+	Failure string
+}
+
+// Backlog counts the parcels that wait.
+func (q *Queue) Backlog(ctx context.Context) (backlog Backlog, err error) {
+	if err := q.parcels(q.db.Read(ctx)).Count(&backlog.Count).Error; err != nil || backlog.Count == 0 {
+		return backlog, err
+	}
+	err = q.parcels(q.db.Read(ctx)).Where("fallo <> ''").Order("id DESC").Limit(1).Select("fallo").Scan(&backlog.Failure).Error
+	return backlog, err
+}

@@ -1,0 +1,123 @@
+package notice
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/espejo-replica/espejo/internal/incident"
+)
+
+// DatabaseCause is the cause of the E10 that the monitor raises about itself.
+const DatabaseCause = "base_de_datos"
+
+// Guide explains a kind of incident to the staff.
+type Guide struct {
+	Title string
+	// Steps say what to do, in order.
+	Steps []string
+}
+
+const (
+	sendAgain   = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
+	closeByHand = "Al terminar, cierre la incidencia en la consola."
+	checkPoller = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
+)
+
+var guides = map[incident.Code]Guide{
+	incident.UnknownMember: {"El socio no existe en el portal", []string{
+		"Dé de alta la membresía en el portal, o corrija su número en el sistema privado.", sendAgain,
+	}},
+	incident.UnknownCatalogue: {"Habitación, paquete o extra desconocido", []string{
+		"Envíe los catálogos desde el sistema privado, para que el portal conozca lo que le falta.", sendAgain,
+	}},
+	incident.CatalogueChannel: {"Las tarifas del portal pueden no ser las vigentes", []string{
+		"Compare las tarifas del portal con las del sistema privado: «espejo catalog verify» muestra las diferencias.",
+		"Corrija en el sistema privado lo que señala el aviso, y vuelva a enviar los catálogos.",
+	}},
+	incident.Malformed: {"Llegaron datos que no se pueden aplicar", []string{
+		"Corrija en el sistema privado el dato que señala el aviso.", sendAgain,
+	}},
+	incident.OtherMember: {"La reservación es de otro socio", []string{
+		"Compare la reservación en los dos sistemas.",
+		"Si cambió de socio, use «espejo reservations move». Si es otra con el mismo id, «espejo reservations unlink».",
+		"Vuelva a enviarla desde el sistema privado, y cierre la incidencia.",
+	}},
+	incident.FifthAttempt: {"El sistema privado no contesta una reservación", []string{
+		"Busque en el registro del sistema privado por qué la recoge y no la contesta.",
+		"No la capture a mano: el portal la sigue ofreciendo, y quedaría dos veces.",
+	}},
+	incident.NoRooms: {"Reservación rechazada por falta de cupo", []string{
+		"Llame al socio: su reservación no quedó hecha. Ofrézcale otras fechas u otra habitación.",
+		"Si pagó en línea, tramite el reembolso.", closeByHand,
+	}},
+	incident.ErrorVerdict: {"Una reservación no entró al sistema privado", []string{
+		"Corrija lo que señala el aviso. Mientras tanto la reservación sigue pendiente, y aparta sus habitaciones.",
+		"Vuelva a ofrecerla con «espejo outbox retry», o cancélela con «espejo outbox discard» y avise al socio.",
+	}},
+	incident.Contradiction: {"Los dos sistemas no coinciden en una reservación", []string{
+		"Compare la reservación en los dos sistemas, y compruebe que no esté dos veces.",
+		"Corríjala en el sistema privado y vuelva a enviarla. Si el portal aún manda sobre ella, use antes «espejo reservations handover».",
+		closeByHand,
+	}},
+	incident.NeedsPerson: {"Una reservación o un pago necesita revisión", []string{
+		"Revise la reservación y su pago. Si falta una tarifa, captúrela en el sistema privado.",
+		"Llame al socio si hay algo que confirmar, cobrar o reembolsar.", closeByHand,
+	}},
+	incident.MarkWaiting: {"Una reservación espera al sistema privado", []string{
+		checkPoller, "No la capture a mano: se entrega sola cuando el sistema privado vuelve.",
+	}},
+	incident.NoPoll: {"El sistema privado dejó de recoger reservaciones", []string{
+		checkPoller, "Si está en marcha, revise que su dirección siga en REPLICACION_IPS. Nada se pierde mientras tanto.",
+	}},
+	incident.NotReady: {"Un servicio de Espejo no puede atender", []string{
+		"Revise que el servicio y su base de datos estén en marcha. «espejo doctor» dice qué falla.",
+		"El aviso se cierra solo cuando el servicio vuelve.",
+	}},
+	incident.Unexpected: {"Error inesperado en Espejo", []string{
+		"Busque el id de la solicitud en el registro del servicio, y corrija la causa.",
+		"Compruebe con «espejo reservations verify» que no falte ninguna reservación.", closeByHand,
+	}},
+	incident.BadSignature: {"Solicitudes con firma inválida o caducada", []string{
+		"Revise que el reloj del sistema privado esté en hora, y que los dos lados tengan el mismo REPLICACION_SECRETO.",
+		"Lo rechazado no se aplicó: «espejo reservations verify» dice qué falta enviar.", closeByHand,
+	}},
+	incident.VersionsWentBack: {"El sistema privado envía versiones anteriores", []string{
+		"Pregunte si se restauró un respaldo del sistema privado.",
+		"Si fue así, detenga sus envíos ya, y siga el procedimiento de restauración del manual.", closeByHand,
+	}},
+}
+
+// stepsByCause replace a code's steps where those would mislead.
+var stepsByCause = map[[2]string][]string{
+	{string(incident.Malformed), "veredicto"}: {
+		"Corrija en el sistema privado el dato del veredicto que señala el aviso.",
+		"No capture la reservación a mano: el portal la sigue ofreciendo hasta recibir un veredicto válido.",
+	},
+	{string(incident.CatalogueChannel), "deriva"}: {
+		"Corrija las tarifas del portal con «espejo catalog send --repair». El aviso se cierra solo.",
+		"Averigüe quién las cambió: las tarifas solo se editan en el sistema privado.",
+	},
+	{string(incident.NotReady), DatabaseCause}: {
+		"Revise que la base de datos esté en marcha y tenga espacio en disco. «espejo doctor» dice qué falla.",
+		"Hasta que vuelva, el monitor no puede avisar de nada más.",
+	},
+}
+
+var privateGuide = Guide{"Aviso del sistema privado", []string{
+	"Revise en el sistema privado lo que señala el aviso.", closeByHand,
+}}
+
+// Explain gives the guide to a code and a cause, which may be empty.
+func Explain(code incident.Code, cause string) Guide {
+	guide, known := guides[code]
+	if !known {
+		return privateGuide
+	}
+	if steps, special := stepsByCause[[2]string{string(code), cause}]; special {
+		guide.Steps = steps
+	}
+	return guide
+}
+
+// Codes lists the codes that Espejo itself raises.
+func Codes() []incident.Code { return slices.Sorted(maps.Keys(guides)) }
