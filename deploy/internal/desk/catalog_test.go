@@ -3,16 +3,13 @@ package desk
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/go-sql-driver/mysql"
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -177,13 +174,7 @@ func frontDesk(t *testing.T, year int) (*dbtest.Database, rig.Settings) {
 	db.Exec(t, "INSERT /* a zero date */ IGNORE INTO rsv_paquete VALUES (12, 'Verano', '0000-00-00', NULL, NULL, NULL, 2, NULL, NULL, 'Activo')")
 	db.Exec(t, `INSERT INTO rsv_tipohabitacionprecio VALUES (1, 1, 'Socio', ?, 1234567.10), (2, 1, 'Socio', ?, 200),
 		(3, 1, 'Socio', NULL, 3), (4, 1, 'Socio', 2001, 4)`, year, year+1)
-	dsn := mysql.NewConfig()
-	dsn.User, dsn.Passwd, dsn.DBName, dsn.ParseTime = db.Config.Username, string(db.Config.Password), db.Config.Database, true
-	dsn.Net, dsn.Addr = "tcp", net.JoinHostPort(db.Config.Host, strconv.Itoa(db.Config.Port))
-	if db.Config.Socket != "" {
-		dsn.Net, dsn.Addr = "unix", db.Config.Socket
-	}
-	return db, rig.Settings{"PRIVADO_DSN": dsn.FormatDSN()}
+	return db, rig.AsPrivate(db)
 }
 
 const roomPrices = "SELECT CAST(tipoHabitacionPrecioImporte AS DECIMAL(18,2)) FROM rsv_tipohabitacionprecio ORDER BY tipoHabitacionPrecioAnioAplicacion"
