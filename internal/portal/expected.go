@@ -1,0 +1,37 @@
+package portal
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Index is one of the baseline's indexes, other than a primary key.
+type Index struct {
+	Table, Name string
+	Unique      bool
+	Columns     []string
+}
+
+var indexDDL = regexp.MustCompile(`(?m)^  (UNIQUE )?KEY (\w+) \((.*)\)`)
+
+// Indexes lists the indexes that Espejo counts on: the unique ones for its guarantees, the rest for speed.
+func Indexes() []Index {
+	var indexes []Index
+	for _, table := range tableDDL.FindAllStringSubmatch(mysqlDDL, -1) {
+		for _, index := range indexDDL.FindAllStringSubmatch(table[2], -1) {
+			indexes = append(indexes, Index{table[1], index[2], index[1] != "", strings.Split(index[3], ", ")})
+		}
+	}
+	return indexes
+}
+
+// Retype gives the ALTER that changes a column's type, and keeps the rest of it as the baseline has it.
+func Retype(table, column, sqlType string) string {
+	statement := "ALTER TABLE " + table + " MODIFY " + column + " " + sqlType
+	for _, known := range baseline()[table] {
+		if known.name == column {
+			statement += " " + known.options
+		}
+	}
+	return statement + ";"
+}
