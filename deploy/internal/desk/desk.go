@@ -68,14 +68,12 @@ func connect(env *cli.Env, legacy bool) (*client.Client, error) {
 		return nil, err
 	}
 	link := client.Config{
-		URL: config.URL, Secret: string(config.Secrets[0]), Signature: config.signature(), Legacy: legacy,
+		Secret: string(config.Secrets[0]), Signature: config.signature(), Legacy: legacy,
 		MinBackoff: 200 * time.Millisecond,
 		Alert:      func(error) {}, // each command prints its own faults
 	}
-	if link.URL == "" {
-		if link.URL, link.Transport, err = config.localGateway(); err != nil {
-			return nil, cli.Usagef("%w; or set ESPEJO_URL", err)
-		}
+	if link.URL, link.Transport, err = config.Gateway(); err != nil {
+		return nil, cli.Usagef("%w; or set ESPEJO_URL", err)
 	}
 	c, err := client.New(link)
 	if err != nil {
@@ -84,8 +82,11 @@ func connect(env *cli.Env, legacy bool) (*client.Client, error) {
 	return c, nil
 }
 
-// localGateway finds the gateway that the same settings would start.
-func (c Config) localGateway() (url string, transport http.RoundTripper, err error) {
+// Gateway gives ESPEJO_URL, or else finds the gateway that the same settings would start.
+func (c Config) Gateway() (url string, transport http.RoundTripper, err error) {
+	if c.URL != "" {
+		return c.URL, nil, nil
+	}
 	host, port, err := net.SplitHostPort(cmp.Or(c.Addr, "127.0.0.1:8080"))
 	if err != nil {
 		return "", nil, fmt.Errorf("HTTP_ADDR must be a host and a port, not %q", c.Addr)

@@ -121,11 +121,11 @@ func TestNewNamesEveryFault(t *testing.T) {
 }
 
 func FuzzTemplate(f *testing.F) {
-	for _, seed := range []string{signature.PathText, signature.FullText, "{{timestamp}}{body}", "{timestamp", `\\n{timestamp}\`, "{x}{timestamp}"} {
+	for _, seed := range []string{signature.PathText, signature.FullText, "{{timestamp}}{body}", "{timestamp}{relative_path}{?query}", "{timestamp", `\\n{timestamp}\`, "{x}{timestamp}"} {
 		f.Add(seed)
 	}
 	naive := strings.NewReplacer(`\n`, "\n", "{timestamp}", "1800000000", "{method}", "POST", "{path}", "/a%2Fb",
-		"{query}", "ids=1,2", "{body}", "{}", "{body_sha256}", emptyObjectHash)
+		"{query}", "ids=1,2", "{body}", "{}", "{body_sha256}", emptyObjectHash, "{relative_path}", "a%2Fb", "{?query}", "?ids=1,2")
 	s := scheme(f, signature.Config{})
 	f.Fuzz(func(t *testing.T, text string) {
 		template, err := signature.ParseTemplate(text)

@@ -26,12 +26,15 @@ const (
 	query      = "{query}"
 	body       = "{body}"
 	bodySHA256 = "{body_sha256}"
+
+	relativePath = "{relative_path}" // without its leading slash, as Laravel's Request::path gives it
+	markedQuery  = "{?query}"        // with its "?", or nothing if there is no query
 )
 
 var (
-	placeholders = []string{timestamp, method, path, query, body, bodySHA256}
+	placeholders = []string{timestamp, method, path, query, body, bodySHA256, relativePath, markedQuery}
 	// Any word in braces counts, so that a misspelt one is an error and not signed as it stands.
-	placeholderPattern = regexp.MustCompile(`\{[\w -]+\}`)
+	placeholderPattern = regexp.MustCompile(`\{\??[\w -]+\}`)
 )
 
 // Request is the part of an HTTP request that can be signed. It remembers the hash of Body, so it
@@ -58,9 +61,9 @@ type Template struct {
 	parts []string // placeholders and the literal text between them
 }
 
-// ParseTemplate reads a text over {timestamp} {method} {path} {query} {body} and {body_sha256}, in
-// which the two characters \n stand for a line break. It refuses an unknown placeholder, and a text
-// without {timestamp}, whose signatures would never expire.
+// ParseTemplate reads a text over {timestamp} {method} {path} {query} {body} {body_sha256}
+// {relative_path} and {?query}, in which the two characters \n stand for a line break. It refuses an
+// unknown placeholder, and a text without {timestamp}, whose signatures would never expire.
 func ParseTemplate(text string) (Template, error) {
 	text = strings.ReplaceAll(text, `\n`, "\n")
 	var t Template
@@ -117,6 +120,12 @@ func (t Template) mac(secret, signedAt string, r *Request) []byte {
 			part = r.Path
 		case query:
 			part = r.Query
+		case relativePath:
+			part = strings.TrimPrefix(r.Path, "/")
+		case markedQuery:
+			if part = ""; r.Query != "" {
+				part = "?" + r.Query
+			}
 		case bodySHA256:
 			part = r.hashBody()
 		case body:
