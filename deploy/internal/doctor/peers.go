@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -76,13 +75,16 @@ func (e *exam) checkGateway(ctx context.Context) {
 
 // askReadiness gives the services of the gateway's process, and whether each can work.
 func askReadiness(ctx context.Context, config desk.Config) (map[string]bool, error) {
-	url := cmp.Or(config.URL, "http://"+cmp.Or(config.Addr, "127.0.0.1:8080"))
+	url, transport, err := config.Gateway()
+	if err != nil {
+		return nil, err
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(url, "/")+"/readyz", nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Close = true
-	reply, err := (&http.Client{Timeout: probeTime}).Do(request)
+	reply, err := (&http.Client{Transport: transport, Timeout: probeTime}).Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,152 @@
+package doctor
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/deploy/internal/rig"
+	"github.com/espejo-replica/espejo/internal/dbtest"
+)
+
+func migrated(t *testing.T, db *dbtest.Database) *dbtest.Database {
+	t.Helper()
+	rig.Command{Settings: rig.Defaults().With(db.WithPortal(t).Settings)}.Run(t, "migrate").OK(t)
+	return db
+}
+
+// mend runs every statement that the findings print, and requires that nothing is left to find.
+func mend(t *testing.T, db *dbtest.Database, found findings) {
+	t.Helper()
+	for _, each := range found {
+		for _, line := range each.Remedy {
+			if strings.HasSuffix(line, ";") {
+				db.Script(t, line)
+			}
+		}
+	}
+	assert.Empty(t, examine(t, db.Settings).of(schemaCheck).at(warning, failed))
+}
+
+func TestAnEmptyDatabaseStaysEmpty(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		examine(t, db.Settings).one(t, warning, "no rsv_* table")
+		found := examine(t, rig.Settings{"DB_MIGRAR": "false"}.With(db.Settings))
+		found.one(t, failed, "no rsv_* table")
+		assert.Equal(t, []string{"espejo migrate"}, found.one(t, failed, "are missing or old").Remedy)
+		tables, err := db.Tables(t.Context())
+		require.NoError(t, err)
+		assert.Empty(t, tables)
+	})
+}
+
+func TestASQLiteFileIsNotCreated(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "portal.db")
+	examine(t, rig.Settings{"DB_CONNECTION": "sqlite", "DB_DATABASE": file}).one(t, warning, "does not exist yet")
+	assert.NoFileExists(t, file)
+	examine(t, rig.Settings{"DB_CONNECTION": "sqlite", "DB_DATABASE": file + "/portal.db"}).one(t, failed, "the folder of DB_DATABASE")
+}
+
+func TestAMissingColumnAndSealComeWithTheirStatements(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		assert.Empty(t, examine(t, migrated(t, db).Settings).of(schemaCheck).at(warning, failed))
+		db.Script(t, "ALTER TABLE rsv_reservacion DROP COLUMN reservacionHashReplica; DELETE FROM rsv_catalogoreplicacionestado")
+		found := examine(t, db.Settings).of(schemaCheck)
+		found.one(t, failed, "column rsv_reservacion.reservacionHashReplica is missing")
+		found.one(t, warning, "lacks row 1")
+		mend(t, db, found)
+	})
+}
+
+func TestAMissingTableFailsOnlyIfItsChannelIsOn(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		db.WithPortal(t).Script(t, "DROP TABLE rsv_catalogoreplicacionestado")
+		const message = "table rsv_catalogoreplicacionestado is missing"
+		assert.Equal(t, []string{"espejo migrate --portal"}, examine(t, db.Settings).one(t, failed, message).Remedy)
+		examine(t, rig.Settings{"REPLICACION_CATALOGOS_HABILITADA": "false"}.With(db.Settings)).one(t, warning, message)
+	})
+}
+
+func TestAMissingIndexComesWithItsStatement(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		migrated(t, db)
+		if db.SQLite() {
+			db.Script(t, "CREATE TABLE bare AS SELECT * FROM rsv_reservacion; DROP TABLE rsv_reservacion; ALTER TABLE bare RENAME TO rsv_reservacion")
+		} else {
+			db.Script(t, "ALTER TABLE rsv_reservacion ADD INDEX plain (idReservacionPrivado), DROP INDEX "+db.Row(t, `SELECT INDEX_NAME
+				FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = DATABASE() AND COLUMN_NAME = 'idReservacionPrivado'`))
+		}
+		found := examine(t, db.Settings).of(schemaCheck)
+		found.one(t, failed, "rsv_reservacion has no unique index on (idReservacionPrivado)")
+		mend(t, db, found)
+	})
+}
+
+func TestColumnsAndTablesThatWouldSpoilDataComeWithTheirAlters(t *testing.T) {
+	t.Parallel()
+	db := migrated(t, dbtest.MySQL(t))
+	db.Script(t, `ALTER TABLE rsv_reservacion MODIFY reservacionHashReplica char(32) NULL, MODIFY reservacionNotas text CHARACTER SET latin1;
+		ALTER TABLE rsv_replicacion MODIFY replicacionEstado enum('Pendiente','Procesando','Replicado','Error','D''Otro') NOT NULL DEFAULT 'Pendiente';
+		ALTER TABLE rsv_catalogoreplicacionestado ENGINE=MyISAM`)
+	found := examine(t, db.Settings).of(schemaCheck)
+	found.one(t, failed, "reservacionHashReplica holds 32 characters")
+	found.one(t, failed, "reservacionNotas is latin1")
+	found.one(t, failed, "rsv_catalogoreplicacionestado is MyISAM")
+	assert.Contains(t, found.one(t, failed, "replicacionEstado does not admit SinCupo, Descartado").Remedy[0], "'D''Otro','SinCupo','Descartado')")
+	mend(t, db, found)
+}
+
+func TestAViewIsSaidToHideItsTable(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		migrated(t, db).Script(t, "ALTER TABLE rsv_replicacion RENAME TO cola; CREATE VIEW rsv_replicacion AS SELECT * FROM cola")
+		found := examine(t, db.Settings).of(schemaCheck)
+		found.one(t, warning, "were not checked: rsv_replicacion")
+		assert.Empty(t, found.at(failed))
+	})
+}
+
+func TestTheServersVariablesAreRead(t *testing.T) {
+	t.Parallel()
+	db := dbtest.OwnServer(t).Database(t)
+	inLima := rig.Settings{"APP_TIMEZONE": "America/Lima"}.With(db.Settings)
+	db.Script(t, "SET GLOBAL time_zone = '-05:00'; SET GLOBAL binlog_format = 'ROW'")
+	found := examine(t, inLima)
+	found.one(t, passed, "time zone agree")
+	found.one(t, passed, "binlog_format is ROW")
+	assert.Empty(t, found.at(failed))
+
+	db.Script(t, "SET GLOBAL time_zone = '+05:30'; SET GLOBAL binlog_format = 'STATEMENT'; SET GLOBAL read_only = 1")
+	found = examine(t, inLima)
+	assert.Regexp(t, `-05:00 \(America/Lima\).* \+05:30`, found.one(t, warning, "APP_TIMEZONE says").Message)
+	assert.Contains(t, found.one(t, failed, "binlog_format is STATEMENT").Remedy, "SET GLOBAL binlog_format = 'ROW';")
+	found.one(t, failed, "read_only")
+}
+
+func TestVersionsOnBothSidesOfTheOldest(t *testing.T) {
+	for version, want := range map[string]level{
+		"5.7.44-log": failed, "8.0.36": passed, "10.6.18-MariaDB": failed, "10.11.6-MariaDB-0+deb12u1": passed, "11.4.2-MariaDB": passed,
+	} {
+		var r report
+		r.judgeServer(server{Version: version})
+		findings(r.findings).one(t, want, version)
+	}
+}
+
+func TestClocksThatDifferByOverAMinuteAreTold(t *testing.T) {
+	now := time.Unix(1_800_000_000, 0).UTC()
+	for skew, warnings := range map[int64]int{-61: 1, -60: 0, 60: 0, 61: 1} {
+		var r report
+		r.judgeTime(server{UnixTime: now.Unix() + skew}, now)
+		assert.Equal(t, warnings, r.count(warning), skew)
+	}
+}

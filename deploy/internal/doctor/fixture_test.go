@@ -1,0 +1,78 @@
+package doctor
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/deploy/internal/rig"
+	"github.com/espejo-replica/espejo/deploy/internal/stack"
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/settings"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+// run runs the command. Its gateway is at an address where nothing listens, unless the settings name another.
+func run(t *testing.T, given rig.Settings, args ...string) (code int, output string) {
+	t.Helper()
+	env := &cli.Env{Source: settings.Source{rig.Defaults().With(rig.Settings{"HTTP_ADDR": rig.FreeAddr(t)}, given)}}
+	root := &cobra.Command{Use: "espejo"}
+	env.Bind(root)
+	root.AddCommand(Command(env, stack.Services()...))
+	var printed bytes.Buffer
+	root.SetOut(&printed)
+	root.SetErr(&printed)
+	return cli.Run(t.Context(), root, append([]string{"doctor"}, args...)), printed.String()
+}
+
+type findings []finding
+
+func examine(t *testing.T, given rig.Settings, args ...string) findings {
+	t.Helper()
+	code, output := run(t, given, append(args, "--json")...)
+	var result struct {
+		OK       bool
+		Findings findings
+	}
+	require.NoError(t, json.Unmarshal([]byte(output), &result), output)
+	well := len(result.Findings.at(failed)) == 0
+	assert.Equal(t, well, result.OK)
+	assert.Equal(t, map[bool]int{true: 0, false: 1}[well], code)
+	return result.Findings
+}
+
+func (f findings) where(keep func(finding) bool) findings {
+	return slices.DeleteFunc(slices.Clone(f), func(each finding) bool { return !keep(each) })
+}
+
+func (f findings) of(check string) findings {
+	return f.where(func(each finding) bool { return each.Check == check })
+}
+
+func (f findings) at(levels ...level) findings {
+	return f.where(func(each finding) bool { return slices.Contains(levels, each.Level) })
+}
+
+// one requires a single finding with that text, and that level.
+func (f findings) one(t *testing.T, level level, text string) finding {
+	t.Helper()
+	found := f.where(func(each finding) bool { return strings.Contains(each.Message, text) })
+	require.Len(t, found, 1, "%q among %+v", text, f)
+	assert.Equal(t, level, found[0].Level, found[0].Message)
+	return found[0]
+}
+
+func (f findings) lines() (lines []string) {
+	for _, each := range f {
+		lines = append(lines, string(each.Level)+": "+each.Message)
+	}
+	return lines
+}
