@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -149,6 +151,17 @@ func (c *cluster) shutDown(t *testing.T, journal *journal) {
 			journal.with(func(h *check.History) { h.Faults = append(h.Faults, fault) })
 		}
 	}
+}
+
+// keepLogs copies every process's whole log to a folder that outlives the run.
+func (c *cluster) keepLogs(t *testing.T, seed uint64) string {
+	t.Helper()
+	folder := filepath.Join(rig.Root(t), "bin", "simulation-logs", strconv.FormatUint(seed, 10))
+	require.NoError(t, os.MkdirAll(folder, 0o750))
+	for _, n := range c.nodes {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, n.name+".log"), []byte(n.Log(t)), 0o600))
+	}
+	return folder
 }
 
 // alive notes in fault if the process has ended by itself.

@@ -16,10 +16,12 @@ const storiesPerRule = 2
 // Report is the outcome of a Run.
 type Report struct {
 	Seed       uint64
+	Began      time.Time
 	Duration   time.Duration
 	Settled    bool // both sides came to rest within settleTime
 	History    *check.History
 	Violations []check.Violation
+	Logs       string // the folder of the processes' logs, if the run failed
 }
 
 // tally counts the operations of one kind.
@@ -69,6 +71,9 @@ func (r Report) Print(out io.Writer) {
 
 	if !r.Settled {
 		fmt.Fprintf(out, "\nThe two sides had not settled %s after the last fault.\n", settleTime)
+	}
+	if r.Logs != "" {
+		fmt.Fprintf(out, "\nThe logs are in %s. Second 0 is %s.\n", r.Logs, r.Began.Format("15:04:05.000"))
 	}
 	fmt.Fprintf(out, "\nseed %d, %.0f seconds\noperations: %d (%d acknowledged writes)\nfaults: %d\nviolations: %d\n",
 		r.Seed, r.Duration.Seconds(), total.operations, total.writes, len(r.History.Faults), len(r.Violations))

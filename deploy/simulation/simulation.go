@@ -54,7 +54,11 @@ func Run(t *testing.T, seed uint64, duration time.Duration) Report {
 	portal, err := check.ReadPortal(t.Context(), cluster.sql)
 	require.NoError(t, err)
 	history := journal.close(desk, cluster)
-	return Report{Seed: seed, Duration: duration, Settled: settled, History: history, Violations: check.Run(history, portal)}
+	report := Report{Seed: seed, Began: journal.began, Duration: duration, Settled: settled, History: history, Violations: check.Run(history, portal)}
+	if !settled || len(report.Violations) > 0 {
+		report.Logs = cluster.keepLogs(t, seed)
+	}
+	return report
 }
 
 // actor repeats a step, with a pause in between.

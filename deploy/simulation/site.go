@@ -77,11 +77,14 @@ func (s *site) book(ctx context.Context, dice *rand.Rand) {
 		s.send(ctx, request, patient)
 	}
 	if pays {
+		if request.want = check.Confirmed; percent(dice, 10) {
+			request.want, booked.Amount = check.InReview, booked.Amount+1
+		}
 		request.kind, request.route, request.body = check.Pay, route+"/pago", struct {
 			Reference string      `json:"referencia"`
 			Amount    check.Cents `json:"importe"`
 			State     string      `json:"estado"`
-		}{order.Subject, booked.Amount + oneOf[check.Cents](dice, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1), "CONFIRMADO"}
+		}{order.Subject, booked.Amount, check.Confirmed}
 		s.send(ctx, request, patient)
 	}
 }
@@ -111,12 +114,13 @@ func (s *site) ringUp(ctx context.Context, dice *rand.Rand) {
 type apiCall struct {
 	kind                check.Kind
 	subject, key, route string
+	want                string // see check.Call
 	body                any
 }
 
 // send gives a zero reply if none came. A patient caller repeats the same request until it has a final answer.
 func (s *site) send(ctx context.Context, call apiCall, patient bool) reply {
-	ctx = labelled(ctx, check.Call{Kind: call.kind, Subject: call.subject})
+	ctx = labelled(ctx, check.Call{Kind: call.kind, Subject: call.subject, Want: call.want})
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
 		answer, err := s.attempt(ctx, call)
 		final := err == nil && !answer.Error.Retryable && answer.Error.Code != "COMPRA_GUARDADA_REVISAR"

@@ -42,7 +42,7 @@ func Run(history *History, portal *Portal) []Violation {
 	c := newChecker(history, portal)
 	for _, rule := range []func(){
 		c.sales, c.cancellations, c.payments, c.strangers, c.twins, c.deliveries, c.convergence, c.versions, c.leases,
-		c.stockAtEachSale, c.stockAtTheEnd, c.prices, c.tills, c.catalogue, c.incidents, c.notes, c.replies, c.exits,
+		c.stockAtEachSale, c.stockAtTheEnd, c.prices, c.tills, c.catalogue, c.incidents, c.outcomes, c.notes, c.replies, c.exits,
 	} {
 		rule()
 	}

@@ -35,7 +35,8 @@ func TestEachRuleCanFail(t *testing.T) {
 			w.call(Book, "web-1").Status, w.call(Book, "web-1").NotSaved = 500, true
 		}},
 		{"a refused cancellation holds", Phantom, "nobody cancelled", func(w *world) { w.call(Cancel, "web-2").Status = 409 }},
-		{"a payment is doubled", Phantom, "2 confirmed", func(w *world) { w.Portal.Payments[1] = 2 }},
+		{"a payment is doubled", Phantom, "[CONFIRMADO CONFIRMADO]", func(w *world) { w.Portal.Payments[1] = []string{Confirmed, Confirmed} }},
+		{"a wrong amount is confirmed", Phantom, "[CONFIRMADO]", func(w *world) { w.call(Pay, "web-1").Want = InReview }},
 		{"a reservation comes from nowhere", Phantom, "nobody's", func(w *world) { w.Portal.Rows = append(w.Portal.Rows, Row{ID: 9}) }},
 
 		{"a repeat names another reservation", Twin, "stored as 1", func(w *world) { w.again(Book, "web-1").ID = 9 }},
@@ -91,6 +92,8 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"its process was killed long after", Unreported, "E1", func(w *world) { w.unreported(killed("reservaciones-1", 69)) }},
 		{"its process was only terminated", Unreported, "E1", func(w *world) { w.unreported(Fault{Terminated: "reservaciones-1", Start: at(63), End: at(64)}) }},
 		{"no rooms, and no E4", Unreported, "E4 about 104", func(w *world) { delete(w.Portal.Incidents, IncidentKey{"E4", "104"}) }},
+		{"an ERROR verdict, and no E5", Unreported, "E5 about 104", func(w *world) { w.Desk[1].Outcome, w.Portal.Marks[2].State = Failed, "Error" }},
+		{"a payment in review, and no E7", Unreported, "E7 about 101", func(w *world) { w.Portal.Payments[1][0] = InReview }},
 		{"a fifth hand-out, and no E3", Unreported, "E3 about 101", func(w *world) { w.HandOuts[0].Attempt = 5 }},
 
 		{"a note has no mail", Unmailed, "no mail", func(w *world) { w.Mails = []string{"note-12"} }},

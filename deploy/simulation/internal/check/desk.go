@@ -37,15 +37,10 @@ func (c *checker) twins() {
 		switch {
 		case len(rows) > 2 || !sold || secondSold || mark.Attempts < twinFrom:
 			c.failf(Twin, subject, "it is %d reservations, after %d hand-outs", len(rows), mark.Attempts)
-		case c.portal.times("E6", strconv.FormatInt(mark.ID, 10), "") == 0 && !c.mayHaveLostItsReport(subject):
+		case c.portal.times("E6", strconv.FormatInt(mark.ID, 10), "") == 0 && !c.mayHaveLostItsReport(Verdict, subject):
 			c.failf(Twin, subject, "it has a twin, and no E6 tells of mark %d", mark.ID)
 		}
 	}
-}
-
-// mayHaveLostItsReport: the verdict that met the twin went to a process that died with the incident.
-func (c *checker) mayHaveLostItsReport(subject string) bool {
-	return slices.ContainsFunc(c.attempts(Verdict, subject), func(call Call) bool { return c.diedWithReport(call, "reservaciones") })
 }
 
 // deliveries: each booking reached the desk as it was ordered, and has the state of its verdict.

@@ -59,7 +59,7 @@ type Call struct {
 	PrivateID, Version, Mark int64
 	Outcome                  string // of a verdict
 	Hash                     string // of a catalogue; for Status, the sealed one
-	Want                     string // the Code that a Bad call deserves
+	Want                     string // the Code that a Bad call deserves, or the state that a Pay does
 
 	// From the reply.
 	Status    int    // 0: none came
@@ -74,8 +74,12 @@ type Call struct {
 // OK reports whether the call was acknowledged.
 func (c Call) OK() bool { return c.Status == http.StatusOK || c.Status == http.StatusAccepted }
 
+func (c Call) saidStored() bool {
+	return c.OK() || c.Code == "COMPRA_GUARDADA_REVISAR" || c.Code == "PAGO_NO_VERIFICADO"
+}
+
 func (c Call) mayHaveWritten() bool {
-	return c.OK() || c.Code == "COMPRA_GUARDADA_REVISAR" || !c.NotSaved && (c.Status == 0 || c.Status >= http.StatusInternalServerError)
+	return c.saidStored() || !c.NotSaved && (c.Status == 0 || c.Status >= http.StatusInternalServerError)
 }
 
 func (c Call) String() string {
@@ -160,6 +164,12 @@ type Version struct {
 	Hash string
 	At   time.Duration
 }
+
+// The states of a payment.
+const (
+	Confirmed = "CONFIRMADO"
+	InReview  = "EN_REVISION"
+)
 
 // The outcomes of a verdict.
 const (

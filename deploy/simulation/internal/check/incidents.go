@@ -23,30 +23,20 @@ func (c *checker) due(call Call) (incident signature, service string) {
 		}
 		return incident, "catalogos"
 	}
-	switch verdictTaken := call.Kind == Verdict && call.OK() && call.Code == ""; {
-	case call.Code == "contrato":
+	switch call.Code {
+	case "contrato":
 		incident = signature{code: "E1", subject: private}
-	case call.Code == "membresia_no_localizada":
+	case "membresia_no_localizada":
 		incident = signature{code: "R4", subject: private}
-	case call.Code == "membresia_distinta":
+	case "membresia_distinta":
 		incident = signature{code: "E2", subject: private}
-	case call.Code == "catalogo_desconocido":
+	case "catalogo_desconocido":
 		incident = signature{code: "R9", subject: private}
-	case call.Code == "veredicto_contradictorio":
+	case "veredicto_contradictorio":
 		incident = signature{code: "E6", subject: mark}
-	case verdictTaken && call.Outcome == NoRooms:
-		incident = signature{code: "E4", subject: mark}
-	case verdictTaken && call.Outcome == Failed:
-		incident = signature{code: "E5", subject: mark}
-	case call.Code == "PAGO_NO_VERIFICADO" && !c.repeats(call):
-		_, sold, _ := c.sold(call.Subject)
-		incident = signature{code: "E7", subject: strconv.FormatInt(sold.ID, 10)}
 	}
 	return incident, "reservaciones"
 }
-
-// repeats reports whether another attempt may have been the original, whose stored refusal this one got.
-func (c *checker) repeats(call Call) bool { return len(c.attempts(call.Kind, call.Subject)) > 1 }
 
 // incidents: each refusal that has an incident was counted, unless its process died first.
 func (c *checker) incidents() {
@@ -70,6 +60,27 @@ func (c *checker) incidents() {
 			demand(signature{code: "E3", subject: strconv.FormatInt(out.Mark, 10)}, "reservaciones", poll)
 		}
 	}
+}
+
+// outcomes: what is stored and needs a person has its incident, even if no caller ever saw the first reply.
+func (c *checker) outcomes() {
+	desk := c.deskBySubject()
+	for _, order := range c.Orders {
+		row, mark, _ := c.sold(order.Subject)
+		demand := func(stored bool, code string, cause Kind) {
+			if stored && c.portal.times(code, strconv.FormatInt(mark.ID, 10), "") == 0 && !c.mayHaveLostItsReport(cause, order.Subject) {
+				c.failf(Unreported, order.Subject, "its %s is stored, and there is no %s about %d", cause, code, mark.ID)
+			}
+		}
+		demand(mark.State == "SinCupo", "E4", Verdict)
+		demand(mark.State == "Error" && desk[order.Subject].Outcome == Failed, "E5", Verdict)
+		demand(slices.Contains(c.portal.Payments[row.ID], InReview), "E7", Pay)
+	}
+}
+
+// mayHaveLostItsReport: some attempt went to a process that died with the incident.
+func (c *checker) mayHaveLostItsReport(kind Kind, subject string) bool {
+	return slices.ContainsFunc(c.attempts(kind, subject), func(call Call) bool { return c.diedWithReport(call, "reservaciones") })
 }
 
 // diedWithReport reports whether the process behind a call ended before it had a fair chance to deliver:

@@ -11,7 +11,7 @@ import (
 type Portal struct {
 	Rows      []Row
 	Marks     []Mark
-	Payments  map[int64]int      // confirmed ones, by reservation
+	Payments  map[int64][]string // their states, by reservation
 	Ledger    map[string][]Entry // by the till's own id, which is the subject
 	Balances  map[string]int64   // by member
 	Catalogue Catalogue
@@ -196,14 +196,14 @@ func (r *reader) catalogue() (c Catalogue) {
 func (r *reader) ownTables(p *Portal) {
 	p.Ledger = group[string](r, "SELECT idExterno, tx, puntos, membresiaNo FROM espejo_puntos",
 		func(e *Entry) []any { return []any{&e.Tx, &e.Points, &e.Member} })
+	p.Payments = group[int64](r, "SELECT idReservacion, estado FROM espejo_pagos", func(state *string) []any { return []any{state} })
 	var (
-		reservation, balance int64
-		member               string
-		key                  IncidentKey
-		incident             Incident
+		balance  int64
+		member   string
+		key      IncidentKey
+		incident Incident
 	)
-	p.Payments, p.Balances, p.Incidents = map[int64]int{}, map[string]int64{}, map[IncidentKey][]Incident{}
-	r.each("SELECT idReservacion FROM espejo_pagos WHERE estado = 'CONFIRMADO'", []any{&reservation}, func() { p.Payments[reservation]++ })
+	p.Balances, p.Incidents = map[string]int64{}, map[IncidentKey][]Incident{}
 	r.each("SELECT membresiaNo, saldo FROM espejo_saldos JOIN wd_membresia USING (idMembresia)", []any{&member, &balance},
 		func() { p.Balances[member] = balance })
 	r.each("SELECT codigo, sujeto, causa, veces FROM espejo_incidencias", []any{&key.Code, &key.Subject, &incident.Cause, &incident.Times},

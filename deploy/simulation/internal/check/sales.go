@@ -1,5 +1,7 @@
 package check
 
+import "slices"
+
 // sales: an acknowledged sale is stored as it was ordered, and a refused one is not stored.
 func (c *checker) sales() {
 	for _, order := range c.Orders {
@@ -56,16 +58,16 @@ func (c *checker) cancellations() {
 	}
 }
 
-// payments: one that was acknowledged is recorded once, and a refused one is not.
+// payments: one that was acknowledged is recorded once, in review if its amount is wrong. A refused one is not.
 func (c *checker) payments() {
 	for _, order := range c.Orders {
 		row, _, _ := c.sold(order.Subject)
 		tries, recorded := c.attempts(Pay, order.Subject), c.portal.Payments[row.ID]
 		switch {
-		case recorded == 0 && tries.acknowledged():
+		case len(recorded) == 0 && slices.ContainsFunc(tries, Call.saidStored):
 			c.failf(Lost, order.Subject, "its payment was acknowledged, and is not recorded")
-		case recorded > 1 || recorded == 1 && !tries.mayHaveWritten():
-			c.failf(Phantom, order.Subject, "it has %d confirmed payments", recorded)
+		case len(recorded) > 1 || len(recorded) == 1 && (!tries.mayHaveWritten() || recorded[0] != tries[0].Want):
+			c.failf(Phantom, order.Subject, "it has the payments %v", recorded)
 		}
 	}
 }
