@@ -13,6 +13,7 @@ require (
 	github.com/wneessen/go-mail v0.8.1 // indirect
 	golang.org/x/crypto v0.58.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
+	golang.org/x/time v0.16.0
 )
 
 replace github.com/espejo-replica/espejo/internal => ../internal

@@ -13,6 +13,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/monitor/internal/alert"
+	"github.com/espejo-replica/espejo/monitor/internal/console"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 	"github.com/espejo-replica/espejo/monitor/internal/mail"
@@ -35,7 +36,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openDatabase, newStore, newQueues, newAnnouncer, newProbes, fx.Private),
-		fx.Invoke(record, announce, watch, beat, measure),
+		fx.Invoke(record, announce, watch, beat, measure, serveConsole),
 	)
 }
 
@@ -125,4 +126,10 @@ func beat(host *app.Host, config Config) {
 	if config.Heartbeat != "" {
 		host.Go(func(ctx context.Context) { delivery.Beat(ctx, config.Heartbeat, time.Minute, host.Log) })
 	}
+}
+
+func serveConsole(host *app.Host, config Config, store *incidents.Store, services []probe.Service, all queues) {
+	host.Admin.Handle("/", (&console.Console{
+		Password: config.Password, Store: store, Services: services, Queues: all, Version: app.Version(), Clock: host.Clock, Log: host.Log,
+	}).Handler())
 }

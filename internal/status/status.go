@@ -6,6 +6,9 @@ import "time"
 // Path is the signed, read-only route that answers a Service. The gateway never forwards it.
 const Path = "/interno/estado"
 
+// Patience is how long a mark may wait (E8), and the private system go without polling (E9).
+const Patience = 10 * time.Minute
+
 // Service is one service's state.
 type Service struct {
 	Name    string `json:"servicio"`

@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -119,5 +120,9 @@ func Explain(code incident.Code, cause string) Guide {
 	return guide
 }
 
-// Codes lists the codes that Espejo itself raises.
-func Codes() []incident.Code { return slices.Sorted(maps.Keys(guides)) }
+// Codes lists the codes that Espejo itself raises, by letter and then by number.
+func Codes() []incident.Code {
+	return slices.SortedFunc(maps.Keys(guides), func(a, b incident.Code) int {
+		return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	})
+}

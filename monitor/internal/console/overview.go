@@ -1,0 +1,130 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/status"
+	"github.com/espejo-replica/espejo/monitor/internal/delivery"
+	"github.com/espejo-replica/espejo/monitor/internal/incidents"
+	"github.com/espejo-replica/espejo/monitor/internal/probe"
+)
+
+const (
+	// recordsTimeout lets the first screen show the services while the database hangs.
+	recordsTimeout = 4 * time.Second
+	maxCodes       = 8
+)
+
+// overview is the first screen.
+type overview struct {
+	Now       time.Time
+	Services  []service
+	Outbox    *status.Outbox
+	Catalogue *status.Catalogue
+	// Records is nil while the monitor's database is down.
+	Records *records
+}
+
+type service struct {
+	status.Service
+	// Absent is a service that the monitor has no address for, or that is switched off.
+	Absent bool
+}
+
+// records is what the monitor's own tables say.
+type records struct {
+	// Open counts the incidents that nobody has answered, and Unresolved all that are not over.
+	Open, Unresolved int
+	// Codes has those with the most open incidents.
+	Codes []codeTally
+	Rules []incidents.Rule
+	// Mail and Webhook are nil if they are not set up.
+	Mail, Webhook *delivery.Backlog
+	Chart         chart
+}
+
+type codeTally struct {
+	Code             incident.Code
+	Open, Unresolved int
+}
+
+func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
+	view := overview{Now: c.Clock.Now(), Services: make([]service, len(c.Services)+1)}
+	var asking sync.WaitGroup
+	for i, each := range c.Services {
+		asking.Go(func() { view.Services[i] = ask(r.Context(), each) })
+	}
+	own := status.Service{Name: peer.Monitor, Version: c.Version, Ready: true}
+	var err error
+	if view.Records, err = c.readRecords(r.Context(), periodOf(r.FormValue("periodo")), view.Now); err != nil {
+		view.Records, own.Ready, own.Problem = nil, false, err.Error()
+	}
+	view.Services[len(c.Services)] = service{Service: own}
+	asking.Wait()
+	for _, each := range view.Services {
+		view.Outbox, view.Catalogue = cmp.Or(view.Outbox, each.Outbox), cmp.Or(view.Catalogue, each.Catalogue)
+	}
+	return render(w, http.StatusOK, "overview.html", view)
+}
+
+func ask(ctx context.Context, other probe.Service) service {
+	if !other.Peer.Known() {
+		return service{Service: status.Service{Name: other.Name}, Absent: true}
+	}
+	state, err := other.Status(ctx)
+	if err != nil {
+		state = status.Service{Name: other.Name, Problem: err.Error()}
+	}
+	return service{Service: state}
+}
+
+func (c *Console) readRecords(ctx context.Context, shown period, now time.Time) (*records, error) {
+	ctx, cancel := context.WithTimeout(ctx, recordsTimeout)
+	defer cancel()
+	tallies, err := c.Store.Unresolved(ctx)
+	if err != nil {
+		return nil, err
+	}
+	history, historyErr := c.Store.History(ctx, shown.edges(now))
+	rules, rulesErr := c.Store.Rules(ctx)
+	mail, mailErr := c.backlog(ctx, delivery.Mail)
+	webhook, webhookErr := c.backlog(ctx, delivery.Webhook)
+	found := &records{Rules: rules, Mail: mail, Webhook: webhook, Chart: newChart(shown, history)}
+	found.add(tallies)
+	return found, errors.Join(historyErr, rulesErr, mailErr, webhookErr)
+}
+
+func (c *Console) backlog(ctx context.Context, channel string) (*delivery.Backlog, error) {
+	queue := c.Queues[channel]
+	if queue == nil {
+		return nil, nil
+	}
+	backlog, err := queue.Backlog(ctx)
+	return &backlog, err
+}
+
+// add sums tallies, which come ordered by code.
+func (r *records) add(tallies []incidents.Tally) {
+	for i, tally := range tallies {
+		if i == 0 || tallies[i-1].Code != tally.Code {
+			r.Codes = append(r.Codes, codeTally{Code: tally.Code})
+		}
+		code := &r.Codes[len(r.Codes)-1]
+		code.Unresolved += tally.Count
+		r.Unresolved += tally.Count
+		if tally.State == incidents.Open {
+			code.Open += tally.Count
+			r.Open += tally.Count
+		}
+	}
+	slices.SortStableFunc(r.Codes, func(a, b codeTally) int { return cmp.Compare(b.Open, a.Open) })
+	r.Codes = r.Codes[:min(len(r.Codes), maxCodes)]
+}
