@@ -1,0 +1,1146 @@
+openapi: 3.0.3
+info:
+  title: Espejo
+  version: "1"
+  description: |
+    Every route of the gateway. The replication routes are for the club's private system, and are signed;
+    the member API, under `/api/v1`, is for the portal's site, partners and tills, and takes a key.
+    Every reply is JSON and has an `X-Request-Id` header, under which the log tells of the request.
+    Keys that a request schema does not name are ignored.
+servers:
+  - url: /
+tags:
+  - {name: reservations, description: "Replication of reservations, both ways. See reservations.md."}
+  - {name: catalogues, description: "Replication of the rate catalogues. See catalogues.md."}
+  - {name: monitor, description: "Incidents of the private system. See incidents.md."}
+  - {name: bookings, description: "The member API. See member-api.md."}
+  - {name: tills, description: "Points for till sales. See member-api.md."}
+
+paths:
+  /reservaciones/replicacion/pendientes:
+    get:
+      operationId: poll
+      tags: [reservations]
+      summary: Lease the oldest bookings that wait for a verdict
+      description: Signature mode `path`. Delivery is at least once.
+      security: &signed [{signature: [], timestamp: []}]
+      parameters:
+        - {name: wait, in: query, description: "Seconds to hold the connection while there is none; clamped to 0 to 30.", schema: {type: number, default: 0}}
+        - {name: limit, in: query, description: "The most items; clamped to 1 to 200.", schema: {type: number, default: 50}}
+      responses:
+        "200":
+          description: The leased marks, or none.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Accepted"
+                  - properties:
+                      data:
+                        type: object
+                        required: [items]
+                        properties:
+                          items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/PendingItem"}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422": {$ref: "#/components/responses/Malformed"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/replicacion/veredicto:
+    post:
+      operationId: verdict
+      tags: [reservations]
+      summary: Answer for one leased booking
+      description: Signature mode `path`.
+      security: *signed
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Verdict"}}}
+      responses:
+        "200":
+          description: Recorded; `sin_cambios` if it had been already.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Accepted"
+                  - properties:
+                      data:
+                        type: object
+                        required: [idReplicacion, idReservacion]
+                        properties:
+                          idReplicacion: {type: integer}
+                          idReservacion: {type: integer}
+                          replicacionEstado: {type: string, enum: [Replicado, SinCupo, Error]}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "409":
+          description: The mark is closed with another verdict, or another reservation holds the remote id.
+          content: {application/json: {schema: {allOf: [&refusal {$ref: "#/components/schemas/Refusal"}, {properties: {motivo: {enum: [veredicto_contradictorio]}}}]}}}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422":
+          description: A malformed verdict, or a mark that is unknown or of another reservation.
+          content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [contrato, replicacion_desconocida]}}}]}}}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/replicacion/entrante:
+    post:
+      operationId: sendReservation
+      tags: [reservations]
+      summary: Apply a snapshot of one of the private system's reservations
+      description: Signature mode `cuerpo`. Needs `REPLICACION_INVERSA_HABILITADA`.
+      security: *signed
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
+      responses:
+        "200":
+          description: Applied; `sin_cambios` if its hash is the applied one.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Accepted"
+                  - properties:
+                      data: {type: object, required: [idReservacionPortal], properties: {idReservacionPortal: {type: integer}}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "404": {$ref: "#/components/responses/SwitchedOff"}
+        "409":
+          description: Retry `maestria_portal`; close the mark on `version_obsoleta`.
+          content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [maestria_portal, version_obsoleta]}}}]}}}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422":
+          description: Nothing was stored, and a person is told.
+          content:
+            application/json:
+              schema: {allOf: [*refusal, {properties: {motivo: {enum: [contrato, membresia_no_localizada, membresia_distinta, catalogo_desconocido]}}}]}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/replicacion/estado:
+    get:
+      operationId: reservationStates
+      tags: [reservations]
+      summary: Tell which version of some reservations the portal has
+      description: Signature mode `path`. Needs `REPLICACION_INVERSA_HABILITADA`.
+      security: *signed
+      parameters:
+        - {name: ids, in: query, required: true, description: "Up to 200 distinct private ids, with commas between.", schema: {type: string}, example: "163290,163291"}
+      responses:
+        "200":
+          description: In the order of their private ids. Unknown ids are left out.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Accepted"
+                  - properties:
+                      data:
+                        type: object
+                        required: [items]
+                        properties:
+                          items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ReservationState"}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "404": {$ref: "#/components/responses/SwitchedOff"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422": {$ref: "#/components/responses/Malformed"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/catalogo/aplicar:
+    post:
+      operationId: applyCatalogues
+      tags: [catalogues]
+      summary: Make the portal's catalogues equal to a snapshot
+      description: Signature mode `cuerpo`. Needs `REPLICACION_CATALOGOS_HABILITADA`.
+      security: *signed
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CatalogueSnapshot"}}}
+      responses:
+        "200":
+          description: Applied; or not, as `sin_cambios` or `version_anterior`.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Accepted"
+                  - required: [aplicado]
+                    properties:
+                      aplicado: {type: boolean}
+                      data:
+                        type: object
+                        required: [hash, resumen]
+                        properties:
+                          hash: {$ref: "#/components/schemas/Hash"}
+                          resumen: {$ref: "#/components/schemas/Summary"}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "404": {$ref: "#/components/responses/SwitchedOff"}
+        "409":
+          description: A lock was not free in time, or the channel cannot be reached. Retry.
+          content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [contencion]}}}]}}}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422": {$ref: "#/components/responses/BadCatalogues"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/catalogo/comparar:
+    post:
+      operationId: compareCatalogues
+      tags: [catalogues]
+      summary: List what applying a snapshot would write
+      description: Signature mode `cuerpo`. Needs `REPLICACION_CATALOGOS_HABILITADA`. Writes nothing.
+      security: *signed
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CatalogueSnapshot"}}}
+      responses:
+        "200":
+          description: The counts, and the first 1,000 differences.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Accepted"
+                  - properties:
+                      data:
+                        type: object
+                        required: [resumen, diferencias]
+                        properties:
+                          resumen: {$ref: "#/components/schemas/Summary"}
+                          diferencias: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Difference"}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "404": {$ref: "#/components/responses/SwitchedOff"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422": {$ref: "#/components/responses/BadCatalogues"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/catalogo/estado:
+    get:
+      operationId: catalogueState
+      tags: [catalogues]
+      summary: Give the seal, and the hash of the rows as they are now
+      description: Signature mode `path`. Needs `REPLICACION_CATALOGOS_HABILITADA`.
+      security: *signed
+      responses:
+        "200":
+          description: A bare object. If `hash` is not `hashVivo`, someone wrote behind the channel.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CatalogueState"}}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "404": {$ref: "#/components/responses/SwitchedOff"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/monitor/incidencias:
+    post:
+      operationId: reportIncident
+      tags: [monitor]
+      summary: Have the monitor tell a person
+      description: Signature mode `cuerpo`.
+      security: *signed
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [codigo]
+              properties:
+                codigo: {description: "R1 to R18, or a code of the sender's own.", anyOf: [{type: string}, {type: number}]}
+                causa: {$ref: "#/components/schemas/Tolerant"}
+                sujeto: {$ref: "#/components/schemas/Tolerant"}
+                mensaje: {$ref: "#/components/schemas/Tolerant"}
+                contexto: {nullable: true, description: An object of details.}
+      responses:
+        "202":
+          description: Stored.
+          content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Accepted"}]}}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/Compressed"}
+        "422": {$ref: "#/components/responses/Malformed"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /api/v1/catalogo:
+    get:
+      operationId: catalogue
+      tags: [bookings]
+      summary: List what is on sale, with this and later years' prices
+      description: Scope `catalogo`.
+      security: &keyed [{key: []}]
+      responses:
+        "200":
+          description: The active room types, packages and extras.
+          content: {application/json: {schema: {allOf: [&success {$ref: "#/components/schemas/Success"}, {properties: {datos: {$ref: "#/components/schemas/Catalogue"}}}]}}}
+        "4XX": &failure {$ref: "#/components/responses/Failure"}
+        "500": *failure
+
+  /api/v1/disponibilidad:
+    get:
+      operationId: availability
+      tags: [bookings]
+      summary: Count the free rooms of each type on a stay's worst night
+      description: Scope `catalogo`.
+      security: *keyed
+      parameters:
+        - {name: llegada, in: query, required: true, schema: {$ref: "#/components/schemas/Date"}}
+        - {name: salida, in: query, required: true, schema: {$ref: "#/components/schemas/Date"}}
+        - {name: idTipoHabitacion, in: query, allowEmptyValue: true, description: Only this room type., schema: {type: integer}}
+      responses:
+        "200":
+          description: The counts. They hold no room.
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Availability"}}}]}}}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/cotizaciones:
+    post:
+      operationId: quote
+      tags: [bookings]
+      summary: Price a booking, line by line
+      description: Scope `catalogo`. It fails as the booking would, and saves nothing.
+      security: *keyed
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+      responses:
+        "200":
+          description: The prices.
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Quote"}}}]}}}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/reservaciones:
+    post:
+      operationId: book
+      tags: [bookings]
+      summary: Book
+      description: Scope `reservaciones`. A repeat answers the booking as it stands now, with `duplicado`.
+      security: *keyed
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Order"}, {required: [membresiaNo]}]}}}
+      responses:
+        "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/reservaciones/{id}:
+    parameters: [{$ref: "#/components/parameters/BookingID"}]
+    get:
+      operationId: readBooking
+      tags: [bookings]
+      summary: Read one of the integration's own bookings
+      description: Scope `reservaciones`.
+      security: *keyed
+      responses:
+        "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/reservaciones/{id}/cancelar:
+    parameters: [{$ref: "#/components/parameters/BookingID"}]
+    post:
+      operationId: cancelBooking
+      tags: [bookings]
+      summary: Cancel a booking that the front desk does not hold
+      description: Scope `reservaciones`. It may be repeated.
+      security: *keyed
+      responses:
+        "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/reservaciones/{id}/pago:
+    parameters: [{$ref: "#/components/parameters/BookingID"}]
+    post:
+      operationId: payBooking
+      tags: [bookings]
+      summary: Record what the payment provider said
+      description: Scope `pagos`. Only for a booking made with `pagoEnLinea`.
+      security: *keyed
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [referencia, importe, estado]
+              properties:
+                referencia: {description: "The provider's, of up to 255 characters.", anyOf: [{type: string}, {type: number}]}
+                importe: {$ref: "#/components/schemas/LooseAmount"}
+                estado: {type: string, enum: [CONFIRMADO, INCIERTO]}
+      responses:
+        "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/tx:
+    post:
+      operationId: tillSale
+      tags: [tills]
+      summary: Credit a member one point for each whole unit of money
+      description: Scope `tx`. A new sale needs all three fields; of a repeat, only `id_externo` is read.
+      security: *keyed
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id_externo]
+              properties:
+                id_externo: {description: The till's own id of the sale., anyOf: [{type: string, minLength: 1, maxLength: 100}, {type: number}]}
+                fan: {nullable: true, description: The member's number., example: "1001"}
+                importe: {nullable: true, description: "A positive number, or text as a till prints it.", example: "$1,500.50"}
+      responses:
+        "200":
+          description: Credited; or, with `duplicado`, the original sale and the current balance.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ok, data]
+                properties:
+                  ok: {type: boolean, enum: [true]}
+                  data:
+                    type: object
+                    required: [duplicado, tx, puntos_otorgados, saldo, fan]
+                    properties:
+                      duplicado: {type: boolean}
+                      tx: {type: integer, minimum: 1}
+                      puntos_otorgados: {type: integer, minimum: 0}
+                      saldo: {type: integer, minimum: 0}
+                      fan: {$ref: "#/components/schemas/Fan"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/fan/resolve:
+    post:
+      operationId: resolveFan
+      tags: [tills]
+      summary: Find a member and their points
+      description: Scope `tx`.
+      security: *keyed
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [fan]
+              properties:
+                fan: {description: The member's number or e-mail address., anyOf: [{type: string}, {type: number}]}
+      responses:
+        "200":
+          description: The member.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ok, data]
+                properties:
+                  ok: {type: boolean, enum: [true]}
+                  data:
+                    type: object
+                    required: [saldo, fan]
+                    properties:
+                      saldo: {type: integer, minimum: 0}
+                      fan: {$ref: "#/components/schemas/Fan"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/ping:
+    get:
+      operationId: ping
+      tags: [tills]
+      summary: Try a key
+      description: Any scope.
+      security: *keyed
+      responses:
+        "200":
+          description: The key works, and the engine answers.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ok, data]
+                properties:
+                  ok: {type: boolean, enum: [true]}
+                  data:
+                    type: object
+                    required: [integracion, hora]
+                    properties:
+                      integracion: {type: string, description: The integration's id.}
+                      hora: {type: string, format: date-time}
+        "4XX": *failure
+        "500": *failure
+
+components:
+  securitySchemes:
+    signature:
+      type: apiKey
+      in: header
+      name: X-Signature
+      description: |
+        Hex HMAC-SHA256 of some lines joined by `\n`. Mode `path`: timestamp, method, path. Mode `cuerpo`: those and
+        the body's hex SHA-256. On any route, `v2=<hex>` signs `v2`, timestamp, method, path, raw query and the body's hex SHA-256.
+    timestamp: {type: apiKey, in: header, name: X-Timestamp, description: "Unix seconds, within 300 s of the gateway's clock."}
+    key:
+      type: http
+      scheme: bearer
+      description: A secret key (`sk_…`) from a server, or a public key (`pk_…`) from a page of its origins. A CORS preflight needs none.
+
+  parameters:
+    BookingID: {name: id, in: path, required: true, description: The booking's `idReservacion`., schema: {type: integer, minimum: 1}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: New for each thing that the member means to do, and the same in every retry of it.
+      schema: {type: string, pattern: "^[A-Za-z0-9._:-]{8,100}$"}
+
+  responses:
+    BadSignature:
+      description: A wrong or stale signature. A stale one gives `contexto.horaServidor`.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [firma_invalida]}}}]}}}
+    BadAddress:
+      description: The caller's address, given in `contexto`, is not allowed.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [ip_no_permitida]}}}]}}}
+    SwitchedOff:
+      description: The route's switch is off.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [no_encontrado]}}}]}}}
+    TooLarge:
+      description: A body over 1 MiB, or 32 MiB for the catalogues.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [cuerpo_excedido]}}}]}}}
+    Compressed:
+      description: The body has a `Content-Encoding`.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [codificacion_no_admitida]}}}]}}}
+    Malformed:
+      description: Bad fields, each named in `errors`.
+      content: {application/json: {schema: {allOf: [*refusal, {required: [errors], properties: {motivo: {enum: [contrato]}}}]}}}
+    BadCatalogues:
+      description: The snapshot failed a check, and nothing was written.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - *refusal
+              - properties:
+                  motivo: {enum: [contrato, ventana_invalida, enum_desconocido, llave_duplicada, integridad_snapshot, fuera_de_ventana, hash_no_coincide]}
+    TooMany:
+      description: Past the rate limit.
+      headers: {Retry-After: {required: true, schema: {type: integer, minimum: 1}}}
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [limite_excedido]}}}]}}}
+    Internal:
+      description: An unexpected fault. Retry.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [interno]}}}]}}}
+    Unavailable:
+      description: The channel or its database is away, or a POST is past the rate limit. Retry.
+      headers: {Retry-After: {schema: {type: integer, minimum: 1}}}
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [interno, limite_excedido]}}}]}}}
+    Booking:
+      description: The booking as it stands now.
+      content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Booking"}}}]}}}
+    Failure:
+      description: "`error.recuperacion` says what to do next. member-api.md gives each code's status and cause."
+      headers: {Retry-After: {description: With `LIMITE_USO`., schema: {type: integer, minimum: 1}}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+
+  schemas:
+    # Values as Espejo writes them.
+    Date: {type: string, format: date, example: "2027-03-12"}
+    DateTime: {type: string, pattern: '^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$', description: Wall-clock time at the club., example: "2027-03-12 15:00:00"}
+    Money: {type: string, pattern: '^-?\d+\.\d\d$', example: "9270.00"}
+    Hash: {type: string, pattern: "^[0-9a-f]{64}$"}
+
+    # Values as Espejo reads them: a number may come as text.
+    NumericText: {type: string, pattern: '^\s*[-+]?[0-9.]+([eE][-+]?\d+)?\s*$'}
+    LooseID: {anyOf: [{type: integer, minimum: 1, maximum: 2147483647}, &numeric {$ref: "#/components/schemas/NumericText"}]}
+    LooseCount: {anyOf: [{type: integer, minimum: 0}, *numeric]}
+    LooseAmount: {anyOf: [{type: number, minimum: 0}, *numeric]}
+    OptionalInteger: {nullable: true, anyOf: [{type: integer, minimum: 0}, *numeric, {type: string, pattern: '^\s*$'}]}
+    LooseDate:
+      type: string
+      pattern: '^\s*\d{4}-\d\d-\d\d'
+      description: A date, a date and time at the club, or an RFC 3339 instant. An instant in a date field must be midnight at the club.
+      example: "2027-03-12"
+    MemberNumber: {description: "Compared as text, letter case aside.", anyOf: [{type: string, minLength: 1}, {type: number}]}
+    Tolerant: {nullable: true, description: Text that is cut to fit.}
+    Rate: {type: string, description: "`Socio` or `Invitado`, unless the portal's column has others.", example: Socio}
+    Person: {type: string, description: "`Adulto` or `Menor`, unless the portal's column has others.", example: Adulto}
+    State: {type: string, description: "`Pendiente`, `Reservado`, `Cancelado` or `Rechazado`, unless the portal's column has others.", example: Pendiente}
+    DetailState: {type: string, description: "`Activo` or `Cancelado`, unless the portal's column has others.", example: Activo}
+
+    # Replication.
+    Accepted:
+      type: object
+      required: [success, code, motivo, message, data]
+      properties:
+        success: {type: boolean, enum: [true]}
+        code: {type: integer, description: The status again.}
+        motivo: {type: string, nullable: true, enum: [null, sin_cambios, version_anterior]}
+        message: {type: string, description: In Spanish.}
+        data: {type: object}
+    Refusal:
+      type: object
+      required: [success, code, motivo, message]
+      properties:
+        success: {type: boolean, enum: [false]}
+        code: {type: integer, description: The status again.}
+        motivo: {type: string, description: The stable word for programs.}
+        message: {type: string, description: In Spanish.}
+        data: {type: object}
+        contexto: {type: object, description: "The offending value, and what is admitted."}
+        errors:
+          type: object
+          description: With `contrato`, the first 100 bad fields by their dotted paths.
+          maxProperties: 100
+          additionalProperties: {type: array, items: {type: string}}
+
+    Snapshot:
+      type: object
+      required: [idReservacionPrivado, replicaVersion, reservacionHashReplica, reservacion, habitaciones]
+      properties:
+        idReservacionPrivado: &id {$ref: "#/components/schemas/LooseID"}
+        replicaVersion: *id
+        reservacionHashReplica: {type: string, nullable: true, pattern: '^\s*([0-9a-fA-F]{64})?\s*$', description: Opaque to Espejo. Empty means none.}
+        reservacion:
+          type: object
+          required: [reservacionEstado, reservacionTipo, membresiaNo, reservacionFechaLlegada, reservacionFechaSalida, reservacionImporte, reservacionNoHabitaciones]
+          properties:
+            reservacionEstado: {$ref: "#/components/schemas/State"}
+            reservacionTipo: &rate {$ref: "#/components/schemas/Rate"}
+            membresiaNo: {$ref: "#/components/schemas/MemberNumber"}
+            reservacionNo: &optionalInteger {$ref: "#/components/schemas/OptionalInteger"}
+            reservacionFechaLlegada: &looseDate {$ref: "#/components/schemas/LooseDate"}
+            reservacionFechaSalida: *looseDate
+            reservacionImporte: &looseAmount {$ref: "#/components/schemas/LooseAmount"}
+            reservacionNoHabitaciones: &count {$ref: "#/components/schemas/LooseCount"}
+            reservacionNotas: &tolerant {$ref: "#/components/schemas/Tolerant"}
+            beneficiarioNombreCompleto: *tolerant
+        habitaciones: {type: array, maxItems: 500, description: Rooms that it lacks are cancelled., items: {$ref: "#/components/schemas/SnapshotRoom"}}
+    SnapshotRoom:
+      type: object
+      description: A room without `paquetes` or `extras` keeps those that it has.
+      required:
+        - idReservacionHabitacionPrivado
+        - idTipoHabitacion
+        - reservacionHabitacionEstado
+        - reservacionHabitacionTipo
+        - reservacionHabitacionFechaLlegada
+        - reservacionHabitacionFechaSalida
+        - reservacionHabitacionNoAdultos
+        - reservacionHabitacionNoMenores
+        - reservacionHabitacionCantidad
+        - reservacionHabitacionImporte
+      properties:
+        idReservacionHabitacionPrivado: *id
+        idTipoHabitacion: *id
+        reservacionHabitacionEstado: &detailState {$ref: "#/components/schemas/DetailState"}
+        reservacionHabitacionTipo: *rate
+        reservacionHabitacionFechaLlegada: *looseDate
+        reservacionHabitacionFechaSalida: *looseDate
+        reservacionHabitacionNoAdultos: *count
+        reservacionHabitacionNoMenores: *count
+        reservacionHabitacionCantidad: *count
+        reservacionHabitacionImporte: *looseAmount
+        reservacionHabitacionNotas: *tolerant
+        paquetes:
+          type: array
+          nullable: true
+          items:
+            type: object
+            required: [idReservacionHabitacionPaquetePrivado, idPaquete, fechaLlegada, fechaSalida, importeHabitacionPaquete, reservacionHabitacionPaqueteEstado]
+            properties:
+              idReservacionHabitacionPaquetePrivado: *id
+              idPaquete: *id
+              fechaLlegada: *looseDate
+              fechaSalida: *looseDate
+              importeHabitacionPaquete: *looseAmount
+              reservacionHabitacionPaqueteEstado: *detailState
+        extras:
+          type: array
+          nullable: true
+          items:
+            type: object
+            required:
+              - idReservacionHabitacionExtraPrivado
+              - idExtra
+              - reservacionHabitacionExtraCantidad
+              - reservacionHabitacionExtraImporte
+              - reservacionHabitacionExtraFechaInicio
+              - reservacionHabitacionExtraFechaFin
+              - reservacionHabitacionExtraNoDias
+              - reservacionHabitacionExtraTipoPersona
+            properties:
+              idReservacionHabitacionExtraPrivado: *id
+              idExtra: *id
+              reservacionHabitacionExtraCantidad: *count
+              reservacionHabitacionExtraImporte: *looseAmount
+              reservacionHabitacionExtraFechaInicio: *looseDate
+              reservacionHabitacionExtraFechaFin: *looseDate
+              reservacionHabitacionExtraNoDias: *count
+              reservacionHabitacionExtraTipoPersona: &person {$ref: "#/components/schemas/Person"}
+
+    PendingItem:
+      type: object
+      required: [idReplicacion, idReservacion, intento, reservacion, habitaciones]
+      properties:
+        idReplicacion: {type: integer}
+        idReservacion: {type: integer}
+        intento: {type: integer, minimum: 1}
+        reservacion:
+          type: object
+          required: [reservacionEstado, reservacionTipo, membresiaNo, reservacionFechaLlegada, reservacionFechaSalida, reservacionImporte, reservacionNoHabitaciones, reservacionNotas, beneficiarioNombreCompleto]
+          properties:
+            reservacionEstado: {$ref: "#/components/schemas/State"}
+            reservacionTipo: *rate
+            membresiaNo: {type: string}
+            reservacionFechaLlegada: &date {$ref: "#/components/schemas/Date"}
+            reservacionFechaSalida: *date
+            reservacionImporte: {type: number}
+            reservacionNoHabitaciones: {type: integer}
+            reservacionNotas: {type: string, nullable: true}
+            beneficiarioNombreCompleto: {type: string, nullable: true}
+        habitaciones: {type: array, items: {$ref: "#/components/schemas/PendingRoom"}}
+    PendingRoom:
+      type: object
+      required:
+        - idReservacionHabitacion
+        - idTipoHabitacion
+        - reservacionHabitacionEstado
+        - reservacionHabitacionTipo
+        - reservacionHabitacionFechaLlegada
+        - reservacionHabitacionFechaSalida
+        - reservacionHabitacionNoAdultos
+        - reservacionHabitacionNoMenores
+        - reservacionHabitacionCantidad
+        - reservacionHabitacionImporte
+        - reservacionHabitacionNotas
+        - paquetes
+        - extras
+      properties:
+        idReservacionHabitacion: {type: integer}
+        idTipoHabitacion: {type: integer}
+        reservacionHabitacionEstado: *detailState
+        reservacionHabitacionTipo: *rate
+        reservacionHabitacionFechaLlegada: &dateTime {$ref: "#/components/schemas/DateTime"}
+        reservacionHabitacionFechaSalida: *dateTime
+        reservacionHabitacionNoAdultos: {type: integer}
+        reservacionHabitacionNoMenores: {type: integer}
+        reservacionHabitacionCantidad: {type: integer}
+        reservacionHabitacionImporte: {type: number}
+        reservacionHabitacionNotas: {type: string, nullable: true}
+        paquetes:
+          type: array
+          items:
+            type: object
+            required: [idReservacionHabitacionPaquete, idPaquete, fechaLlegada, fechaSalida, importeHabitacionPaquete, reservacionHabitacionPaqueteEstado]
+            properties:
+              idReservacionHabitacionPaquete: {type: integer}
+              idPaquete: {type: integer}
+              fechaLlegada: *dateTime
+              fechaSalida: *dateTime
+              importeHabitacionPaquete: {type: number}
+              reservacionHabitacionPaqueteEstado: *detailState
+        extras:
+          type: array
+          items:
+            type: object
+            required:
+              - idReservacionHabitacionExtra
+              - idExtra
+              - reservacionHabitacionExtraCantidad
+              - reservacionHabitacionExtraImporte
+              - reservacionHabitacionExtraFechaInicio
+              - reservacionHabitacionExtraFechaFin
+              - reservacionHabitacionExtraNoDias
+              - reservacionHabitacionExtraTipoPersona
+            properties:
+              idReservacionHabitacionExtra: {type: integer}
+              idExtra: {type: integer}
+              reservacionHabitacionExtraCantidad: {type: integer}
+              reservacionHabitacionExtraImporte: {type: number}
+              reservacionHabitacionExtraFechaInicio: *date
+              reservacionHabitacionExtraFechaFin: *date
+              reservacionHabitacionExtraNoDias: {type: integer}
+              reservacionHabitacionExtraTipoPersona: *person
+
+    Verdict:
+      type: object
+      required: [idReplicacion, idReservacion, estado]
+      properties:
+        idReplicacion: *id
+        idReservacion: *id
+        estado: {type: string, enum: [OK, SIN_CUPO, ERROR]}
+        mensaje: *tolerant
+        idReservacionRemoto: *optionalInteger
+        reservacionNoRemoto: *optionalInteger
+        tiposSinCupo: {type: array, nullable: true, items: *id}
+        mapeo:
+          nullable: true
+          description: The private ids of the detail. Read only while the reverse channel is on.
+          anyOf:
+            - type: object
+              properties:
+                habitaciones:
+                  type: array
+                  nullable: true
+                  items:
+                    allOf:
+                      - &link {$ref: "#/components/schemas/Link"}
+                      - properties:
+                          paquetes: {type: array, nullable: true, items: *link}
+                          extras: {type: array, nullable: true, items: *link}
+            - {type: array, maxItems: 0, items: {}, description: PHP's empty object.}
+    Link: {type: object, required: [portal, privado], properties: {portal: *id, privado: *id}}
+
+    ReservationState:
+      type: object
+      required: [idReservacionPrivado, idReservacionPortal, reservacionEstado, reservacionMaestro, reservacionVersionReplica, reservacionHashReplica, reservacionFechaReplica]
+      properties:
+        idReservacionPrivado: {type: integer}
+        idReservacionPortal: {type: integer}
+        reservacionEstado: {$ref: "#/components/schemas/State"}
+        reservacionMaestro: {type: string, enum: [Portal, Privado]}
+        reservacionVersionReplica: {type: integer}
+        reservacionHashReplica: {type: string, nullable: true}
+        reservacionFechaReplica: {type: string, nullable: true, example: "2026-08-18 16:58:09"}
+
+    CatalogueSnapshot:
+      type: object
+      required: [version, ventana, versiones, hash, catalogos]
+      properties:
+        version: {anyOf: [{type: integer, enum: [2]}, *numeric]}
+        ventana: {type: object, required: [anioDesde], properties: {anioDesde: *count}}
+        versiones: {type: object, required: [tipohabitacion, paquete, extra], properties: {tipohabitacion: *count, paquete: *count, extra: *count}}
+        hash: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: Of the canonical form of `catalogos`.}
+        generadoEn: {nullable: true, description: Not read.}
+        origen: {nullable: true, description: Not read.}
+        forzar: {nullable: true, description: Apply even if the counters went back., anyOf: &flag [{type: boolean}, {enum: [0, 1, "0", "1", ""]}]}
+        reparar: {nullable: true, description: Compare the rows even if the hash is the sealed one., anyOf: *flag}
+        catalogos:
+          type: object
+          required: [tipoHabitacion, paquete, extra, tipoHabitacionPrecio, tipoHabitacionPaquete, extraPrecio]
+          properties:
+            tipoHabitacion:
+              type: array
+              items:
+                type: object
+                required: [idTipoHabitacion, tipoHabitacionAlias, tipoHabitacionCantidad, tipoHabitacionHotel, tipoHabitacionEstado]
+                properties:
+                  idTipoHabitacion: *id
+                  tipoHabitacionAlias: &text {anyOf: [{type: string}, {type: number}]}
+                  tipoHabitacionCantidad: *count
+                  tipoHabitacionHotel: {type: string}
+                  tipoHabitacionOrden: &optionalText {nullable: true, anyOf: [{type: string}, {type: number}]}
+                  tipoHabitacionEstado: &headerState {type: string, description: "`Activo`, `Inactivo` or `Eliminado`, unless the portal's column has others."}
+            paquete:
+              type: array
+              items:
+                type: object
+                required: [idPaquete, paqueteAlias, paqueteEstado]
+                properties:
+                  idPaquete: *id
+                  paqueteAlias: *text
+                  paqueteFechaInicio: {type: string, nullable: true}
+                  paqueteFechaFin: {type: string, nullable: true}
+                  paqueteDiaInicio: *optionalText
+                  paqueteDiaFin: *optionalText
+                  paqueteDiasMinimo: *optionalInteger
+                  paqueteDiasMaximo: *optionalInteger
+                  paqueteBloqueo: *optionalText
+                  paqueteEstado: *headerState
+            extra:
+              type: array
+              items: {type: object, required: [idExtra, extraAlias, extraEstado], properties: {idExtra: *id, extraAlias: *text, extraEstado: *headerState}}
+            tipoHabitacionPrecio:
+              type: array
+              items:
+                type: object
+                required: [idTipoHabitacion, tipoHabitacionPrecioTipo, tipoHabitacionPrecioAnioAplicacion, tipoHabitacionPrecioImporte]
+                properties: {idTipoHabitacion: *id, tipoHabitacionPrecioTipo: *rate, tipoHabitacionPrecioAnioAplicacion: *count, tipoHabitacionPrecioImporte: *looseAmount}
+            tipoHabitacionPaquete:
+              type: array
+              items:
+                type: object
+                required: [idTipoHabitacion, idPaquete, tipoHabitacionPaqueteAnioAplicacion, tipoHabitacionPaqueteImporte]
+                properties: {idTipoHabitacion: *id, idPaquete: *id, tipoHabitacionPaqueteAnioAplicacion: *count, tipoHabitacionPaqueteImporte: *looseAmount}
+            extraPrecio:
+              type: array
+              items:
+                type: object
+                required: [idExtra, extraPrecioTipo, extraPrecioAnioAplicacion, extraPrecioImporte]
+                properties: {idExtra: *id, extraPrecioTipo: *rate, extraPrecioAnioAplicacion: *count, extraPrecioImporte: *looseAmount}
+    Summary:
+      type: object
+      required: [insertados, actualizados, apagados, borrados]
+      properties: {insertados: {type: integer}, actualizados: {type: integer}, apagados: {type: integer}, borrados: {type: integer}}
+    Difference:
+      type: object
+      required: [catalogo, llave, accion, antes, despues]
+      properties:
+        catalogo: {type: string, enum: [tipoHabitacion, paquete, extra, tipoHabitacionPrecio, tipoHabitacionPaquete, extraPrecio]}
+        llave: {type: object}
+        accion: {type: string, enum: [insertar, actualizar, apagar, borrar]}
+        antes: {type: object, nullable: true, description: A canonical row.}
+        despues: {type: object, nullable: true, description: A canonical row.}
+    CatalogueState:
+      type: object
+      required: [hash, hashVivo, versiones, aplicadoEn, ventana, conteos, fueraDeVentana, hashesPorCatalogo, ultimoResumen, ausentes]
+      properties:
+        hash: {type: string, nullable: true, description: The sealed one; null before the first apply.}
+        hashVivo: {$ref: "#/components/schemas/Hash"}
+        versiones:
+          type: object
+          required: [tipohabitacion, paquete, extra]
+          properties: {tipohabitacion: {type: integer}, paquete: {type: integer}, extra: {type: integer}}
+        aplicadoEn: {type: string, format: date-time, nullable: true}
+        ventana: {type: object, required: [anioDesde], properties: {anioDesde: {type: integer}}}
+        conteos: {type: object, description: Rows of each catalogue; of prices only those in the window., additionalProperties: {type: integer}}
+        fueraDeVentana: {type: object, description: Prices of a null or earlier year., additionalProperties: {type: integer}}
+        hashesPorCatalogo: {type: object, additionalProperties: {$ref: "#/components/schemas/Hash"}}
+        ultimoResumen: {nullable: true, allOf: [{$ref: "#/components/schemas/Summary"}]}
+        ausentes: {type: object, description: Ids of the headers that the last snapshot lacked., additionalProperties: {type: array, items: {type: integer}}}
+
+    # The member API.
+    Success:
+      type: object
+      required: [version, ok, progreso, requiereRevision, datos]
+      properties:
+        version: {type: integer, enum: [1]}
+        ok: {type: boolean, enum: [true]}
+        progreso: {$ref: "#/components/schemas/Progress"}
+        requiereRevision: {type: boolean}
+        datos: {type: object}
+    Failure:
+      type: object
+      required: [version, ok, progreso, requiereRevision, error]
+      properties:
+        version: {type: integer, enum: [1]}
+        ok: {type: boolean, enum: [false]}
+        progreso: {$ref: "#/components/schemas/Progress"}
+        requiereRevision: {type: boolean}
+        error: {$ref: "#/components/schemas/Error"}
+    Progress:
+      type: object
+      description: Never claims more than is known.
+      required: [principal]
+      properties:
+        principal: {type: string, enum: [CONSULTADO, NO_GUARDADO, GUARDADO, CONFIRMADO, DESCONOCIDO]}
+        pago: {type: string, enum: [PENDIENTE, CONFIRMADO, EN_REVISION, INCIERTO], description: Only for a booking made with `pagoEnLinea`.}
+    Error:
+      type: object
+      required: [dominio, codigo, mensaje, categoria, reintentable, recuperacion]
+      properties:
+        dominio: {type: string, enum: [api, compras]}
+        codigo:
+          type: string
+          enum:
+            - AGENDA_OCUPADA
+            - API_NO_HABILITADA
+            - CATALOGO_NO_DISPONIBLE
+            - CLAVE_SECRETA_EN_NAVEGADOR
+            - COMPRA_GUARDADA_REVISAR
+            - CONFIGURACION_INCOMPLETA
+            - CONFLICTO_INTENCION
+            - CONSULTA_RECHAZADA
+            - CREDENCIAL_FALTANTE
+            - CREDENCIAL_INVALIDA
+            - CREDENCIAL_REVOCADA
+            - DATOS_INCONSISTENTES
+            - DESCUENTO_NO_APLICABLE
+            - ENTRADA_INVALIDA
+            - ERROR_TECNICO
+            - ESTADO_CAMBIO
+            - HORARIO_NO_DISPONIBLE
+            - IDEMPOTENCY_KEY_FALTANTE
+            - IDEMPOTENCY_KEY_INVALIDA
+            - IMPORTE_NO_CORRESPONDE
+            - LIMITE_USO
+            - NO_ENCONTRADO
+            - OPERACION_NO_PERMITIDA
+            - ORIGEN_NO_PERMITIDO
+            - PAGO_NO_VERIFICADO
+            - PLAN_SIN_API
+            - SCOPE_FALTANTE
+            - SERVICIO_DERIVADO_WHATSAPP
+            - SIN_ACCESO
+            - SOLICITUD_NO_PERMITIDA
+        mensaje: {type: string, description: "In Spanish, fit to show to a member."}
+        categoria: {type: string, enum: [ENTRADA, ACCESO, ESTADO, IDENTIDAD, PROVEEDOR, TECNICO]}
+        reintentable: {type: boolean}
+        recuperacion: {type: string, enum: [NO_REINTENTAR, REINTENTAR_MISMA_INTENCION, CORREGIR_ENTRADA, RELEER_Y_CONFIRMAR, CONSULTAR_ESTADO, REVISION_HUMANA]}
+        campos:
+          type: array
+          description: With `ENTRADA_INVALIDA`.
+          items:
+            type: object
+            required: [campo, codigo, mensaje]
+            properties:
+              campo: {type: string, description: A dotted path; empty for the whole body., example: habitaciones.0.adultos}
+              codigo: {type: string, enum: [REQUERIDO, FORMATO_INVALIDO, FUERA_DE_RANGO, AMBIGUO]}
+              mensaje: {type: string}
+        idReservacion: {type: integer, description: The stored booking that the refusal is about.}
+        referenciaDiagnostico: {type: string, description: "With a technical error, the request's id in the log."}
+
+    Order:
+      type: object
+      description: Up to 60 nights and 20 rooms, from today on. An optional field may be null.
+      required: [llegada, salida, habitaciones]
+      properties:
+        membresiaNo: {nullable: true, anyOf: [{type: string}, {type: number}]}
+        tipo: {type: string, nullable: true, default: Socio, description: "`Socio` or `Invitado`."}
+        llegada: *date
+        salida: *date
+        habitaciones:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [idTipoHabitacion, adultos]
+            properties:
+              idTipoHabitacion: *id
+              cantidad: &optionalID {nullable: true, allOf: [*id]}
+              adultos: *id
+              menores: {nullable: true, allOf: [*count]}
+              idPaquete: *optionalID
+              extras:
+                type: array
+                nullable: true
+                items:
+                  type: object
+                  required: [idExtra]
+                  properties:
+                    idExtra: *id
+                    cantidad: *optionalID
+                    tipoPersona: {type: string, nullable: true, default: Adulto, description: "`Adulto` or `Menor`."}
+        notas: {nullable: true, anyOf: [{type: string}, {type: number}]}
+        importeEsperado: {nullable: true, description: The total that the member saw; any other total is refused., allOf: [*looseAmount]}
+        pagoEnLinea: {type: boolean, nullable: true, default: false}
+    Quote:
+      type: object
+      required: [tipo, llegada, salida, importe, habitaciones]
+      properties:
+        tipo: *rate
+        llegada: *date
+        salida: *date
+        importe: &money {$ref: "#/components/schemas/Money"}
+        habitaciones: {type: array, items: {$ref: "#/components/schemas/Line"}}
+    Booking:
+      type: object
+      required: [idReservacion, estado, reservacionNo, duplicado, tipo, llegada, salida, importe, habitaciones]
+      properties:
+        idReservacion: {type: integer}
+        estado: {$ref: "#/components/schemas/State"}
+        reservacionNo: {type: integer, nullable: true, description: "The front desk's number, once it has given one."}
+        duplicado: {type: boolean}
+        tipo: *rate
+        llegada: *date
+        salida: *date
+        importe: *money
+        habitaciones: {type: array, items: {$ref: "#/components/schemas/Line"}}
+    Line:
+      type: object
+      description: Its `importe` covers all its rooms and nights, and not its extras.
+      required: [idTipoHabitacion, idPaquete, cantidad, adultos, menores, llegada, salida, importe, extras]
+      properties:
+        idTipoHabitacion: {type: integer}
+        idPaquete: {type: integer, nullable: true}
+        cantidad: {type: integer}
+        adultos: {type: integer}
+        menores: {type: integer}
+        llegada: *date
+        salida: *date
+        importe: *money
+        extras:
+          type: array
+          items:
+            type: object
+            required: [idExtra, cantidad, tipoPersona, importe]
+            properties: {idExtra: {type: integer}, cantidad: {type: integer}, tipoPersona: *person, importe: *money}
+    Catalogue:
+      type: object
+      required: [tipos, paquetes, extras]
+      properties:
+        tipos:
+          type: array
+          items:
+            type: object
+            required: [idTipoHabitacion, alias, hotel, soloWhatsApp, precios]
+            properties:
+              idTipoHabitacion: {type: integer}
+              alias: {type: string}
+              hotel: {type: string}
+              soloWhatsApp: {type: boolean}
+              precios: {type: array, items: {$ref: "#/components/schemas/NightPrice"}}
+        paquetes:
+          type: array
+          items:
+            type: object
+            required: [idPaquete, alias, fechaInicio, fechaFin, nochesMinimo, nochesMaximo, reservable, precioPor, precios]
+            properties:
+              idPaquete: {type: integer}
+              alias: {type: string}
+              fechaInicio: {type: string, nullable: true, description: Its first night.}
+              fechaFin: {type: string, nullable: true, description: Its last night.}
+              nochesMinimo: {type: integer, nullable: true}
+              nochesMaximo: {type: integer, nullable: true}
+              reservable: {type: boolean, description: False if it is sold only at the desk.}
+              precioPor: {type: string, nullable: true, enum: [noche, estancia, null]}
+              precios:
+                type: array
+                items: {type: object, required: [anio, idTipoHabitacion, importe], properties: {anio: {type: integer}, idTipoHabitacion: {type: integer}, importe: *money}}
+        extras:
+          type: array
+          items:
+            type: object
+            required: [idExtra, alias, precios]
+            properties:
+              idExtra: {type: integer}
+              alias: {type: string}
+              precios: {type: array, items: {$ref: "#/components/schemas/NightPrice"}}
+    NightPrice: {type: object, required: [anio, tipo, importe], properties: {anio: {type: integer}, tipo: *rate, importe: *money}}
+    Availability:
+      type: object
+      required: [llegada, salida, tipos]
+      properties:
+        llegada: *date
+        salida: *date
+        tipos:
+          type: array
+          items:
+            type: object
+            required: [idTipoHabitacion, alias, disponibles]
+            properties: {idTipoHabitacion: {type: integer}, alias: {type: string}, disponibles: {type: integer, minimum: 0}}
+    Fan:
+      type: object
+      required: [id, correo]
+      properties:
+        id: {type: string, description: The member's number.}
+        correo: {type: string, nullable: true}
