@@ -79,13 +79,13 @@ func together(t *testing.T, layers ...env) door {
 	return start(t, layers, channel(peer.Catalogos, nil), channel(peer.Reservaciones, nil))
 }
 
-func start(t *testing.T, layers []env, others ...app.Service) door {
+func start(t testing.TB, layers []env, others ...app.Service) door {
 	t.Helper()
 	return door{apptest.Start(t, append(settings.Source(layers), defaults), nil, append(others, gateway.Service())...).AwaitReady(t)}
 }
 
 // apart runs one service in a process of its own, and returns the setting that reaches it.
-func apart(t *testing.T, service app.Service, layers ...env) env {
+func apart(t testing.TB, service app.Service, layers ...env) env {
 	a := apptest.Start(t, layers, nil, service)
 	return env{strings.ToUpper(service.Name) + "_URL": "http://" + a.Addr()}
 }

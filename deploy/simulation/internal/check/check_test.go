@@ -36,7 +36,7 @@ func TestEachRuleCanFail(t *testing.T) {
 		}},
 		{"a refused cancellation holds", Phantom, "nobody cancelled", func(w *world) { w.call(Cancel, "web-2").Status = 409 }},
 		{"a payment is doubled", Phantom, "[CONFIRMADO CONFIRMADO]", func(w *world) { w.Portal.Payments[1] = []string{Confirmed, Confirmed} }},
-		{"a wrong amount is confirmed", Phantom, "[CONFIRMADO]", func(w *world) { w.call(Pay, "web-1").Want = InReview }},
+		{"a wrong amount is confirmed", Price, "not EN_REVISION", func(w *world) { w.call(Pay, "web-1").Want = InReview }},
 		{"a reservation comes from nowhere", Phantom, "nobody's", func(w *world) { w.Portal.Rows = append(w.Portal.Rows, Row{ID: 9}) }},
 
 		{"a repeat names another reservation", Twin, "stored as 1", func(w *world) { w.again(Book, "web-1").ID = 9 }},

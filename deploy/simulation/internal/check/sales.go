@@ -60,16 +60,24 @@ func (c *checker) cancellations() {
 
 // payments: one that was acknowledged is recorded once, in review if its amount is wrong. A refused one is not.
 func (c *checker) payments() {
+	desk := c.deskBySubject()
 	for _, order := range c.Orders {
 		row, _, _ := c.sold(order.Subject)
 		tries, recorded := c.attempts(Pay, order.Subject), c.portal.Payments[row.ID]
 		switch {
 		case len(recorded) == 0 && slices.ContainsFunc(tries, Call.saidStored):
 			c.failf(Lost, order.Subject, "its payment was acknowledged, and is not recorded")
-		case len(recorded) > 1 || len(recorded) == 1 && (!tries.mayHaveWritten() || recorded[0] != tries[0].Want):
+		case len(recorded) > 1 || len(recorded) == 1 && !tries.mayHaveWritten():
 			c.failf(Phantom, order.Subject, "it has the payments %v", recorded)
+		case len(recorded) == 1 && recorded[0] != tries[0].Want && !desk[order.Subject].repriced():
+			c.failf(Price, order.Subject, "its payment is %s, and not %s", recorded[0], tries[0].Want)
 		}
 	}
+}
+
+// repriced: the desk changed the total, so a payment of the first one may have come too late.
+func (r DeskRecord) repriced() bool {
+	return slices.ContainsFunc(r.Versions, func(v Version) bool { return v.Amount != r.Received.Amount })
 }
 
 // strangers: every reservation comes from a member or from the desk.
