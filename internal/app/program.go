@@ -71,6 +71,7 @@ func ServeCommand(program string, env *cli.Env, services ...Service) *cobra.Comm
 			if err != nil {
 				return err
 			}
+			tuneCollector()
 			// A signal during the start is honoured once it is over, so that the exit is a clean one.
 			process, err := Start(context.WithoutCancel(command.Context()),
 				Options{Services: services, Settings: source, Log: NewLog(command.ErrOrStderr()), Clock: env.Clock})
