@@ -28,7 +28,7 @@ type Problem struct {
 }
 
 // Problems is the error for well-formed JSON that is not a snapshot. It holds the first 100.
-type Problems []Problem
+type Problems []Problem //nolint:errname // a list, like go/scanner.ErrorList
 
 // Error names the first problem and counts the others.
 func (p Problems) Error() string {

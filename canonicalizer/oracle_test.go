@@ -130,11 +130,11 @@ func (g generator) value() string {
 	case n < 1600:
 		return `"` + g.pick("", "", "", " ", `\n`, `\f`, "+", "0", ".") + g.number() + g.pick("", "", "", " ", "x", "e", ".", "e2") + `"`
 	}
-	var text string
+	var text strings.Builder
 	for i := g.Intn(4); i > 0; i-- {
-		text += g.pick("a", "B", " ", "\t", "\x00", "\v", "\f", "\x1f", "\x7f", "ñ", "\u00a0", "\u2028", "\u2029", "😀", "<&>", "/", `\`, `"`, "7")
+		text.WriteString(g.pick("a", "B", " ", "\t", "\x00", "\v", "\f", "\x1f", "\x7f", "ñ", "\u00a0", "\u2028", "\u2029", "😀", "<&>", "/", `\`, `"`, "7"))
 	}
-	quoted, _ := json.Marshal(text)
+	quoted, _ := json.Marshal(text.String())
 	return string(bytes.ReplaceAll(quoted, []byte("ñ"), []byte(g.pick("ñ", `\u00F1`))))
 }
 

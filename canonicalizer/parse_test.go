@@ -16,13 +16,13 @@ import (
 
 // with returns a version 2 snapshot whose only catalogue that is not empty is the named one.
 func with(catalogue, list string) string {
-	text := `{"version":2,"catalogos":{`
+	var empty strings.Builder
 	for _, c := range canonicalizer.V2.Catalogues() {
 		if c.Name != catalogue {
-			text += `"` + c.Name + `":[],`
+			empty.WriteString(`"` + c.Name + `":[],`)
 		}
 	}
-	return text + `"` + catalogue + `":` + list + "}}"
+	return `{"version":2,"catalogos":{` + empty.String() + `"` + catalogue + `":` + list + "}}"
 }
 
 func withExtra(list string) string { return with("extra", list) }

@@ -85,9 +85,10 @@ func (v Value) String() string {
 // Value returns nil, an int64 or a string, and never an error. It implements [driver.Valuer].
 func (v Value) Value() (driver.Value, error) {
 	var value driver.Value
-	if v.is == phpInt {
+	switch v.is {
+	case phpInt:
 		value = v.integer
-	} else if v.is == phpString {
+	case phpString:
 		value = v.text
 	}
 	return value, nil

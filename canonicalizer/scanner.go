@@ -3,6 +3,7 @@ package canonicalizer
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -210,7 +211,7 @@ func (s *scanner) escape() rune {
 		return r
 	}
 	if s.pos+1 < len(s.data) {
-		if i := bytes.IndexByte([]byte(`"\/bfnrt`), s.data[s.pos+1]); i >= 0 {
+		if i := strings.IndexByte(`"\/bfnrt`, s.data[s.pos+1]); i >= 0 {
 			s.pos += 2
 			return rune("\"\\/\b\f\n\r\t"[i])
 		}

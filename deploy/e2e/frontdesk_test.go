@@ -53,11 +53,11 @@ func (b deskBook) ids() []int { return slices.Sorted(maps.Keys(b)) }
 // verify runs `espejo reservations verify --json` on an export of the book.
 func (b deskBook) verify(t *testing.T, d *rig.Deployment) (report rig.Doc, findings []string) {
 	t.Helper()
-	export := "id,version,hash\n"
+	export := []string{"id,version,hash"}
 	for _, id := range b.ids() {
-		export += fmt.Sprintf("%d,%d,%s\n", id, b[id].version, b[id].hash())
+		export = append(export, fmt.Sprintf("%d,%d,%s", id, b[id].version, b[id].hash()))
 	}
-	result := rig.Command{Settings: d.Settings, Stdin: export}.Run(t, "reservations", "verify", "--json", "-")
+	result := rig.Command{Settings: d.Settings, Stdin: strings.Join(export, "\n")}.Run(t, "reservations", "verify", "--json", "-")
 	report, err := rig.ParseDoc([]byte(result.Stdout))
 	require.NoError(t, err, result.Stderr)
 	for i := range report.Len("findings") {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-envparse"
@@ -21,7 +22,7 @@ var (
 // Its errors never quote a line, which may hold a secret.
 func parseDotenv(text string, outer Source) (map[string]string, error) {
 	values := map[string]string{}
-	known := append(outer[:len(outer):len(outer)], values)
+	known := slices.Concat(outer, Source{values})
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	for n := 0; n < len(lines); n++ {
 		line, first := strings.TrimSpace(lines[n]), n+1

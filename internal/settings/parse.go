@@ -10,7 +10,7 @@ import (
 )
 
 // Problems collects what is wrong with the settings, so that all of it is told at once.
-type Problems struct{ list []problem }
+type Problems struct{ list []problem } //nolint:errname // a collector first, and an error only through Err
 
 type problem struct{ name, text string }
 

@@ -17,15 +17,15 @@ func printHashes(out io.Writer, snapshots []*canonicalizer.Snapshot, asJSON bool
 		Hashes map[string]string `json:"hashesPorCatalogo"`
 		Counts map[string]int    `json:"conteos"`
 	}{s.Hash(), s.Hashes(), map[string]int{}}
-	text := result.Hash + "\n"
+	lines := []string{result.Hash}
 	for _, c := range s.Version().Catalogues() {
 		result.Counts[c.Name] = s.Len(c.Name)
-		text += fmt.Sprintf("%s  %s (%d)\n", result.Hashes[c.Name], c.Name, s.Len(c.Name))
+		lines = append(lines, fmt.Sprintf("%s  %s (%d)", result.Hashes[c.Name], c.Name, s.Len(c.Name)))
 	}
 	if asJSON {
 		return false, printJSON(out, result)
 	}
-	_, err := io.WriteString(out, text)
+	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
 	return false, err
 }
 

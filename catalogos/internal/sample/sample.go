@@ -25,7 +25,7 @@ const (
 	ExtraPrices   = "catalogos.extraPrecio."
 )
 
-// Missing, as the value of a change, removes the member.
+// Missing is the value of a change that removes the member.
 var Missing = new(int)
 
 //go:embed snapshot.json

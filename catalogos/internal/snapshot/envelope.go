@@ -57,7 +57,7 @@ type reader struct{ bad *httpx.FieldErrors }
 
 func (r reader) object(path string, raw jsontext.Value, members any) {
 	if raw.Kind() != '{' || json.Unmarshal(raw, members, jsontext.AllowDuplicateNames(true)) != nil {
-		r.bad.Add(path, notObject.Error())
+		r.bad.Add(path, errNotObject.Error())
 	}
 }
 
@@ -79,7 +79,7 @@ func (r reader) integer(path string, raw jsontext.Value, least, most int64) int6
 	n, ok := wholeNumber(raw)
 	err := between(n, least, most)
 	if len(raw) == 0 {
-		err = required
+		err = errRequired
 	} else if !ok {
 		err = complaint("Debe ser un número entero.")
 	}

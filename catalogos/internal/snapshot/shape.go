@@ -28,19 +28,19 @@ func (c complaint) Error() string { return string(c) }
 func complainf(format string, args ...any) error { return complaint(fmt.Sprintf(format, args...)) }
 
 const (
-	required       complaint = "Es obligatorio."
-	notObject      complaint = "Debe ser un objeto."
-	impossibleDate complaint = "Debe ser una fecha real, como AAAA-MM-DD."
+	errRequired       complaint = "Es obligatorio."
+	errNotObject      complaint = "Debe ser un objeto."
+	errImpossibleDate complaint = "Debe ser una fecha real, como AAAA-MM-DD."
 )
 
 var spanish = map[error]complaint{
-	canonicalizer.ErrMissing:   required,
-	canonicalizer.ErrNotObject: notObject,
+	canonicalizer.ErrMissing:   errRequired,
+	canonicalizer.ErrNotObject: errNotObject,
 	canonicalizer.ErrNotList:   "Debe ser una lista.",
 	canonicalizer.ErrNotScalar: "Debe ser un texto o un número.",
 	canonicalizer.ErrNotNumber: "Debe ser un número.",
 	canonicalizer.ErrRange:     "El número es demasiado grande.",
-	canonicalizer.ErrEncoding:  impossibleDate,
+	canonicalizer.ErrEncoding:  errImpossibleDate,
 }
 
 // shapeIsRight parses the body, in one pass, and names every bad field at once.
@@ -92,7 +92,7 @@ func columnCheck(field canonicalizer.Field, column portal.Column) func(canonical
 		case field.Kind == canonicalizer.Year: // a null or early year is fuera_de_ventana
 			return atMost(v.Int(), min(column.Max, lastYear))
 		case v.IsNull() && !column.Nullable:
-			return required
+			return errRequired
 		case v.IsNull(), column.Enum != nil: // any other value is enum_desconocido
 			return nil
 		case field.Kind == canonicalizer.Integer && field.Key:
@@ -136,7 +136,7 @@ func checkAmount(amount string, most int64) error {
 
 func checkDate(text string) error {
 	if date, err := time.Parse(time.DateOnly, text); err != nil || date.Year() < 1 {
-		return impossibleDate
+		return errImpossibleDate
 	}
 	return nil
 }

@@ -148,15 +148,15 @@ func TestEachCheckCoversEveryList(t *testing.T) {
 	for _, table := range snapshot.Tables {
 		first := "catalogos." + table.Name + ".0."
 		rows := good.Rows(table.Name)
-		refused(t, good.Edit(sample.Changes{"catalogos." + table.Name: append(slices.Clone(rows), rows[0])}).JSON(), "llave_duplicada")
+		_ = refused(t, good.Edit(sample.Changes{"catalogos." + table.Name: append(slices.Clone(rows), rows[0])}).JSON(), "llave_duplicada")
 		for _, field := range table.Fields {
 			switch {
 			case field.Kind == canonicalizer.Text && !strings.HasSuffix(field.Name, "Alias"):
-				refused(t, good.Edit(sample.Changes{first + field.Name: strings.Repeat("x", 60)}).JSON(), "enum_desconocido")
+				_ = refused(t, good.Edit(sample.Changes{first + field.Name: strings.Repeat("x", 60)}).JSON(), "enum_desconocido")
 			case field.Kind == canonicalizer.Year:
-				refused(t, good.Edit(sample.Changes{first + field.Name: sample.Year - 1}).JSON(), "fuera_de_ventana")
+				_ = refused(t, good.Edit(sample.Changes{first + field.Name: sample.Year - 1}).JSON(), "fuera_de_ventana")
 			case field.Kind == canonicalizer.Integer && !table.IsHeader():
-				refused(t, good.Edit(sample.Changes{first + field.Name: 999}).JSON(), "integridad_snapshot")
+				_ = refused(t, good.Edit(sample.Changes{first + field.Name: 999}).JSON(), "integridad_snapshot")
 			}
 		}
 	}

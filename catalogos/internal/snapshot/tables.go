@@ -27,8 +27,11 @@ var Tables = []*Table{
 	table("extraPrecio", portal.ExtraPrices, "idExtraPrecio", ""),
 }
 
-// Headers and Prices are the two halves of Tables.
-var Headers, Prices = Tables[:3], Tables[3:]
+// The two halves of Tables.
+var (
+	Headers = Tables[:3]
+	Prices  = Tables[3:]
+)
 
 func table(catalogue, sqlName, id, off string) *Table {
 	all := canonicalizer.V2.Catalogues()
