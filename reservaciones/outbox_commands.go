@@ -76,10 +76,15 @@ func discardCommand(env *cli.Env) *cobra.Command {
 		Args:    idArgument(&mark, 1),
 		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
 			reservation, err := outbox.GiveUp(command.Context(), db, mark)
-			if err == nil {
+			switch {
+			case err != nil:
+				return err
+			case reservation.ID == 0:
+				command.Printf("Mark %d is discarded. Its reservation no longer exists.\n", mark)
+			default:
 				command.Printf("Mark %d is discarded, and reservation %d is %s.\n", mark, reservation.ID, cli.Printable(reservation.State))
 			}
-			return err
+			return nil
 		}),
 	}
 }

@@ -58,12 +58,13 @@ func (ch *Channel) receive(ctx context.Context, body []byte) (httpx.Reply[applie
 			return c.apply(ctx)
 		})
 	}
+	if err == nil || errors.Is(err, database.ErrCommitUnknown) { // its repeat may be obsolete
+		ch.Incidents.Clear(incident.Clearance{Codes: mendedByApplying, Subject: strconv.Itoa(int(sent.Pointer)), Cause: cause})
+	}
 	if err != nil {
 		ch.report(&sent, err)
 		return httpx.Reply[applied]{}, err
 	}
-
-	ch.Incidents.Clear(incident.Clearance{Codes: mendedByApplying, Subject: strconv.Itoa(int(sent.Pointer)), Cause: cause})
 	if c.unchanged {
 		return httpx.OK("sin_cambios", "La reservación ya estaba al día.", applied{c.stored.ID}), nil
 	}

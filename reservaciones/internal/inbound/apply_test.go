@@ -15,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/incident"
 	schemas "github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
@@ -171,6 +172,16 @@ func TestEveryRouteIs503WhileTheDatabaseIsDown(t *testing.T) {
 	require.NoError(t, server.Start())
 	assert.Equal(t, slices.Repeat([]string{"200"}, 4), outcomes())
 	assert.Equal(t, []string{"E1 reservaciones entrante"}, p.NewIncidents())
+}
+
+func TestALostReplyToTheCommitIs503AndStillEndsTheIncidents(t *testing.T) {
+	t.Parallel()
+	relay := replicatest.Seed(t, dbtest.MySQL(t)).Relayed(t)
+	p, _ := startBare(t, relay.Database)
+	relay.LoseNextCommit()
+	assert.Equal(t, "503 interno", p.Post(entrante, snapshot(7)).Outcome())
+	p.Expect("409 version_obsoleta", entrante, snapshot(7))
+	p.AwaitClearance(t, incident.UnknownMember, "7")
 }
 
 func TestStatementsDoNotGrowWithTheRooms(t *testing.T) {

@@ -117,13 +117,11 @@ func VerdictIsDue(memberID int) string {
 		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = " + strconv.Itoa(memberID) + ")"
 }
 
-// lockMark locks a mark's reservation and then the mark. It gives ErrNoMark if either is missing.
+// lockMark locks a mark's reservation and then the mark. It gives ErrNoMark, or a header with no
+// id for a mark whose reservation was deleted with foreign keys off.
 func lockMark(db *database.DB, tx *gorm.DB, markID, reservationID int) (Mark, store.Header, error) {
 	header, err := store.Lock(db, tx, reservationID)
-	if errors.Is(err, store.ErrNotFound) {
-		err = ErrNoMark
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return Mark{}, header, err
 	}
 	mark, err := newest(readMarks(tx, "idReplicacion = ? AND idReservacion = ?"+db.ForUpdate(), markID, reservationID))

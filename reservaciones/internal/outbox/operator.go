@@ -45,6 +45,8 @@ func Retry(ctx context.Context, db *database.DB, markID int) error {
 			return fmt.Errorf("mark %d is with the private system, and is offered again by itself when its lease ends", mark.ID)
 		case mark.State != Failed:
 			return fmt.Errorf("mark %d is closed as %s; only a mark in Error can be retried", mark.ID, mark.State)
+		case header.ID == 0:
+			return fmt.Errorf("reservation %d no longer exists: discard mark %d instead", mark.ReservationID, mark.ID)
 		case store.Ended(header.State):
 			return fmt.Errorf("reservation %d is %s, so it must not be sent again: discard mark %d instead", header.ID, header.State, mark.ID)
 		}
@@ -54,7 +56,7 @@ func Retry(ctx context.Context, db *database.DB, markID int) error {
 }
 
 // GiveUp discards a mark and cancels its booking, unless the private system masters that. It
-// returns the reservation as it then stands.
+// returns the reservation as it then stands, with no id if it no longer exists.
 func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header, err error) {
 	err = operate(ctx, db, markID, func(tx *gorm.DB, mark Mark, header store.Header) error {
 		left = header
@@ -63,7 +65,7 @@ func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header
 			return nil
 		case !mark.Open() && mark.State != Failed:
 			return fmt.Errorf("mark %d is closed as %s: the private system has answered it, so change the booking there", mark.ID, mark.State)
-		case header.Master != store.Private && !store.Ended(header.State):
+		case header.Master == store.Portal && !store.Ended(header.State):
 			left.State = store.Cancelled
 		}
 		if err := store.UpdateHeader(tx, header, left); err != nil {

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"sync/atomic"
@@ -66,6 +67,17 @@ func signal(flag chan struct{}) {
 	select {
 	case flag <- struct{}{}:
 	default:
+	}
+}
+
+// reportIfStored sends a transaction's reports unless it certainly failed: if only the reply to its
+// commit was lost, the next try finds the work done and has nothing to tell.
+func (o *Outbox) reportIfStored(reports []incident.Report, written error) {
+	if written != nil && !errors.Is(written, database.ErrCommitUnknown) {
+		return
+	}
+	for _, report := range reports {
+		o.Incidents.Report(report)
 	}
 }
 

@@ -111,14 +111,13 @@ func (o *Outbox) take(ctx context.Context, limit int) ([]item, error) {
 	var taken lease
 	for again := found[0] != 0; again; again = len(taken.items) == 0 && taken.unfit > 0 {
 		// The transaction ends with ctx, so a poller that hung up leases nothing.
-		if err := o.DB.Write(ctx, func(tx *gorm.DB) (err error) {
+		err := o.DB.Write(ctx, func(tx *gorm.DB) (err error) {
 			taken, err = o.lease(tx, limit)
 			return err
-		}); err != nil {
+		})
+		o.reportIfStored(taken.reports, err)
+		if err != nil {
 			return nil, err
-		}
-		for _, report := range taken.reports {
-			o.Incidents.Report(report)
 		}
 	}
 	return taken.items, nil

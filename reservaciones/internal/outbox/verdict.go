@@ -20,6 +20,9 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
+// verdictCause tells this route's E1 from entrante's, whose subjects are numbers too.
+const verdictCause = "veredicto"
+
 var (
 	errUnknownMark = httpx.Refusal{
 		Status: http.StatusUnprocessableEntity, Motivo: "replicacion_desconocida", Message: "La marca no existe, o es de otra reservación.",
@@ -57,28 +60,28 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 			return s.settle(tx)
 		})
 	}
+	o.reportIfStored(s.reports, err)
 	if err != nil {
 		o.reportUnusable(sent, err)
 		return httpx.Reply[settled]{}, err
 	}
-
-	for _, report := range s.reports {
-		o.Incidents.Report(report)
+	if s.refusal != nil {
+		return httpx.Reply[settled]{}, s.refusal
 	}
-	mayHaveFailed := s.mark.State == Failed || s.mark.Attempts > 1
-	if mayHaveFailed && closesAs[sent.word] == Replicated && s.refusal == nil {
+	o.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.Malformed}, Subject: strconv.Itoa(s.mark.ID), Cause: verdictCause})
+	if closesAs[sent.word] != Failed {
 		o.Incidents.Clear(over(s.mark.ID, incident.ErrorVerdict))
 	}
 	result := settled{sent.markID, sent.reservationID, closesAs[sent.word]}
 	if s.repeated {
 		return httpx.OK("sin_cambios", "El veredicto ya estaba registrado.", result), nil
 	}
-	return httpx.OK("", "Veredicto registrado.", result), s.refusal
+	return httpx.OK("", "Veredicto registrado.", result), nil
 }
 
 func (s *settlement) settle(tx *gorm.DB) (err error) {
 	s.mark, s.header, err = lockMark(s.DB, tx, s.markID, s.reservationID)
-	if errors.Is(err, ErrNoMark) {
+	if errors.Is(err, ErrNoMark) || err == nil && s.header.ID == 0 {
 		return errUnknownMark.With(settled{MarkID: s.markID, ReservationID: s.reservationID})
 	}
 	if err != nil {
@@ -94,7 +97,7 @@ func (s *settlement) settle(tx *gorm.DB) (err error) {
 	case !s.mark.Open() && state != Replicated:
 		s.contradict("marca_cerrada", "Llegó el veredicto %s, pero la marca ya se cerró como %s.", s.word, s.mark.State)
 	case state == Failed:
-		s.raise(incident.ErrorVerdict, "veredicto", "el sistema privado respondió ERROR.%s", s.quote())
+		s.raise(incident.ErrorVerdict, verdictCause, "el sistema privado respondió ERROR.%s", s.quote())
 		return s.close(tx)
 	case s.header.Master == store.Private:
 		if otherPointer || state == NoRooms {
@@ -111,10 +114,11 @@ func (s *settlement) settle(tx *gorm.DB) (err error) {
 }
 
 func (s *settlement) reject(tx *gorm.DB) error {
-	s.raise(incident.NoRooms, "sin_cupo", "el sistema privado no tiene cupo del %s al %s, y quedó rechazada.%s", s.header.Arrival, s.header.Departure, s.quote())
+	s.raise(incident.NoRooms, "sin_cupo", "el sistema privado no tiene cupo del %s al %s, y quedó rechazada.", s.header.Arrival, s.header.Departure)
 	if err := s.nameMember(tx); err != nil {
 		return err
 	}
+	s.reports[len(s.reports)-1].Message += s.quote() // last, since a long message is cut
 	if err := store.SetState(tx, s.header, store.Rejected); err != nil {
 		return err
 	}
@@ -216,7 +220,7 @@ func (o *Outbox) reportUnusable(sent verdict, err error) {
 		return
 	}
 	report := incident.Report{
-		Code: incident.Malformed, Subject: peer.Reservaciones, Cause: "veredicto",
+		Code: incident.Malformed, Subject: peer.Reservaciones, Cause: verdictCause,
 		Message: "No se aplicó un veredicto del sistema privado", Context: map[string]string{"motivo": refusal.Motivo},
 	}
 	if sent.markID != 0 {

@@ -9,11 +9,10 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/status"
 )
 
 const (
-	// patience is how long a mark may wait, and the private system stay silent.
-	patience = 10 * time.Minute
 	// A waiting mark is reported again once a reminder, and only the oldest watchedMarks are.
 	reminder     = time.Minute
 	watchedMarks = 1000
@@ -41,7 +40,7 @@ func (w *Watchdog) checkMarks(ctx context.Context) error {
 	age := w.DB.SecondsSince("replicacionFechaAlta")
 	// By age and not by id, which would tempt the server to walk the primary key.
 	err := database.Each(w.DB.Read(ctx), "SELECT idReplicacion, idReservacion, replicacionIntentos, "+age+" FROM rsv_replicacion WHERE "+
-		isOpen+" AND "+age+" >= ? ORDER BY replicacionFechaAlta, idReplicacion LIMIT ?", []any{int(patience.Seconds()), watchedMarks},
+		isOpen+" AND "+age+" >= ? ORDER BY replicacionFechaAlta, idReplicacion LIMIT ?", []any{int(status.Patience.Seconds()), watchedMarks},
 		[]any{&mark.ID, &mark.ReservationID, &mark.Attempts, &seconds}, func() {
 			if waiting[mark.ID] = w.reported[mark.ID]; now.Sub(waiting[mark.ID]) >= reminder {
 				waiting[mark.ID] = now
@@ -70,7 +69,7 @@ func (w *Watchdog) checkPolls(ctx context.Context) error {
 		return err
 	}
 	silence := w.Clock.Now().Sub(last)
-	if silence >= patience {
+	if silence >= status.Patience {
 		w.Incidents.Report(incident.Report{
 			Code: incident.NoPoll, Subject: peer.Reservaciones, Cause: "sin_sondeo",
 			Message: fmt.Sprintf("El sistema privado no pide las reservaciones pendientes desde hace %d minutos.", int(silence.Minutes())),
@@ -79,6 +78,6 @@ func (w *Watchdog) checkPolls(ctx context.Context) error {
 	} else if !w.silenceCleared {
 		w.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.NoPoll}, Subject: peer.Reservaciones})
 	}
-	w.silenceCleared = silence < patience
+	w.silenceCleared = silence < status.Patience
 	return nil
 }
