@@ -3,23 +3,28 @@ package booking
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // cancel answers POST reservaciones/{id}/cancelar.
 func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
-	var repeat bool
+	var (
+		repeat bool
+		mark   outbox.Mark
+	)
 	err := e.write(ctx, func(tx *gorm.DB) error {
 		s, header, err := e.lockSale(tx, c)
 		if repeat = s.state == store.Cancelled; repeat || err != nil {
 			return err
 		}
-		mark, err := outbox.LockMarkOf(e.Writes, tx, s.id)
+		mark, err = outbox.LockMarkOf(e.Writes, tx, s.id)
 		if err != nil && !errors.Is(err, outbox.ErrNoMark) {
 			return err
 		}
@@ -33,6 +38,9 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 	})
 	if err != nil {
 		return view{}, err
+	}
+	if !repeat && mark.State == outbox.Failed { // the staff were asked to retry or discard it
+		e.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(mark.ID)})
 	}
 	booking, err := e.readBack(ctx, c)
 	booking.Repeat = repeat

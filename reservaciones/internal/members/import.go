@@ -56,9 +56,13 @@ func compare(tx *gorm.DB, entries []Entry) (added, updated []row, err error) {
 		stored[collationKey(member.Number)] = member
 	}
 	var problems RowsError
+	padded := unlistedWithZeros(stored, entries)
 	for _, entry := range entries {
 		before, known := stored[collationKey(entry.Number)]
 		switch after := before.with(entry); {
+		case !known && padded[entry.Number] != "":
+			problems.addf(entry.Line, "membresiaNo %q looks like member %q without its zeros: format the column as Text and type it again, "+
+				"or list both if they are two members", entry.Number, padded[entry.Number])
 		case !known:
 			added = append(added, after)
 		case !strings.EqualFold(strings.TrimRight(before.Number, " "), entry.Number):
@@ -71,6 +75,21 @@ func compare(tx *gorm.DB, entries []Entry) (added, updated []row, err error) {
 		return nil, nil, problems
 	}
 	return added, updated, nil
+}
+
+// unlistedWithZeros gives the stored numbers that the file lacks, by what a spreadsheet makes of them: 7 for 007.
+func unlistedWithZeros(stored map[string]row, entries []Entry) map[string]string {
+	listed := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		listed[entry.Number] = true
+	}
+	padded := map[string]string{}
+	for number := range stored {
+		if bare := strings.TrimLeft(number, "0"); bare != number && !listed[number] && strings.Trim(number, "0123456789") == "" {
+			padded[bare] = number
+		}
+	}
+	return padded
 }
 
 func (r row) with(entry Entry) row {

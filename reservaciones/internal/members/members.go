@@ -4,6 +4,7 @@ package members
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gorm.io/gorm"
@@ -30,6 +31,9 @@ func ByNumber(tx *gorm.DB, number string) (store.Member, error) {
 	return member, err
 }
 
+// uncertain is what LIKE cannot be trusted with: MySQL ignores accents, and SQLite folds only ASCII.
+var uncertain = regexp.MustCompile(`[^[:ascii:]]|[%\\]`)
+
 // ByNumberOrEmail is ByNumber that also takes an address. It may return ErrSharedEmail.
 func ByNumberOrEmail(tx *gorm.DB, text string) (store.Member, error) {
 	member, err := ByNumber(tx, text)
@@ -38,9 +42,9 @@ func ByNumberOrEmail(tx *gorm.DB, text string) (store.Member, error) {
 	}
 	var numbers []string
 	var number, email string
-	err = database.Each(tx, "SELECT membresiaNo, membresiaCorreo FROM wd_membresia WHERE membresiaCorreo = ?",
-		[]any{text}, []any{&number, &email}, func() {
-			if strings.EqualFold(strings.TrimSpace(email), text) { // MySQL's own match ignores accents
+	err = database.Each(tx, "SELECT membresiaNo, membresiaCorreo FROM wd_membresia WHERE membresiaCorreo LIKE ?",
+		[]any{uncertain.ReplaceAllString(text, "_")}, []any{&number, &email}, func() {
+			if strings.EqualFold(strings.TrimSpace(email), text) {
 				numbers = append(numbers, number)
 			}
 		})

@@ -1,0 +1,173 @@
+package reservaciones_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/incident"
+)
+
+var paidOnline = order().with(doc{"pagoEnLinea": true})
+
+func (c *club) states(id int) string {
+	return c.db.Row(c.t, "SELECT reservacionEstado, replicacionEstado FROM rsv_reservacion JOIN rsv_replicacion USING (idReservacion) WHERE idReservacion = ?", id)
+}
+
+func TestCancellingIsForWhatThePrivateSystemDoesNotHold(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		unseen := c.booked(order(room(doc{"cantidad": 3})))
+		for _, repeat := range []bool{false, true} {
+			r := c.ok(c.cancel(unseen))
+			assert.Equal(t, []any{"GUARDADO Cancelado", repeat}, []any{r.standing(), r.Datos.Duplicado})
+		}
+		assert.Equal(t, "Cancelado|Descartado", c.states(unseen))
+
+		accepted, rejected, failed := c.booked(order()), c.booked(order()), c.booked(order())
+		c.handOut()
+		assert.Equal(t, accepted, c.refuses(envelope.ErrStateChanged, func() reply { return c.cancel(accepted) }).Error.Booking)
+		c.db.Exec(t, "UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente' WHERE idReservacion = ?", accepted) // requeued
+		c.refuses(envelope.ErrStateChanged, func() reply { return c.cancel(accepted) })
+
+		c.verdict(accepted, "OK")
+		c.verdict(rejected, "SIN_CUPO")
+		c.verdict(failed, "ERROR")
+		assert.Equal(t, "CONFIRMADO", c.refuses(envelope.ErrForbidden, func() reply { return c.cancel(accepted) }).Progreso.Principal)
+		c.refuses(envelope.ErrForbidden, func() reply { return c.cancel(rejected) })
+		assert.Equal(t, "GUARDADO Pendiente!", c.read(failed).standing())
+		assert.Equal(t, "GUARDADO Cancelado", c.ok(c.cancel(failed)).standing())
+		assert.Equal(t, "Cancelado|Descartado", c.states(failed))
+		c.AwaitClearance(t, incident.ErrorVerdict, c.markOf(failed))
+		assert.Equal(t, 2, c.free("2027-12-30", "2028-01-02")[1])
+	})
+}
+
+func TestABookingIsEitherCancelledOrHandedOut(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		for range 25 {
+			id := c.booked(order(room(doc{"idTipoHabitacion": 2})))
+			race := atOnce(2, func(i int) reply {
+				if i == 0 {
+					return c.cancel(id)
+				}
+				return c.call("/reservaciones/replicacion/pendientes", "", nil)
+			})
+			if len(c.ok(race[1]).Data.Items) == 0 {
+				c.ok(race[0])
+				require.Equal(t, "Cancelado|Descartado", c.states(id))
+			} else {
+				require.ErrorIs(t, race[0].Error, envelope.ErrStateChanged)
+				require.Equal(t, "Pendiente|Procesando", c.states(id))
+				c.verdict(id, "OK")
+			}
+		}
+	})
+}
+
+func TestAnIntegrationSeesOnlyItsOwnBookings(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		own := c.booked(paidOnline)
+		c.phpSale(1, 1, "2028-03-01", "2028-03-02", "Pendiente", "Activo")
+		for caller, id := range map[*club]int{c.as("SITIO"): own, c: own + 1, c.as("sitio"): 1 << 40} {
+			c.refuses(envelope.ErrNoBooking, func() reply { return caller.read(id) })
+			c.refuses(envelope.ErrNoBooking, func() reply { return caller.cancel(id) })
+			c.refuses(envelope.ErrNoBooking, func() reply { return caller.pay(id, "llave-uno", total, "CONFIRMADO") })
+		}
+	})
+}
+
+func TestABookingPaidOnlineIsConfirmedOnceAcceptedAndPaid(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		id := c.booked(paidOnline)
+		assert.Equal(t, "GUARDADO/PENDIENTE Pendiente", c.read(id).standing())
+		assert.Equal(t, "GUARDADO/INCIERTO Pendiente", c.pay(id, "llave-1", total, "INCIERTO").standing())
+		c.verdict(id, "OK")
+		assert.Equal(t, "GUARDADO/INCIERTO Reservado", c.read(id).standing())
+		for _, repeat := range []bool{false, true} {
+			r := c.pay(id, "llave-2", total, "CONFIRMADO")
+			assert.Equal(t, []any{"CONFIRMADO/CONFIRMADO Reservado", repeat}, []any{r.standing(), r.Datos.Duplicado})
+		}
+		c.refuses(envelope.ErrForbidden, func() reply { return c.pay(id, "llave-3", total, "INCIERTO") })
+		assert.Equal(t, []string{"ch_llave-1|3100.55|INCIERTO", "ch_llave-2|3100.55|CONFIRMADO"},
+			c.db.Rows(t, "SELECT referencia, importe, estado FROM espejo_pagos ORDER BY idPago"))
+		assert.Zero(t, c.Raised(incident.NeedsPerson))
+	})
+}
+
+func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		id := c.booked(paidOnline)
+		c.verdict(id, "OK")
+		wrong := c.pay(id, "llave-1", "3100.54", "CONFIRMADO")
+		require.ErrorIs(t, wrong.Error, envelope.ErrWrongPayment)
+		assert.Equal(t, "GUARDADO/EN_REVISION !", wrong.standing())
+		assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message, "ch_llave-1 es de 3100.54 y la reservación es de 3100.55")
+
+		for _, r := range []reply{c.pay(id, "llave-1", "3100.54", "CONFIRMADO"), c.pay(id, "llave-2", total, "INCIERTO")} {
+			assert.Equal(t, "GUARDADO/EN_REVISION Reservado!", r.standing())
+		}
+		assert.Equal(t, "CONFIRMADO/CONFIRMADO Reservado", c.pay(id, "llave-3", total, "CONFIRMADO").standing())
+		assert.Equal(t, 3, count(t, c.db, "espejo_pagos"))
+	})
+}
+
+func TestWhatTakesNoPayment(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		atDesk, cancelled, rejected := c.booked(order()), c.booked(paidOnline), c.booked(paidOnline)
+		c.ok(c.cancel(cancelled))
+		c.verdict(rejected, "SIN_CUPO")
+		for id, want := range map[int]envelope.Error{atDesk: envelope.ErrForbidden, cancelled: envelope.ErrStateChanged, rejected: envelope.ErrStateChanged} {
+			c.refuses(want, func() reply { return c.pay(id, "llave-uno", total, "CONFIRMADO") })
+		}
+		bad := c.refuses(envelope.ErrInvalid, func() reply {
+			return c.call("reservaciones/1/pago", "llave-uno", doc{"importe": "3,100.55", "estado": "OK"})
+		})
+		assert.Len(t, bad.badFields(), 3)
+	})
+}
+
+func TestOfSimultaneousPaymentsOneIsRecorded(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		id, codes := c.booked(paidOnline), map[string]int{}
+		for _, r := range atOnce(10, func(i int) reply { return c.pay(id, "llave-"+string(rune('a'+i)), total, "CONFIRMADO") }) {
+			codes[r.Error.Code]++
+		}
+		assert.Equal(t, map[string]int{"": 1, "OPERACION_NO_PERMITIDA": 9}, codes)
+		assert.Equal(t, 1, count(t, c.db, "espejo_pagos"))
+	})
+}
+
+func TestAPaidBookingThatEndsIsReportedOnceWhoeverEndsIt(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		other, suite := start(t, c.db, nil), paidOnline.with(doc{"habitaciones": []doc{room(doc{"idTipoHabitacion": 2})}})
+		unpaid := c.booked(suite)
+		c.ok(c.cancel(unpaid))
+		for _, end := range []func(id int){
+			func(id int) { c.ok(c.cancel(id)) },
+			func(id int) { c.verdict(id, "SIN_CUPO") },
+			func(id int) {
+				c.db.Exec(t, "UPDATE rsv_reservacion SET reservacionEstado = 'Cancelado' WHERE idReservacion = ?", id)
+			},
+			func(int) {},
+		} {
+			id := c.booked(suite)
+			c.ok(c.pay(id, "llave-"+c.markOf(id), "6000", "CONFIRMADO"))
+			end(id)
+		}
+		var reports []string
+		assert.Eventually(t, func() bool {
+			reports = nil
+			for _, each := range []*club{c, other} {
+				for _, entry := range each.Logs.FilterMessage("incident").All() {
+					if fields := entry.ContextMap(); fields["codigo"] == "E7" {
+						reports = append(reports, fields["sujeto"].(string)+" "+fields["causa"].(string))
+					}
+				}
+			}
+			return len(reports) >= 3
+		}, patience, pause)
+		assert.ElementsMatch(t, []string{"2 pagada_cancelada", "3 pagada_rechazada", "4 pagada_cancelada"}, reports)
+	})
+}

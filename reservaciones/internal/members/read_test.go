@@ -1,0 +1,43 @@
+package members
+
+import (
+	"bytes"
+	"encoding/csv"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/textfile"
+)
+
+// Any file is either refused, or gives members that fit the table and that a clean file would give again.
+func FuzzMembersFile(f *testing.F) {
+	f.Add([]byte("membresiaNo,nombre,correo,estado\n007,\"Peña, José\",jose@example.com,Activo\nA-12,María,,inactiva\n"))
+	f.Add([]byte("\ufeffPadrón;;\r\n;;\r\nNo. de socio;Estatus;E-mail\r\n=\"007\";;\r\n'08; Activo ;\"a@b.mx\"\r\n"))
+	f.Add([]byte("NOMBRE\tmembresiaNo\r\"dos\rlíneas\"\t1\r"))
+	limits := portal.Baseline(nil)
+	read := func(file []byte) (File, error) {
+		return Read(textfile.NewReader(bytes.NewReader(file), textfile.Encoding{}), limits)
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		file, err := read(text)
+		if err != nil {
+			return
+		}
+		rows, seen := [][]string{{"membresiaNo", "nombre", "correo", "estado"}}, map[string]bool{}
+		for i, entry := range file.Entries {
+			require.True(t, entry.Number != "" && utf8.RuneCountInString(entry.Number) <= 20 && utf8.RuneCountInString(entry.Name) <= 150)
+			require.Contains(t, []string{"", "Activo", "Inactivo"}, entry.State)
+			require.False(t, seen[collationKey(entry.Number)], "%q twice", entry.Number)
+			seen[collationKey(entry.Number)] = true
+			rows, file.Entries[i].Line = append(rows, []string{"'" + entry.Number, `="` + entry.Name + `"`, entry.Email, entry.State}), i+2
+		}
+		var clean bytes.Buffer
+		require.NoError(t, csv.NewWriter(&clean).WriteAll(rows))
+		again, err := read(clean.Bytes())
+		require.NoError(t, err)
+		require.Equal(t, file.Entries, again.Entries)
+	})
+}
