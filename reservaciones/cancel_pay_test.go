@@ -103,7 +103,8 @@ func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
 		wrong := c.pay(id, "llave-1", "3100.54", "CONFIRMADO")
 		require.ErrorIs(t, wrong.Error, envelope.ErrWrongPayment)
 		assert.Equal(t, "GUARDADO/EN_REVISION !", wrong.standing())
-		assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message, "ch_llave-1 es de 3100.54 y la reservación es de 3100.55")
+		assert.Regexp(t, "^Reservación 1 del portal, membresía 1001. .*ch_llave-1 es de 3100.54 y la reservación es de 3100.55",
+			c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message)
 
 		for _, r := range []reply{c.pay(id, "llave-1", "3100.54", "CONFIRMADO"), c.pay(id, "llave-2", total, "INCIERTO")} {
 			assert.Equal(t, "GUARDADO/EN_REVISION Reservado!", r.standing())

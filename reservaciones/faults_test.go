@@ -14,6 +14,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/incident"
 )
 
 func TestAFaultMidwayStoresNothingAndShowsNothingInternal(t *testing.T) {
@@ -146,6 +147,12 @@ func TestALostAnswerClaimsNoMoreThanIsKnownAndTheRetrySettlesIt(t *testing.T) {
 	require.ErrorIs(t, book("llave-tres").Error, envelope.ErrTechnical)
 	assert.False(t, c.ok(book("llave-tres")).Datos.Duplicado)
 	assert.Equal(t, []int{3, 3}, []int{count(t, c.db, "rsv_reservacion"), count(t, c.db, "rsv_replicacion")})
+
+	id := c.booked(paidOnline.with(doc{"llegada": "2028-02-01", "salida": "2028-02-02"}))
+	wire.arm("INSERT INTO espejo_pagos", "COMMIT")
+	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrUnknownFate)
+	assert.Equal(t, "GUARDADO/EN_REVISION Pendiente!", c.pay(id, "llave-pago", "1.00", "CONFIRMADO").standing())
+	assert.Equal(t, "PAGO_NO_VERIFICADO", c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Cause)
 
 	wire.arm("INSERT INTO espejo_puntos", "COMMIT")
 	require.ErrorIs(t, c.sell("T-1", "1001", 40).Error, envelope.ErrUnknownFate)

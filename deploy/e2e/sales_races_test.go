@@ -43,6 +43,16 @@ func (p salesPair) post(t *testing.T, number int, route, idempotencyKey string, 
 	return reply
 }
 
+// insist is post with a partner's retries: on a slow machine, the last of a queue may be told to come again.
+func (p salesPair) insist(t *testing.T, number int, route, idempotencyKey string, body rig.Doc) rig.Reply {
+	reply := p.post(t, number, route, idempotencyKey, body)
+	for tries := 1; tries < 5 && reply.Text("error.reintentable") == "true"; tries++ {
+		t.Log("retrying after", reply.Text("error.codigo"))
+		reply = p.post(t, number, route, idempotencyKey, body)
+	}
+	return reply
+}
+
 // tallyAtOnce makes n calls at the same moment, and counts what they return.
 func tallyAtOnce(n int, call func(i int) string) map[string]int {
 	outcomes, gate := make([]string, n), make(chan struct{})
@@ -70,20 +80,20 @@ func TestFiftyAtOnceOverTwoProcesses(t *testing.T) {
 		booking := rig.Booking(t)
 
 		assert.Equal(t, map[string]int{"Pendiente": 3, "HORARIO_NO_DISPONIBLE": 47}, tallyAtOnce(50, func(i int) string {
-			reply := p.post(t, i, "reservaciones", fmt.Sprint("corredor-", i), booking)
+			reply := p.insist(t, i, "reservaciones", fmt.Sprint("corredor-", i), booking)
 			return reply.Text("datos.estado") + reply.Text("error.codigo")
 		}), "racers for three rooms")
 		assert.Equal(t, "3|3", db.Row(t, bookingsAndMarks))
 
 		booking.Set("llegada", rig.Day("04-12")).Set("salida", rig.Day("04-15"))
 		assert.Equal(t, map[string]int{"4 false": 1, "4 true": 49}, tallyAtOnce(50, func(i int) string {
-			reply := p.post(t, i, "reservaciones", "una-sola-llave", booking)
+			reply := p.insist(t, i, "reservaciones", "una-sola-llave", booking)
 			return reply.Text("datos.idReservacion") + " " + reply.Text("datos.duplicado") + reply.Text("error.codigo")
 		}), "copies of one booking")
 		assert.Equal(t, "4|4", db.Row(t, bookingsAndMarks))
 
 		assert.Equal(t, map[string]int{"1500 of 1500": 1, "0 of 1500": 49}, tallyAtOnce(50, func(i int) string {
-			reply := p.post(t, i, "tx", "", rig.Doc{"id_externo": "T-9001", "fan": "1001", "importe": "1,500.50"})
+			reply := p.insist(t, i, "tx", "", rig.Doc{"id_externo": "T-9001", "fan": "1001", "importe": "1,500.50"})
 			return reply.Text("data.puntos_otorgados") + " of " + reply.Text("data.saldo") + reply.Text("error.codigo")
 		}), "copies of one till sale")
 		assert.Equal(t, "1|1500", db.Row(t, "SELECT COUNT(*), SUM(puntos) FROM espejo_puntos"))

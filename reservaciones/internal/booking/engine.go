@@ -94,7 +94,7 @@ func (e *Engine) fail(c *gin.Context, err error) {
 		err = envelope.ErrBusy
 	}
 	if envelope.Of(err).Recovery == envelope.HumanReview {
-		e.Incidents.Report(reviewReport(err, peer.From(c.Request.Context())))
+		e.askForReview(c.Request.Context(), err)
 	}
 	envelope.Fail(c, err)
 }

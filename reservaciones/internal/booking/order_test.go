@@ -24,7 +24,7 @@ func FuzzBodies(f *testing.F) {
 	} {
 		f.Add([]byte(body))
 	}
-	limits := portal.Baseline(nil)
+	limits := portal.NewSchema(nil, portal.Needs{Tables: []string{portal.Members, portal.Reservations, portal.Rooms, portal.RoomExtras}}).Limits()
 	f.Fuzz(func(t *testing.T, body []byte) {
 		if p, err := parsePayment(body); err != nil {
 			require.ErrorIs(t, err, envelope.ErrInvalid)

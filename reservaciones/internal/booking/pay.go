@@ -66,14 +66,19 @@ func (e *Engine) pay(ctx context.Context, c call) (view, error) {
 		}
 		return s.record(tx, p, header.Amount)
 	})
-	switch {
-	case repeat != nil:
+	if repeat != nil {
 		return *repeat, err
-	case err != nil:
-		return view{}, err
-	case p.Amount != header.Amount:
-		return view{}, s.refuse(envelope.ErrWrongPayment.Sayf(
+	}
+	if committed(err) && p.Amount != header.Amount {
+		mismatch := s.refuse(envelope.ErrWrongPayment.Sayf(
 			"El pago %s es de %s y la reservación es de %s. El club lo revisará.", p.Reference, p.Amount, header.Amount))
+		if err == nil {
+			return view{}, mismatch
+		}
+		e.askForReview(ctx, mismatch) // if it was stored, the retry is only a repeat
+	}
+	if err != nil {
+		return view{}, err
 	}
 	return e.readBack(ctx, c)
 }

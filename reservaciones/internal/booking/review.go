@@ -24,23 +24,33 @@ type saleError struct {
 func (e saleError) Error() string { return e.refusal.Error() }
 func (e saleError) Unwrap() error { return e.refusal }
 
-// reviewReport is the E7 of a REVISION_HUMANA. Its subject is the booking's mark, if there is one.
-func reviewReport(err error, request *peer.Request) incident.Report {
-	refusal := envelope.Of(err)
+// askForReview raises the E7 of a REVISION_HUMANA.
+func (e *Engine) askForReview(ctx context.Context, err error) {
+	refusal, request := envelope.Of(err), peer.From(ctx)
 	report := incident.Report{
-		Code: incident.NeedsPerson, Cause: refusal.Code, Subject: peer.Reservaciones,
-		Message: "La API respondió: " + refusal.Message,
+		Cause: refusal.Code, Message: "La API respondió: " + refusal.Message,
 		Context: map[string]string{"integracion": request.Integration, "ruta": request.Path},
 	}
 	if refusal.Message == errPackagesUnset.Message {
 		report.Message += " Falta definir API_PAQUETE_PRECIO."
 	}
-	if about, ok := errors.AsType[saleError](err); ok && about.sale.id != 0 {
-		report.Subject = strconv.Itoa(about.sale.markID)
-		report.Message = fmt.Sprintf("Reservación %d del portal. %s", about.sale.id, report.Message)
-		report.Context["idReservacion"] = strconv.Itoa(about.sale.id)
+	about, _ := errors.AsType[saleError](err)
+	e.tellStaff(ctx, about.sale, report)
+}
+
+// tellStaff raises an E7. If it is about a booking, its subject is the mark, and it names the member to call.
+func (e *Engine) tellStaff(ctx context.Context, about sale, report incident.Report) {
+	report.Code, report.Subject = incident.NeedsPerson, peer.Reservaciones
+	if about.id != 0 {
+		var member string
+		_ = database.Each(e.Reads.Read(ctx), "SELECT membresiaNo FROM rsv_reservacion JOIN wd_membresia USING (idMembresia) WHERE idReservacion = ?",
+			[]any{about.id}, []any{&member}, func() { // without it, the report still goes out
+				report.Context["membresiaNo"], member = member, ", membresía "+member
+			})
+		report.Subject, report.Context["idReservacion"] = strconv.Itoa(about.markID), strconv.Itoa(about.id)
+		report.Message = fmt.Sprintf("Reservación %d del portal%s. %s", about.id, member, report.Message)
 	}
-	return report
+	e.Incidents.Report(report)
 }
 
 // The values of espejo_ventas.vigilancia.
@@ -100,7 +110,7 @@ func (e *Engine) follow(ctx context.Context, paid paidSale, forgotten string) er
 		return result.Error
 	})
 	if committed(err) && moved == 1 && ended && paid.watch == watched {
-		e.Incidents.Report(paid.report())
+		e.tellStaff(ctx, paid.sale, paid.report())
 	}
 	return err
 }
@@ -108,8 +118,7 @@ func (e *Engine) follow(ctx context.Context, paid paidSale, forgotten string) er
 func (p paidSale) report() incident.Report {
 	fate := map[string]string{store.Cancelled: "cancelada", store.Rejected: "rechazada", "": "borrada"}[p.state]
 	return incident.Report{
-		Code: incident.NeedsPerson, Cause: "pagada_" + fate, Subject: strconv.Itoa(p.markID),
-		Message: fmt.Sprintf("La reservación %d del portal fue %s, y tiene un pago en línea %s. Revise si procede un reembolso.", p.id, fate, p.payment),
-		Context: map[string]string{"idReservacion": strconv.Itoa(p.id), "pago": p.payment},
+		Cause: "pagada_" + fate, Context: map[string]string{"pago": p.payment},
+		Message: fmt.Sprintf("Fue %s, y tiene un pago en línea %s. Revise si procede un reembolso.", fate, p.payment),
 	}
 }
