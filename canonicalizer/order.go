@@ -29,14 +29,35 @@ func sign(less bool) int {
 	return 1
 }
 
-// byKey sorts stably, as PHP does: rows with equal keys stay in the order they came.
-type byKey []Row
-
-func (s byKey) Len() int      { return len(s) }
-func (s byKey) Swap(i, j int) { s[i], s[j] = s[j], s[i] }
-func (s byKey) Less(i, j int) bool {
-	if c := s[i].compare(s[j], s[i].list.keys); c != 0 {
-		return c < 0
+// sorted returns the rows in key order. Those with equal keys stay in the order they came, as in PHP.
+func (l *list) sorted() []Row {
+	n := len(l.cells) / l.stride()
+	starts := make([]int, 2*n)
+	for i := range starts[:n] {
+		starts[i] = i * l.stride()
 	}
-	return s[i].at < s[j].at
+	l.mergeSort(starts[:n], starts[n:])
+	rows := make([]Row, n)
+	for i := range rows {
+		rows[i] = Row{l, starts[i]}
+	}
+	return rows
+}
+
+// mergeSort is stable and makes fewer comparisons than package sort, which was a fifth of a parse.
+func (l *list) mergeSort(starts, scratch []int) {
+	if len(starts) < 2 {
+		return
+	}
+	right := len(starts) / 2
+	l.mergeSort(starts[:right], scratch)
+	l.mergeSort(starts[right:], scratch)
+	left := scratch[:copy(scratch, starts[:right])]
+	for out := 0; len(left) > 0; out++ {
+		if right < len(starts) && (Row{l, starts[right]}).compare(Row{l, left[0]}, l.keys) < 0 {
+			starts[out], right = starts[right], right+1
+		} else {
+			starts[out], left = left[0], left[1:]
+		}
+	}
 }

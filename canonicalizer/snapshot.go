@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"sort"
 )
 
 // A Snapshot is every catalogue of one contract, in canonical form and order. It never changes, and
@@ -17,12 +16,7 @@ type Snapshot struct {
 func newSnapshot(version Version, lists []*list) *Snapshot {
 	s := &Snapshot{version, make([][]Row, len(lists))}
 	for i, l := range lists {
-		rows := make([]Row, len(l.cells)/l.stride())
-		for j := range rows {
-			rows[j] = Row{l, j * l.stride()}
-		}
-		sort.Sort(byKey(rows))
-		s.rows[i] = rows
+		s.rows[i] = l.sorted()
 	}
 	return s
 }

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+const verdictPath = "/reservaciones/replicacion/veredicto"
+
 type mark struct{ IDReplicacion, IDReservacion int }
 
 // poll must be handed that many marks.
@@ -68,7 +70,7 @@ func WakeUp(t Target) (Workload, error) {
 
 func accept(c *client, m mark) error {
 	body := fmt.Appendf(nil, `{"idReplicacion":%d,"idReservacion":%d,"estado":"OK"}`, m.IDReplicacion, m.IDReservacion)
-	reply, err := c.send("/reservaciones/replicacion/veredicto", "", body)
+	reply, err := c.send(verdictPath, "", body)
 	if err == nil {
 		_, err = reply.expect(http.StatusOK, "")
 	}
