@@ -58,7 +58,7 @@ type weather struct {
 func (w *weather) Pipe(stub *toxics.ToxicStub) {
 	defer func() {
 		stub.Close()
-		for range stub.Input { //nolint:revive // drained, so that the link's reader can end
+		for range stub.Input { // drained, so that the link's reader can end
 		}
 	}()
 	for chunk := range stub.Input {

@@ -9,7 +9,7 @@ import (
 )
 
 // Refusal is a "no" that the contract foresees. Define each once, and add the details with its methods.
-type Refusal struct {
+type Refusal struct { //nolint:errname // the contract's word, and not every refusal is a fault
 	Status  int
 	Motivo  string
 	Message string

@@ -27,11 +27,11 @@ func Indexes() []Index {
 
 // Retype gives the ALTER that changes a column's type, and keeps the rest of it as the baseline has it.
 func Retype(table, column, sqlType string) string {
-	statement := "ALTER TABLE " + table + " MODIFY " + column + " " + sqlType
+	words := []string{"ALTER TABLE", table, "MODIFY", column, sqlType}
 	for _, known := range baseline()[table] {
 		if known.name == column {
-			statement += " " + known.options
+			words = append(words, known.options)
 		}
 	}
-	return statement + ";"
+	return strings.Join(words, " ") + ";"
 }

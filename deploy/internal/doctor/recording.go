@@ -44,11 +44,12 @@ func parseRequest(text []byte) (*recording, error) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	var first [][]byte
-	for line := []byte(nil); first == nil; first = requestLine.FindSubmatch(line) {
+	for first == nil {
 		if len(text) == 0 {
 			return nil, errors.New("it has no request line: save the whole request, from `POST /reservaciones/… HTTP/1.1` to the end of the body")
 		}
-		line, text = cutLine(text)
+		line, rest := cutLine(text)
+		first, text = requestLine.FindSubmatch(line), rest
 	}
 	r := &recording{method: string(first[1]), path: string(first[2]), query: string(first[3]), header: http.Header{}}
 	for len(text) > 0 {
