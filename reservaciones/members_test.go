@@ -75,6 +75,8 @@ func TestABadMembersFileImportsNothingAndGivesTheLineAndTheRemedy(t *testing.T) 
 		good + "05-ene,Luis,,":                              "line 5: .* format the column as Text",
 		good + "7,Luis,,":                                   `line 5: .*"007" without its zeros: format the column as Text`,
 		good + "Total,1,,":                                  "line 5: .* delete the row",
+		good + "Página 1 de 3,,,":                           "line 5: .* looks like a note.* delete the row",
+		good + "Inactivos\n2002,,,\n-----,-----,,":          "line 5: .* looks like a note.*\n  line 7: .* looks like a note",
 		good + "2002;Luis;;":                                "line 5: .* use the header's separator",
 		good + "2002,Peña, Luis,l@example.com,Activo":       "line 5 has 5 cells.* put quotes around",
 		good + "2002,\"Luis,,\n2003,Eva,,":                  "line 5 opens a quote that is never closed",

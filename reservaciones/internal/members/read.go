@@ -103,7 +103,7 @@ type fileReader struct {
 func (r *fileReader) add(row textfile.Row) {
 	entry := Entry{
 		Line:   row.Line,
-		Number: r.number(row.Line, row.Cells[0]),
+		Number: r.number(row.Line, row.Cells[0], len(r.Columns) > 1 && strings.Join(row.Cells[1:], "") == ""),
 		Name:   r.fit(row.Line, "nombre", "membresiaNombre", strings.Join(strings.Fields(row.Cells[1]), " ")),
 		Email:  r.email(row.Line, row.Cells[2]),
 		State:  r.state(row.Line, row.Cells[3]),
@@ -123,12 +123,14 @@ func (r *fileReader) add(row textfile.Row) {
 
 var (
 	// What a spreadsheet makes of a number whose column is not text: 1.2E+11, 1001.00, 1,001, 05-ene, 1/5/2027.
-	reformatted = regexp.MustCompile(`(?i)^(?:\d+(?:[.,]\d+)?E[+-]\d+|\d+[.,]00?|\d{1,3}(?:,\d{3})+(?:\.0+)?|\d\d?/\d\d?/\d{4}|\d\d?-(?:ene|feb|mar|abr|may|jun|jul|ago|sep|oct|nov|dic|jan|apr|aug|dec)\.?)$`)
-	cellError   = regexp.MustCompile(`^#(?:#+|N/[AD]|[¡¿]?[A-Z/0]+[!?])$`)
-	totalsLabel = regexp.MustCompile(`(?i)^(?:gran |grand |sub)?total(?:es|s)?\b`)
+	reformatted  = regexp.MustCompile(`(?i)^(?:\d+(?:[.,]\d+)?E[+-]\d+|\d+[.,]00?|\d{1,3}(?:,\d{3})+(?:\.0+)?|\d\d?/\d\d?/\d{4}|\d\d?-(?:ene|feb|mar|abr|may|jun|jul|ago|sep|oct|nov|dic|jan|apr|aug|dec)\.?)$`)
+	cellError    = regexp.MustCompile(`^#(?:#+|N/[AD]|[¡¿]?[A-Z/0]+[!?])$`)
+	alphanumeric = regexp.MustCompile(`[\pL\pN]`)
+	totalsLabel  = regexp.MustCompile(`(?i)^(?:gran |grand |sub)?total(?:es|s)?\b`)
 )
 
-func (r *fileReader) number(line int, cell string) string {
+// number reads membresiaNo. Alone in a row that could have more, a word or a sentence is a heading or a footer.
+func (r *fileReader) number(line int, cell string, alone bool) string {
 	number := strings.TrimPrefix(cell, "'") // how a spreadsheet is told to keep leading zeros
 	switch {
 	case number == "":
@@ -139,6 +141,8 @@ func (r *fileReader) number(line int, cell string) string {
 		r.problems.addf(line, "%q is a row of totals, not a member: delete the row", number)
 	case strings.ContainsAny(number, ",;|"):
 		r.problems.addf(line, "membresiaNo %q holds several cells: use the header's separator in every row", number)
+	case !alphanumeric.MatchString(number), alone && (strings.Contains(number, " ") || !strings.ContainsFunc(number, unicode.IsDigit)):
+		r.problems.addf(line, "%q looks like a note, not a member: delete the row, or fill in its other cells", number)
 	default:
 		return r.fit(line, "membresiaNo", "membresiaNo", number)
 	}

@@ -26,13 +26,18 @@ func FuzzMembersFile(f *testing.F) {
 		if err != nil {
 			return
 		}
-		rows, seen := [][]string{{"membresiaNo", "nombre", "correo", "estado"}}, map[string]bool{}
+		rows, seen := [][]string{file.Columns}, map[string]bool{}
 		for i, entry := range file.Entries {
 			require.True(t, entry.Number != "" && utf8.RuneCountInString(entry.Number) <= 20 && utf8.RuneCountInString(entry.Name) <= 150)
 			require.Contains(t, []string{"", "Activo", "Inactivo"}, entry.State)
 			require.False(t, seen[collationKey(entry.Number)], "%q twice", entry.Number)
 			seen[collationKey(entry.Number)] = true
-			rows, file.Entries[i].Line = append(rows, []string{"'" + entry.Number, `="` + entry.Name + `"`, entry.Email, entry.State}), i+2
+			cells := map[string]string{"membresiaNo": "'" + entry.Number, "nombre": `="` + entry.Name + `"`, "correo": entry.Email, "estado": entry.State}
+			var row []string
+			for _, column := range file.Columns {
+				row = append(row, cells[column])
+			}
+			rows, file.Entries[i].Line = append(rows, row), i+2
 		}
 		var clean bytes.Buffer
 		require.NoError(t, csv.NewWriter(&clean).WriteAll(rows))
