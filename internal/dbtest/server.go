@@ -61,15 +61,6 @@ func StartServer() (*Server, error) {
 	return s, nil
 }
 
-// FreeAddr returns a loopback address that nothing listens on.
-func FreeAddr() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
-}
-
 func (s *Server) isMariaDB() bool { return strings.Contains(filepath.Base(s.program), "maria") }
 
 func (s *Server) command(options ...string) *exec.Cmd {

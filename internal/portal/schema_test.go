@@ -76,8 +76,9 @@ func TestEspejosTablesAreThePortalsButForTheHotel(t *testing.T) {
 	t.Parallel()
 	own, existing := dbtest.MySQL(t), dbtest.MySQL(t).WithPortal(t)
 	require.NoError(t, prepare(t, own))
-	existing.Script(t, "TRUNCATE wd_membresia; ALTER TABLE rsv_tipohabitacion MODIFY tipoHabitacionHotel varchar(50) NOT NULL")
-	assert.Equal(t, definitions(t, existing), definitions(t, own))
+	existing.Script(t, "TRUNCATE wd_membresia")
+	want := strings.Replace(strings.Join(definitions(t, existing), "\n"), "enum('Hotel 1','Hotel 2')", "varchar(50)", 1)
+	assert.Equal(t, want, strings.Join(definitions(t, own), "\n"))
 }
 
 func TestACreationThatWasKilledIsFinished(t *testing.T) {
