@@ -207,6 +207,11 @@ func TestInABrowser(t *testing.T) {
 			require.Equal(t, step[1], b.text("#estado"))
 		}
 		require.Equal(t, map[incidents.State]int{incidents.Resolved: 16, incidents.Open: 2, incidents.Acknowledged: 1}, s.states(t))
+
+		b.follow("header [href='/incidencias']")
+		b.do(chromedp.SendKeys(chromedp.CSS("[name=texto]"), "#19"))
+		b.follow(".filtro button")
+		require.Equal(t, noRooms.Message, b.text("#mensaje"))
 	})
 
 	run("a flood is paged, and answered at once as it was seen", func(t *testing.T, b browser, s *site) {

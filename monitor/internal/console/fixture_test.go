@@ -113,7 +113,7 @@ func (s *site) states(t *testing.T) (counts map[incidents.State]int) {
 func strangers(from, count int) (reports []incident.Report) {
 	for id := from; id < from+count; id++ {
 		reports = append(reports, incident.Report{
-			Code: incident.UnknownMember, Subject: fmt.Sprint(id), Cause: "membresia_no_localizada",
+			Code: incident.UnknownMember, Subject: fmt.Sprint(id), Cause: "entrante",
 			Message: fmt.Sprintf("No se aplicó la reservación %d (folio %d) del sistema privado. La membresía 4417 no existe en el portal.", id, id-429700),
 			Context: map[string]string{"membresiaNo": "4417", "replicaVersion": "3"},
 		})

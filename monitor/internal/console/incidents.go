@@ -87,6 +87,12 @@ func (c *Console) list(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if number, marked := strings.CutPrefix(wanted.Text, "#"); marked { // as a mail names an incident
+		if id, err := strconv.ParseInt(number, 10, 64); err == nil {
+			showIncident(w, r, id)
+			return nil
+		}
+	}
 	page, _ := strconv.ParseInt(r.FormValue("pagina"), 10, 24) // anything else is the first, or the last
 	view := listView{search: wanted, Now: c.Clock.Now(), States: states, Codes: notice.Codes(), Page: max(1, int(page))}
 	if view.Rows, view.Total, err = c.Store.Page(r.Context(), wanted.filter(), (view.Page-1)*pageSize, pageSize); err != nil {
@@ -129,6 +135,10 @@ func (c *Console) detail(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "detail.html", detailView{found, c.Clock.Now()})
 }
 
+func showIncident(w http.ResponseWriter, r *http.Request, id int64) {
+	http.Redirect(w, r, "/incidencias/"+strconv.FormatInt(id, 10), http.StatusSeeOther)
+}
+
 func (c *Console) find(r *http.Request) (incidents.Incident, error) {
 	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
 	if err != nil {
@@ -147,7 +157,7 @@ func (c *Console) changeOne(w http.ResponseWriter, r *http.Request) error {
 		_, err = c.change(r, incidents.Filter{IDs: []int64{found.ID}})
 	}
 	if err == nil {
-		http.Redirect(w, r, "/incidencias/"+strconv.FormatInt(found.ID, 10), http.StatusSeeOther)
+		showIncident(w, r, found.ID)
 	}
 	return err
 }

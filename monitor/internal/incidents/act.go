@@ -12,9 +12,11 @@ import (
 
 // Acknowledge stops the reminders of the unresolved incidents that f picks, and returns their number.
 func (s *Store) Acknowledge(ctx context.Context, f Filter) (int, error) {
+	now := s.clock.Now().UnixMilli()
+	// MySQL assigns in order, and gorm orders by name: aviso still sees the old silence.
 	return s.change(ctx, f, map[string]any{
-		"reconocidaEn": s.clock.Now().UnixMilli(), "silenciadaHasta": 0,
-		"aviso": gorm.Expr("CASE WHEN aviso = ? THEN '' ELSE aviso END", Reminder),
+		"aviso":        gorm.Expr("CASE WHEN aviso = ? OR silenciadaHasta > ? THEN '' ELSE aviso END", Reminder, now),
+		"reconocidaEn": now, "silenciadaHasta": 0,
 	})
 }
 
@@ -25,11 +27,10 @@ func (s *Store) Resolve(ctx context.Context, f Filter) (int, error) {
 
 // Silence puts off the notices of the unresolved incidents that f picks. A span of 0 lifts a silence.
 func (s *Store) Silence(ctx context.Context, f Filter, span time.Duration) (int, error) {
-	until := s.clock.Now().Add(span).UnixMilli()
 	if span == 0 {
 		f.State = Silenced
 	}
-	return s.change(ctx, f, map[string]any{"silenciadaHasta": until, "avisarEn": until})
+	return s.change(ctx, f, map[string]any{"silenciadaHasta": s.clock.Now().Add(span).UnixMilli()})
 }
 
 func (s *Store) change(ctx context.Context, f Filter, columns map[string]any) (int, error) {

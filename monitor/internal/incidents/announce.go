@@ -76,7 +76,7 @@ func (s *Store) due(tx *gorm.DB) (due Due, waiting bool, err error) {
 	due = Due{store: s, Tx: tx, now: s.clock.Now().UnixMilli()}
 	var all []debt
 	err = tx.Raw(`SELECT aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest
-		FROM espejo_incidencias WHERE aviso > '' AND avisarEn <= ? GROUP BY aviso, codigo`, due.now).Scan(&all).Error
+		FROM espejo_incidencias WHERE aviso > '' AND avisarEn <= ? AND silenciadaHasta <= ? GROUP BY aviso, codigo`, due.now, due.now).Scan(&all).Error
 	if err != nil {
 		return due, false, fmt.Errorf("find owed notices: %w", err)
 	}
@@ -119,7 +119,7 @@ func (d Due) Digests(only ...incident.Code) ([]Digest, error) {
 }
 
 func (d Due) rowsOf(owed debt) *gorm.DB {
-	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo = ? AND avisarEn <= ?", owed.Notice, owed.Code, d.now)
+	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo = ? AND avisarEn <= ? AND silenciadaHasta <= ?", owed.Notice, owed.Code, d.now, d.now)
 }
 
 func (d Due) settle() error {

@@ -73,7 +73,7 @@ func (l *ledger) report(event incident.Event) {
 	if r == nil {
 		r = &row{Signature: &key, Code: report.Code, Subject: report.Subject, Cause: report.Cause, OpenedAt: at}
 		r.SilencedUntil = silencedUntil(l.silences, report)
-		r.Owed, r.OwedFrom = Opening, max(l.now, r.SilencedUntil)
+		r.Owed, r.OwedFrom = Opening, l.now
 		l.keep(r)
 		l.added = append(l.added, r)
 	}
@@ -81,7 +81,7 @@ func (l *ledger) report(event incident.Event) {
 		l.repeated[r.ID] = r
 	}
 	if r.Owed == "" && r.AcknowledgedAt == 0 {
-		r.Owed, r.OwedFrom = Reminder, max(l.now, r.SilencedUntil, r.ToldAt+l.timing.Remind.Milliseconds())
+		r.Owed, r.OwedFrom = Reminder, max(l.now, r.ToldAt+l.timing.Remind.Milliseconds())
 	}
 	if event.Repeats > 0 {
 		at = l.now // the age is that of the first
@@ -118,7 +118,7 @@ func (l *ledger) save(tx *gorm.DB) error {
 	for ids := range slices.Chunk(l.cleared, chunk) {
 		// Of an incident that lived and died under a silence, nobody hears.
 		err := tx.Exec(`UPDATE espejo_incidencias SET firma = NULL, resueltaEn = ?, avisarEn = ?,
-			aviso = CASE WHEN avisadaEn = 0 AND silenciadaHasta > ? THEN '' ELSE ? END WHERE id IN ?`,
+			aviso = CASE WHEN avisadaEn = 0 AND silenciadaHasta > ? THEN '' ELSE ? END, silenciadaHasta = 0 WHERE id IN ?`,
 			l.now, l.now, l.now, Resolution, ids).Error
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ type Filter struct {
 	IDs     []int64
 	Code    incident.Code
 	Subject string
-	// Text is sought in the subject, the cause and the message.
+	// Text is sought in the subject, the cause, the message and the context.
 	Text  string
 	State State
 	// All takes in the resolved, when there is no State.
@@ -49,7 +49,7 @@ func (s *Store) filtered(tx *gorm.DB, f Filter) *gorm.DB {
 	}
 	if f.Text != "" {
 		pattern := "%" + likeEscaper.Replace(incident.Cut(f.Text, 200)) + "%"
-		tx = tx.Where("(sujeto LIKE ? ESCAPE '!' OR causa LIKE ? ESCAPE '!' OR mensaje LIKE ? ESCAPE '!')", pattern, pattern, pattern)
+		tx = tx.Where("CONCAT_WS(' ', sujeto, causa, mensaje, contexto) LIKE ? ESCAPE '!'", pattern)
 	}
 	return tx
 }
