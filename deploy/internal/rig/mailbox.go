@@ -3,6 +3,7 @@ package rig
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"log"
 	"mime"
@@ -10,6 +11,7 @@ import (
 	"mime/quotedprintable"
 	"net"
 	"net/mail"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -83,13 +85,14 @@ func (m *Mailbox) Mails() []Mail {
 	return slices.Clone(m.received)
 }
 
-// Await waits for a mail that has text in its subject.
-func (m *Mailbox) Await(t testing.TB, text string) (found Mail) {
+// Await waits for a mail whose subject matches a regular expression, and whose body has each text.
+func (m *Mailbox) Await(t testing.TB, subject string, texts ...string) (found Mail) {
 	t.Helper()
-	Await(t, "a mail about "+text, func() bool {
+	pattern := regexp.MustCompile(subject)
+	Await(t, fmt.Sprintf("a mail about %s %q", subject, texts), func() bool {
 		return slices.ContainsFunc(m.Mails(), func(mail Mail) bool {
 			found = mail
-			return strings.Contains(mail.Subject, text)
+			return pattern.MatchString(mail.Subject) && !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(mail.Body, text) })
 		})
 	})
 	return found

@@ -33,7 +33,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.CatalogueChannel: {"Las tarifas del portal pueden no ser las vigentes", []string{
 		"Compare las tarifas del portal con las del sistema privado: «espejo catalog verify» muestra las diferencias.",
-		"Corrija en el sistema privado lo que señala el aviso, y vuelva a enviar los catálogos.",
+		"Corrija en el sistema privado lo que señala el aviso, y vuelva a enviar los catálogos.", closeByHand,
 	}},
 	incident.Malformed: {"Llegaron datos que no se pueden aplicar", []string{
 		"Corrija en el sistema privado el dato que señala el aviso.", sendAgain,
@@ -45,7 +45,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.FifthAttempt: {"El sistema privado no contesta una reservación", []string{
 		"Busque en el registro del sistema privado por qué la recoge y no la contesta.",
-		"No la capture a mano: el portal la sigue ofreciendo, y quedaría dos veces.",
+		"No la capture a mano: el portal la sigue ofreciendo, y quedaría dos veces.", closeByHand,
 	}},
 	incident.NoRooms: {"Reservación rechazada por falta de cupo", []string{
 		"Llame al socio: su reservación no quedó hecha. Ofrézcale otras fechas u otra habitación.",
@@ -53,7 +53,8 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.ErrorVerdict: {"Una reservación no entró al sistema privado", []string{
 		"Corrija lo que señala el aviso. Mientras tanto la reservación sigue pendiente, y aparta sus habitaciones.",
-		"Vuelva a ofrecerla con «espejo outbox retry», o cancélela con «espejo outbox discard» y avise al socio.",
+		"Vuelva a ofrecerla con «espejo outbox retry» y el número de su marca. El aviso se cierra solo cuando entra.",
+		"Si no tiene arreglo, cancélela con «espejo outbox discard», avise al socio y cierre la incidencia.",
 	}},
 	incident.Contradiction: {"Los dos sistemas no coinciden en una reservación", []string{
 		"Compare la reservación en los dos sistemas, y compruebe que no esté dos veces.",
