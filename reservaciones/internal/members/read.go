@@ -101,6 +101,9 @@ type fileReader struct {
 }
 
 func (r *fileReader) add(row textfile.Row) {
+	for i, cell := range row.Cells {
+		row.Cells[i] = norm.NFC.String(cell) // a Mac may write ñ as n and a tilde
+	}
 	entry := Entry{
 		Line:   row.Line,
 		Number: r.number(row.Line, row.Cells[0], len(r.Columns) > 1 && strings.Join(row.Cells[1:], "") == ""),
@@ -131,7 +134,7 @@ var (
 
 // number reads membresiaNo. Alone in a row that could have more, a word or a sentence is a heading or a footer.
 func (r *fileReader) number(line int, cell string, alone bool) string {
-	number := strings.TrimPrefix(cell, "'") // how a spreadsheet is told to keep leading zeros
+	number := strings.TrimSpace(strings.TrimPrefix(cell, "'")) // how a spreadsheet is told to keep leading zeros
 	switch {
 	case number == "":
 		r.problems.addf(line, "membresiaNo is empty: fill it in, or delete the row")
@@ -170,7 +173,6 @@ func (r *fileReader) state(line int, cell string) string {
 }
 
 func (r *fileReader) fit(line int, name, column, cell string) string {
-	cell = norm.NFC.String(cell)
 	switch width := r.columns[column].Width; {
 	case cellError.MatchString(cell):
 		r.problems.addf(line, "%s holds the spreadsheet error %q: mend the cell", name, cell)

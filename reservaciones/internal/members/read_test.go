@@ -17,6 +17,8 @@ func FuzzMembersFile(f *testing.F) {
 	f.Add([]byte("membresiaNo,nombre,correo,estado\n007,\"Peña, José\",jose@example.com,Activo\nA-12,María,,inactiva\n"))
 	f.Add([]byte("\ufeffPadrón;;\r\n;;\r\nNo. de socio;Estatus;E-mail\r\n=\"007\";;\r\n'08; Activo ;\"a@b.mx\"\r\n"))
 	f.Add([]byte("NOMBRE\tmembresiaNo\r\"dos\rlíneas\"\t1\r"))
+	f.Add([]byte("membresiaNo\n' 007\n"))
+	f.Add([]byte("membresiaNo,correo\n1\u037e2,\n3,a\u037e@b.mx\n"))
 	limits := portal.NewSchema(nil, portal.Needs{Tables: []string{portal.Members}}).Limits()
 	read := func(file []byte) (File, error) {
 		return Read(textfile.NewReader(bytes.NewReader(file), textfile.Encoding{}), limits)
