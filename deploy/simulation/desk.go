@@ -127,6 +127,8 @@ func (d *desk) receive(booking reservaciones.Booking) *folio {
 		d.accept(f, booking)
 		if roll < 6.3 { // silent for so long that a twin is allowed
 			f.silentUntil = oneOf(dice, 4, 6, 7)
+		} else if roll < 9 { // silent for one lease, so that its edit comes first on a slow machine too
+			f.silentUntil = 2
 		}
 		if roll < 25 { // an edit that races the verdict
 			d.edit(f, dice)
