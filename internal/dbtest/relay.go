@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Relay is a MySQL database reached through a loopback proxy, which can lose the reply to a COMMIT.
+// Relay is a MySQL database reached through a loopback proxy, which can lose the reply to a statement.
 type Relay struct {
 	*Database
-	armed atomic.Bool
+	armed atomic.Pointer[[]byte]
 }
 
 // Relayed returns another way to a MySQL database.
@@ -40,7 +40,10 @@ func (d *Database) Relayed(t testing.TB) *Relay {
 }
 
 // LoseNextCommit cuts the connection of the next COMMIT, once the server has stored it.
-func (r *Relay) LoseNextCommit() { r.armed.Store(true) }
+func (r *Relay) LoseNextCommit() { r.LoseReplyTo("\x03COMMIT") }
+
+// LoseReplyTo cuts the connection of the next statement that has text in it, once the server has run it.
+func (r *Relay) LoseReplyTo(text string) { r.armed.Store(new([]byte(text))) }
 
 func (r *Relay) serve(client net.Conn) {
 	defer client.Close()
@@ -52,7 +55,8 @@ func (r *Relay) serve(client net.Conn) {
 	go func() {
 		defer server.Close()
 		_, _ = io.Copy(server, io.TeeReader(client, writerFunc(func(request []byte) (int, error) {
-			doomed.Store(bytes.HasSuffix(request, []byte("\x03COMMIT")) && r.armed.Swap(false))
+			text := r.armed.Load()
+			doomed.Store(text != nil && bytes.Contains(request, *text) && r.armed.CompareAndSwap(text, nil))
 			return len(request), nil
 		})))
 	}()
