@@ -2,9 +2,9 @@ package outbox_test
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,13 +89,12 @@ func addMarks(t *testing.T, p *portal, b booking, count int) {
 	p.DB.Exec(t, "INSERT INTO rsv_replicacion (idReservacion) VALUES "+strings.Repeat(fmt.Sprintf(",(%d)", b.ID()), count)[1:])
 }
 
-//go:embed testdata/pendientes.json
-var example string
-
-func TestAnItemHasTheWholeBooking(t *testing.T) {
+func TestAnItemIsAsTheManualShowsIt(t *testing.T) {
+	example, err := os.ReadFile("../../../docs/examples/pendientes.json")
+	require.NoError(t, err)
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Pendiente", 0, 1)
-		assert.JSONEq(t, example, string(p.Get("pendientes").Data))
+		assert.JSONEq(t, string(example), string(p.Get("pendientes").Data))
 		assert.JSONEq(t, `{"items": []}`, string(p.Get("pendientes").Data))
 
 		p.DB.Script(t, "DELETE FROM rsv_reservacionhabitacionpaquete; DELETE FROM rsv_reservacionhabitacionextra")
