@@ -67,7 +67,7 @@ func Module(config Config) fx.Option {
 
 // openDatabase gives replication's pool, and the schema that the whole service shares.
 func openDatabase(host *app.Host, config Config) (*database.DB, *portal.Schema, error) {
-	db, err := host.Database(config.Database, database.Pool{Connections: replicationConnections})
+	db, err := host.Database(config.Database, database.Pool{Connections: replicationConnections, Prepared: true})
 	if err != nil {
 		return nil, nil, err
 	}

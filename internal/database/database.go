@@ -21,6 +21,9 @@ type Pool struct {
 	// Patient lets a statement run for as long as it takes, as a command's may.
 	// Otherwise a server that stays silent 20 s past LockWait counts as lost.
 	Patient bool
+	// Prepared keeps the statements that have arguments prepared on a MySQL server. It pays where
+	// a few texts come again and again; a new one costs a round trip more.
+	Prepared bool
 }
 
 // DB is a pool of connections. Dates travel as strings, never as time.Time.

@@ -2,6 +2,7 @@ package database_test
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -170,6 +171,29 @@ func TestAPoolOutlivesItsServer(t *testing.T) {
 	server.Kill()
 	require.NoError(t, server.Start())
 	require.NoError(t, write(), "a connection that died while idle is not used")
+}
+
+func TestAConnectionKeepsOnlySoManyStatementsPrepared(t *testing.T) {
+	t.Parallel()
+	db := withCounters(t, dbtest.OwnServer(t).Database(t))
+	pool := open(t, db.Config, database.Pool{Connections: 1, Prepared: true})
+	prepared := func() string { return db.Row(t, "SHOW GLOBAL STATUS LIKE 'Prepared_stmt_count'") }
+	sums := func(first, last int) {
+		for n := first; n <= last; n++ {
+			sum, err := database.Ints(pool.Read(t.Context()), fmt.Sprint("SELECT n + ? + ", n, " FROM counter WHERE id = 1"), 100)
+			require.NoError(t, err)
+			require.Equal(t, []int{100 + n}, sum)
+		}
+	}
+	sums(1, 2)
+	db.Script(t, "ALTER TABLE counter MODIFY n bigint")
+	sums(1, 2)
+	assert.Equal(t, "Prepared_stmt_count|2", prepared())
+	sums(1, 200)
+	assert.Equal(t, "Prepared_stmt_count|48", prepared())
+
+	db.Script(t, "SET GLOBAL max_prepared_stmt_count = 0")
+	sums(201, 202)
 }
 
 func TestEachReadsNullAsZero(t *testing.T) {

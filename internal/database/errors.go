@@ -43,6 +43,7 @@ const (
 	mysqlDeadlock          = 1213
 	mysqlReadOnlyOption    = 1290
 	mysqlQueryInterrupted  = 1317
+	mysqlNeedsReprepare    = 1615
 	mysqlReadOnlyMode      = 1836
 	mariadbKilled          = 1927
 	mysqlKilled            = 3169
@@ -64,7 +65,7 @@ func Contended(err error) bool {
 }
 
 func lostRace(err error) bool {
-	return err != nil && (Duplicate(err) || isMySQL(err, mysqlDeadlock) || errors.Is(err, ErrRaced))
+	return err != nil && (Duplicate(err) || isMySQL(err, mysqlDeadlock, mysqlNeedsReprepare) || errors.Is(err, ErrRaced))
 }
 
 // Unavailable tells whether the database could not be reached, was lost midway, or takes no writes for now.

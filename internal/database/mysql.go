@@ -38,7 +38,7 @@ func (db *DB) openMySQL(pool Pool) error {
 	if err != nil {
 		return err
 	}
-	connections := sql.OpenDB(readCommitted{connector})
+	connections := sql.OpenDB(sessions{connector, pool.Prepared})
 	db.writer, err = db.adopt(connections, pool.Connections,
 		gormmysql.New(gormmysql.Config{Conn: connections, SkipInitializeWithVersion: true}))
 	db.reader = db.writer
@@ -75,18 +75,24 @@ func (c Config) tls() (*tls.Config, error) {
 	return &tls.Config{RootCAs: roots, ServerName: c.Host, MinVersion: tls.VersionTLS12}, nil
 }
 
-// readCommitted sets the isolation once a connection, which saves each transaction a round trip.
+// sessions sets the isolation once a connection, which saves each transaction a round trip.
 // Under REPEATABLE READ, "find or insert" deadlocks, and a count after a lock can be stale.
-type readCommitted struct{ driver.Connector }
+type sessions struct {
+	driver.Connector
+	prepared bool
+}
 
-func (c readCommitted) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
+func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
+	opened, err := s.Connector.Connect(ctx)
 	if err != nil {
 		return nil, connectError{err}
 	}
-	_, err = conn.(driver.ExecerContext).ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", nil)
-	if err != nil {
+	conn := opened.(serverConn)
+	if _, err := conn.ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", nil); err != nil {
 		return nil, connectError{errors.Join(err, conn.Close())}
+	}
+	if s.prepared {
+		return &preparing{conn, map[string]driver.Stmt{}}, nil
 	}
 	return conn, nil
 }

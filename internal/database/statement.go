@@ -3,6 +3,7 @@ package database
 import (
 	"database/sql"
 	"strconv"
+	"strings"
 
 	"gorm.io/gorm"
 )
@@ -48,6 +49,18 @@ func Ints(tx *gorm.DB, query string, args ...any) (values []int, err error) {
 	var value int
 	err = Each(tx, query, args, []any{&value}, func() { values = append(values, value) })
 	return values, err
+}
+
+// Params is List with a parameter for each value, so that lists of one length share a prepared statement.
+func Params(values []int) (list string, args []any) {
+	if len(values) == 0 {
+		return List(values), nil
+	}
+	args = make([]any, len(values))
+	for i, value := range values {
+		args[i] = int64(value)
+	}
+	return "(?" + strings.Repeat(",?", len(values)-1) + ")", args
 }
 
 // List is SQL for what follows IN: "(1,2,3)". An empty list matches nothing.

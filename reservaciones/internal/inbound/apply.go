@@ -37,7 +37,7 @@ type change struct {
 	// stored is the reservation with that pointer, or has no id. Until it is locked, it holds
 	// only what the checks read.
 	stored   store.Header
-	surveyed *survey
+	allKnown bool // every catalogue id was there
 
 	unchanged bool // check 5: only the version is written
 }

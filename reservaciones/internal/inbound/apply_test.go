@@ -201,5 +201,5 @@ func TestStatementsDoNotGrowWithTheRooms(t *testing.T) {
 	few := costs(2)
 	assert.Equal(t, few, costs(500))
 	assert.LessOrEqual(t, few[0], 9, "new; MySQL takes one more than MariaDB, which returns the rooms' ids")
-	assert.Equal(t, []int{1, 6, 9, 8}, few[1:], "obsolete; only the header changed; every row changed; every room dropped")
+	assert.Equal(t, []int{1, 5, 8, 7}, few[1:], "obsolete; only the header changed; every row changed; every room dropped")
 }

@@ -30,10 +30,6 @@ func (c *citations) lists() [3]citedList {
 	}
 }
 
-func (l citedList) from() string {
-	return " FROM " + l.table + " WHERE " + l.column + " IN " + database.List(*l.ids)
-}
-
 func citedBy(rooms []store.Room) *citations {
 	var c citations
 	for _, room := range rooms {
@@ -54,21 +50,21 @@ func citedBy(rooms []store.Room) *citations {
 
 func (c *citations) count() int { return len(c.RoomTypes) + len(c.Packages) + len(c.Extras) }
 
-// countKnown is SQL for how many of the ids exist, in any state.
-func (c *citations) countKnown() string {
-	terms := []string{"0"}
+// countKnown is SQL for how many of the ids exist, in any state. Its arguments are the ids.
+func (c *citations) countKnown() (sum string, args []any) {
+	sum = "0"
 	for _, list := range c.lists() {
-		if len(*list.ids) > 0 {
-			terms = append(terms, "(SELECT COUNT(*)"+list.from()+")")
+		if params, ids := database.Params(*list.ids); len(ids) > 0 {
+			sum, args = sum+"+(SELECT COUNT(*) FROM "+list.table+" WHERE "+list.column+" IN "+params+")", append(args, ids...)
 		}
 	}
-	return strings.Join(terms, "+")
+	return sum, args
 }
 
 // unknown removes the ids that exist.
 func (c *citations) unknown(q *gorm.DB) (*citations, error) {
 	for _, list := range c.lists() {
-		known, err := database.Ints(q, "SELECT "+list.column+list.from()+" ORDER BY 1")
+		known, err := database.Ints(q, "SELECT "+list.column+" FROM "+list.table+" WHERE "+list.column+" IN "+database.List(*list.ids)+" ORDER BY 1")
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", list.table, err)
 		}

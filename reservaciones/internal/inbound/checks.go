@@ -2,6 +2,7 @@ package inbound
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -32,21 +33,25 @@ type (
 	}
 )
 
-// find makes checks 1 and 2 in one statement, which is all that an obsolete snapshot costs.
+// find makes checks 1 and 2, and counts the ids of check 6, in one statement. That is all that an
+// obsolete snapshot costs.
 func (c *change) find(q *gorm.DB) error {
 	var (
-		memberID      int
-		number, found string
+		memberID, known int
+		number, found   string
 	)
-	s := &c.stored
-	condition, arg := store.MemberCandidates(c.sent.MemberNumber)
+	s, cited := &c.stored, citedBy(c.sent.Rooms)
+	countKnown, ids := cited.countKnown()
+	isMember, candidate := store.MemberCandidates(c.sent.MemberNumber)
 	err := database.Each(q, `SELECT m.idMembresia, membresiaNo, idReservacion, r.idMembresia, reservacionMaestro,
-		reservacionVersionReplica, reservacionHashReplica, reservacionFechaReplica
-		FROM wd_membresia m LEFT JOIN rsv_reservacion r ON idReservacionPrivado = ? WHERE `+condition,
-		[]any{c.sent.Pointer, arg}, []any{&memberID, &number, &s.ID, &s.MemberID, &s.Master, &s.Version, &s.Hash, &s.AppliedAt},
+		reservacionVersionReplica, reservacionHashReplica, reservacionFechaReplica,
+		CASE WHEN reservacionVersionReplica >= ? THEN 0 ELSE `+countKnown+` END known
+		FROM wd_membresia m LEFT JOIN rsv_reservacion r ON idReservacionPrivado = ? WHERE `+isMember,
+		slices.Concat([]any{c.sent.Version}, ids, []any{c.sent.Pointer, candidate}),
+		[]any{&memberID, &number, &s.ID, &s.MemberID, &s.Master, &s.Version, &s.Hash, &s.AppliedAt, &known},
 		func() {
 			if store.SameNumber(number, c.sent.MemberNumber) && found != c.sent.MemberNumber {
-				c.memberID, found = memberID, number
+				found, c.memberID, c.allKnown = number, memberID, known == len(ids)
 			}
 		})
 	if err != nil {
@@ -83,8 +88,7 @@ func (c *change) admit(q *gorm.DB) error {
 
 // noVerdictIsDue holds back a snapshot that may have overtaken the verdict which sets its pointer.
 func (c *change) noVerdictIsDue(q *gorm.DB) error {
-	found, err := c.survey(q)
-	if err != nil || !found.verdictDue {
+	if due, err := outbox.VerdictIsDue(q, c.memberID); err != nil || !due {
 		return err
 	}
 	return errPortalIsMaster.Sayf("La membresía tiene una reservación del portal que espera su veredicto. Reintente después de enviarlo.")
@@ -135,33 +139,12 @@ func (c *change) sameMember() error {
 }
 
 func (c *change) cataloguesKnown(q *gorm.DB) error {
-	found, err := c.survey(q)
-	if err != nil || found.allKnown {
-		return err
+	if c.allKnown {
+		return nil
 	}
 	unknown, err := citedBy(c.sent.Rooms).unknown(q)
 	if err != nil || unknown.count() == 0 { // the catalogue has just arrived
 		return err
 	}
 	return errUnknownCatalogue.Sayf("El catálogo del portal no tiene %s.", unknown).With(unknown)
-}
-
-// survey is what the checks need from the catalogues and the outbox.
-type survey struct{ allKnown, verdictDue bool }
-
-// survey asks once, in one statement.
-func (c *change) survey(q *gorm.DB) (*survey, error) {
-	if c.surveyed != nil {
-		return c.surveyed, nil
-	}
-	var known, due int
-	cited, verdictDue := citedBy(c.sent.Rooms), "0"
-	if c.stored.ID == 0 {
-		verdictDue = outbox.VerdictIsDue(c.memberID)
-	}
-	if err := database.Each(q, "SELECT "+cited.countKnown()+" known, "+verdictDue+" due", nil, []any{&known, &due}, func() {}); err != nil {
-		return nil, fmt.Errorf("read the catalogues and the outbox: %w", err)
-	}
-	c.surveyed = &survey{allKnown: known == cited.count(), verdictDue: due != 0}
-	return c.surveyed, nil
 }

@@ -38,16 +38,18 @@ func (ch *Channel) states(ctx context.Context, query string) (httpx.Reply[states
 		hash, appliedAt string
 	)
 	items := make([]state, 0, len(ids))
+	params, args := database.Params(ids)
 	err = database.Each(ch.DB.Read(ctx), `SELECT idReservacionPrivado, idReservacion, reservacionEstado, reservacionMaestro,
 		reservacionVersionReplica, reservacionHashReplica, reservacionFechaReplica
-		FROM rsv_reservacion WHERE idReservacionPrivado IN `+database.List(ids)+" ORDER BY 1",
-		nil, []any{&row.Pointer, &row.ID, &row.State, &row.Master, &row.Version, &hash, &appliedAt}, func() {
+		FROM rsv_reservacion WHERE idReservacionPrivado IN `+params,
+		args, []any{&row.Pointer, &row.ID, &row.State, &row.Master, &row.Version, &hash, &appliedAt}, func() {
 			row.Hash, row.AppliedAt = orNull(hash), orNull(appliedAt)
 			items = append(items, row)
 		})
 	if err != nil {
 		return httpx.Reply[states]{}, fmt.Errorf("read the states: %w", err)
 	}
+	slices.SortFunc(items, func(a, b state) int { return a.Pointer - b.Pointer }) // cheaper than the server's filesort
 	return httpx.OK("", fmt.Sprintf("Reservaciones encontradas: %d de %d.", len(items), len(ids)), states{items}), nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
@@ -110,11 +109,15 @@ func HasMark(states ...string) string {
 		" AND replicacionEstado IN ('" + strings.Join(states, "','") + "'))"
 }
 
-// VerdictIsDue is SQL for whether a member has an open mark that was handed out, and not yet given
-// up on. It is no join, so that it starts from the few open marks and not from the member's history.
-func VerdictIsDue(memberID int) string {
-	return "EXISTS (SELECT 1 FROM rsv_replicacion k WHERE " + isOpen + " AND replicacionIntentos BETWEEN 1 AND " + strconv.Itoa(tooManyAttempts-1) +
-		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = " + strconv.Itoa(memberID) + ")"
+// VerdictIsDue tells whether a member has an open mark that was handed out, and not yet given up on.
+func VerdictIsDue(q *gorm.DB, memberID int) (bool, error) {
+	// It is no join, so that it starts from the few open marks and not from the member's history.
+	found, err := database.Ints(q, "SELECT 1 FROM rsv_replicacion k WHERE "+isOpen+" AND replicacionIntentos BETWEEN 1 AND ?"+
+		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = ? LIMIT 1", tooManyAttempts-1, memberID)
+	if err != nil {
+		return false, fmt.Errorf("look for a mark that awaits its verdict: %w", err)
+	}
+	return len(found) > 0, nil
 }
 
 // lockMark locks a mark's reservation and then the mark. It gives ErrNoMark, or a header with no

@@ -73,7 +73,7 @@ func Start(t testing.TB, db *dbtest.Database, values map[string]string) *Portal 
 // StartBare runs only what mount wires, on a pool of one connection and with no background work.
 func StartBare(t testing.TB, db *dbtest.Database, mount func(*app.Host, *database.DB, *portal.Schema)) (*Portal, *database.DB) {
 	t.Helper()
-	pool, err := database.Open(db.Config, database.Pool{Connections: 1, LockWait: time.Second})
+	pool, err := database.Open(db.Config, database.Pool{Connections: 1, LockWait: time.Second, Prepared: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, pool.Close()) })
 	schema := portal.NewSchema(db.DB, reservaciones.Service().Needs)

@@ -28,11 +28,10 @@ func LockByPointer(db *database.DB, tx *gorm.DB, pointer Pointer) (Header, error
 // pair of a room's packages and extras.
 const joinedRows = 2000
 
-var joined = "SELECT " + headers.listed + "," + rooms.listed + "," + packages.listed + "," + extras.listed + ` FROM rsv_reservacion
-	LEFT JOIN rsv_reservacionhabitacion USING (idReservacion)
-	LEFT JOIN rsv_reservacionhabitacionpaquete USING (idReservacionHabitacion)
-	LEFT JOIN rsv_reservacionhabitacionextra USING (idReservacionHabitacion)
-	WHERE rsv_reservacion.idReservacion = ? LIMIT ` + strconv.Itoa(joinedRows)
+// joined avoids USING, for which the server compares every pair of column names.
+var joined = "SELECT " + headers.listed + "," + rooms.listed + "," + packages.listed + "," + extras.listed + " FROM " + headers.name +
+	headers.leftJoin(rooms.name) + rooms.leftJoin(packages.name) + rooms.leftJoin(extras.name) +
+	" WHERE rsv_reservacion.idReservacion = ? LIMIT " + strconv.Itoa(joinedRows)
 
 // LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
 func LockWhole(db *database.DB, tx *gorm.DB, id int) (Reservation, error) {

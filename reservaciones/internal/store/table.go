@@ -72,6 +72,11 @@ func (t *table[Row]) read(tx *gorm.DB, rest string, args ...any) (rows []Row, er
 	return rows, nil
 }
 
+// leftJoin is SQL that adds the rows of a child table.
+func (t *table[Row]) leftJoin(child string) string {
+	return " LEFT JOIN " + child + " ON " + child + "." + t.idName + " = " + t.name + "." + t.idName
+}
+
 // include adds a row of a LEFT JOIN to a list, unless it is there or is no row, and returns the list's copy.
 func (t *table[Row]) include(list *[]Row, row *Row) *Row {
 	id := *t.id(row)
