@@ -188,7 +188,7 @@ func TestAvailabilityChecksItsQuery(t *testing.T) {
 	})
 }
 
-func TestASaleWakesAWaitingPoll(t *testing.T) {
+func TestAWaitingPollGetsANewSale(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		polled := make(chan reply)
 		go func() { polled <- c.call("/reservaciones/replicacion/pendientes?wait=30", "", nil) }()

@@ -218,9 +218,7 @@ func (c *codesClub) killEngineMidSale() rig.Reply {
 		assert.NoError(c.t, err)
 		replies <- reply
 	}()
-	rig.Await(c.t, "the sale to wait", func() bool {
-		return c.DB.Row(c.t, "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT idTipoHabitacion%FOR UPDATE'") == "1"
-	})
+	rig.Await(c.t, "the sale to wait", func() bool { return saleIsWaiting(c.t, c.DB) })
 	engine := c.Process(rig.Reservaciones)
 	engine.Kill()
 	reply := <-replies

@@ -121,8 +121,9 @@ func tariff(t *testing.T, edition, rooms int) rig.Doc {
 
 var errSoldOut = errors.New("sold out")
 
-// sellAsPHP sells one room for the night of 12 March by plain SQL: it locks the room type, counts and inserts.
-func sellAsPHP(t *testing.T, db *dbtest.Database, roomType int) error {
+// sellAsPHP sells one room for the night of 12 March by plain SQL: it locks the room type, counts,
+// calls meanwhile, and inserts.
+func sellAsPHP(t *testing.T, db *dbtest.Database, roomType int, meanwhile func()) error {
 	return db.WriteOnce(t.Context(), func(tx *gorm.DB) error {
 		rooms, err := database.Ints(tx, "SELECT tipoHabitacionCantidad FROM rsv_tipohabitacion WHERE idTipoHabitacion = ?"+db.ForUpdate(), roomType)
 		if err != nil {
@@ -134,6 +135,7 @@ func sellAsPHP(t *testing.T, db *dbtest.Database, roomType int) error {
 		} else if taken[0] >= rooms[0] {
 			return errSoldOut
 		}
+		meanwhile()
 		id, err := database.Insert(tx, `INSERT INTO rsv_reservacion (idMembresia, reservacionEstado, reservacionTipo, reservacionFechaLlegada,
 			reservacionFechaSalida, reservacionImporte, reservacionNoHabitaciones) VALUES (2, 'Pendiente', 'Socio', ?, ?, 1, 1)`, rig.Day("03-12"), rig.Day("03-13"))
 		if err != nil {
@@ -144,6 +146,24 @@ func sellAsPHP(t *testing.T, db *dbtest.Database, roomType int) error {
 			reservacionHabitacionCantidad, reservacionHabitacionImporte) VALUES (?, ?, 'Activo', 'Socio', ?, ?, 2, 0, 1, 1)`,
 			id, roomType, rig.Day("03-12 15:00:00"), rig.Day("03-13 12:00:00"))
 		return err
+	})
+}
+
+// saleIsWaiting tells whether a sale of Espejo's stands at its room types' lock. Only MySQL shows it.
+func saleIsWaiting(t *testing.T, db *dbtest.Database) bool {
+	return db.Row(t, "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT idTipoHabitacion%FOR UPDATE'") == "1"
+}
+
+func TestASaleWaitsForThePHPPortalThatIsSellingTheLastRoom(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		p, replies := startSalesPair(t, db, tariff(t, 0, 1)), make(chan rig.Reply, 1)
+		booking := rig.Booking(t).Delete("importeEsperado")
+		require.NoError(t, sellAsPHP(t, db, 1, func() {
+			go func() { replies <- p.insist(t, 0, "reservaciones", "la-ultima", booking) }()
+			rig.Await(t, "the sale to wait", func() bool { return db.SQLite() || len(replies) > 0 || saleIsWaiting(t, db) })
+		}))
+		assert.Equal(t, "HORARIO_NO_DISPONIBLE", (<-replies).Text("error.codigo"))
 	})
 }
 
@@ -172,7 +192,7 @@ func TestSalesBesideCatalogueAppliesAndThePHPPortal(t *testing.T) {
 					reply, err := rig.Try(apply)
 					assert.NoError(t, err)
 					assert.Equal(t, "true", reply.Text("aplicado"), reply.Body)
-				} else if err := sellAsPHP(t, db, i-buyers); !errors.Is(err, errSoldOut) {
+				} else if err := sellAsPHP(t, db, i-buyers, func() {}); !errors.Is(err, errSoldOut) {
 					assert.NoError(t, err)
 				}
 				return ""
