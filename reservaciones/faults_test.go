@@ -1,11 +1,6 @@
 package reservaciones_test
 
 import (
-	"bytes"
-	"io"
-	"maps"
-	"net"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,95 +61,36 @@ func TestALockThatLastsIsRetryableAndHoldsUpNoRead(t *testing.T) {
 	})
 }
 
-// cutter stands between Espejo and MySQL. Armed with some texts, it waits for a connection that sends
-// each in turn, and then keeps the server's answer to the last from it.
-type cutter struct {
-	texts atomic.Pointer[[]string]
-}
-
-func (x *cutter) arm(texts ...string) { x.texts.Store(&texts) }
-
-// before returns a copy of db whose settings lead through the cutter.
-func (x *cutter) before(t *testing.T, db *dbtest.Database) *dbtest.Database {
-	network, addr := "tcp", net.JoinHostPort(db.Settings["DB_HOST"], db.Settings["DB_PORT"])
-	if socket := db.Settings["DB_SOCKET"]; socket != "" {
-		network, addr = "unix", socket
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	t.Cleanup(func() { listener.Close() })
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			if server, err := net.Dial(network, addr); err == nil {
-				go x.relay(client, server)
-			}
-		}
-	}()
-	through := *db
-	through.Settings = maps.Clone(db.Settings)
-	delete(through.Settings, "DB_SOCKET")
-	through.Settings["DB_HOST"], through.Settings["DB_PORT"], _ = net.SplitHostPort(listener.Addr().String())
-	return &through
-}
-
-func (x *cutter) relay(client, server net.Conn) {
-	var cut atomic.Bool
-	go func() {
-		defer client.Close()
-		_, _ = io.Copy(writerFunc(func(answer []byte) (int, error) {
-			if cut.Load() {
-				return 0, io.ErrClosedPipe
-			}
-			return client.Write(answer)
-		}), server)
-	}()
-	defer server.Close()
-	var seen int
-	_, _ = io.Copy(writerFunc(func(statement []byte) (int, error) {
-		if texts := x.texts.Load(); texts != nil && seen < len(*texts) && bytes.Contains(statement, []byte((*texts)[seen])) {
-			if seen++; seen == len(*texts) {
-				x.texts.Store(nil)
-				cut.Store(true)
-			}
-		}
-		return server.Write(statement)
-	}), client)
-}
-
-type writerFunc func([]byte) (int, error)
-
-func (write writerFunc) Write(p []byte) (int, error) { return write(p) }
-
 func TestALostAnswerClaimsNoMoreThanIsKnownAndTheRetrySettlesIt(t *testing.T) {
 	t.Parallel()
-	var wire cutter
-	c := start(t, wire.before(t, withCatalogue(t, dbtest.MySQL(t))), nil)
+	relay := withCatalogue(t, dbtest.MySQL(t)).Relayed(t)
+	c := start(t, relay.Database, nil)
 	book := func(key string) reply { return c.call("reservaciones", key, order()) }
 
-	wire.arm("INSERT INTO espejo_ventas", "COMMIT")
+	relay.LoseNextCommit()
 	lost := book("llave-uno")
 	require.ErrorIs(t, lost.Error, envelope.ErrUnknownFate)
 	assert.Equal(t, []any{"DESCONOCIDO", true}, []any{lost.Progreso.Principal, lost.Error.Retryable})
 	assert.True(t, c.ok(book("llave-uno")).Datos.Duplicado)
 
-	wire.arm("r.reservacionNoPrivado")
+	relay.LoseReplyTo("r.reservacionNoPrivado")
 	unread := book("llave-dos")
 	require.ErrorIs(t, unread.Error, envelope.ErrSavedUnread)
 	assert.Equal(t, "GUARDADO", unread.Progreso.Principal)
 	assert.Equal(t, "GUARDADO Pendiente", c.ok(c.read(unread.Error.Booking)).standing())
 
-	wire.arm("INSERT INTO espejo_ventas")
+	relay.LoseReplyTo("INSERT INTO espejo_ventas")
 	require.ErrorIs(t, book("llave-tres").Error, envelope.ErrTechnical)
 	assert.False(t, c.ok(book("llave-tres")).Datos.Duplicado)
 	assert.Equal(t, []int{3, 3}, []int{count(t, c.db, "rsv_reservacion"), count(t, c.db, "rsv_replicacion")})
 
 	id := c.booked(paidOnline.with(doc{"llegada": "2028-02-01", "salida": "2028-02-02"}))
-	wire.arm("INSERT INTO espejo_pagos", "COMMIT")
+	relay.LoseNextCommit()
 	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrUnknownFate)
 	assert.Equal(t, "GUARDADO/EN_REVISION Pendiente!", c.pay(id, "llave-pago", "1.00", "CONFIRMADO").standing())
 	assert.Equal(t, "PAGO_NO_VERIFICADO", c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Cause)
 
-	wire.arm("INSERT INTO espejo_puntos", "COMMIT")
+	relay.LoseNextCommit()
 	require.ErrorIs(t, c.sell("T-1", "1001", 40).Error, envelope.ErrUnknownFate)
 	again := c.ok(c.sell("T-1", "1001", 40)).Data
 	assert.Equal(t, []any{true, 40}, []any{again.Duplicado, again.Saldo})
