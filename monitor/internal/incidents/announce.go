@@ -15,7 +15,9 @@ import (
 const (
 	// maxNamed is how many incidents a digest names. It counts the rest.
 	maxNamed = 100
-	// floodWait is how long a code that overflows a digest is gathered while it keeps coming.
+	// A code floods when it overflows a digest, or has opened as many incidents within floodSpan.
+	// It is then gathered for up to floodWait, while it keeps coming.
+	floodSpan = time.Minute
 	floodWait = 30 * time.Second
 )
 
@@ -80,9 +82,19 @@ func (s *Store) due(tx *gorm.DB) (due Due, waiting bool, err error) {
 	if err != nil {
 		return due, false, fmt.Errorf("find owed notices: %w", err)
 	}
-	gathered := due.now - s.timing.Gather.Milliseconds()
+	if len(all) == 0 {
+		return due, false, nil
+	}
+	var frequent []incident.Code
+	err = tx.Raw("SELECT codigo FROM espejo_incidencias WHERE abiertaEn > ? GROUP BY codigo HAVING COUNT(*) > ?",
+		due.now-floodSpan.Milliseconds(), maxNamed).Scan(&frequent).Error
+	if err != nil {
+		return due, false, fmt.Errorf("look for floods: %w", err)
+	}
+	gathered, quiet := due.now-s.timing.Gather.Milliseconds(), due.now-max(s.timing.Gather, time.Second).Milliseconds()
 	calm := slices.DeleteFunc(slices.Clone(all), func(d debt) bool {
-		return d.Count > maxNamed && d.Newest > gathered && d.Oldest > due.now-floodWait.Milliseconds()
+		floods := d.Count > maxNamed || slices.Contains(frequent, d.Code)
+		return floods && d.Newest > quiet && d.Oldest > due.now-floodWait.Milliseconds()
 	})
 	if slices.ContainsFunc(calm, func(d debt) bool { return d.Oldest <= gathered }) {
 		slices.SortStableFunc(calm, func(a, b debt) int { return cmp.Compare(a.Count, b.Count) })
@@ -104,7 +116,7 @@ func (d Due) Digests(only ...incident.Code) ([]Digest, error) {
 			group := Group{Code: owed.Code, Count: owed.Count}
 			if room > 0 {
 				var err error
-				if group.Named, err = d.store.find(d.rowsOf(owed).Order("id").Limit(room)); err != nil {
+				if group.Named, err = d.store.find(d.rowsOf(notice, owed.Code).Order("id").Limit(room)); err != nil {
 					return nil, err
 				}
 				room -= len(group.Named)
@@ -118,14 +130,21 @@ func (d Due) Digests(only ...incident.Code) ([]Digest, error) {
 	return digests, nil
 }
 
-func (d Due) rowsOf(owed debt) *gorm.DB {
-	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo = ? AND avisarEn <= ? AND silenciadaHasta <= ?", owed.Notice, owed.Code, d.now, d.now)
+func (d Due) rowsOf(notice Notice, codes ...incident.Code) *gorm.DB {
+	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo IN ? AND avisarEn <= ? AND silenciadaHasta <= ?", notice, codes, d.now, d.now)
 }
 
+// settle takes many codes a statement: the private system may make up one for each report.
 func (d Due) settle() error {
+	codes := map[Notice][]incident.Code{}
 	for _, owed := range d.debts {
-		if err := d.rowsOf(owed).Updates(map[string]any{"aviso": "", "avisadaEn": d.now}).Error; err != nil {
-			return fmt.Errorf("note what was told: %w", err)
+		codes[owed.Notice] = append(codes[owed.Notice], owed.Code)
+	}
+	for notice, all := range codes {
+		for some := range slices.Chunk(all, chunk) {
+			if err := d.rowsOf(notice, some...).Updates(map[string]any{"aviso": "", "avisadaEn": d.now}).Error; err != nil {
+				return fmt.Errorf("note what was told: %w", err)
+			}
 		}
 	}
 	return nil

@@ -220,6 +220,31 @@ func TestAFloodIsGatheredLongerAndHidesNothingElse(t *testing.T) {
 	})
 }
 
+func TestAFloodTooSlowToFillADigestIsGatheredToo(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		var told []string
+		for step := range 11 {
+			f.record(many("E1", 100*step, 30)...)
+			told = append(told, f.toldAfter(gather/2)...)
+		}
+		told = append(told, f.toldAfter(gather/2)...)
+		require.Equal(t, []string{"nueva E1:60/60", "nueva E1:100/180", "nueva E1:90/90"}, told)
+	})
+}
+
+func TestAFloodOfCodesIsToldOnce(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		var events []incident.Event
+		for i := range 600 {
+			events = append(events, report(incident.Code(fmt.Sprint("P", i)), "privado", ""))
+		}
+		f.record(events...)
+		digest := strings.Join(f.toldAfter(gather), "")
+		require.Equal(t, []int{100, 500}, []int{strings.Count(digest, ":1/1"), strings.Count(digest, ":0/1")})
+		require.Empty(t, f.toldAfter(gather))
+	})
+}
+
 func TestARecurrenceIsRepeatedOnceAnInterval(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		var told []string
