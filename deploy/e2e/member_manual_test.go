@@ -24,10 +24,11 @@ func TestTheMemberAPIManualRunsAsWritten(t *testing.T) {
 	}
 	page, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "member-api.md"))
 	require.NoError(t, err)
-	script := "set -eo pipefail\n"
+	blocks := []string{"set -eo pipefail"}
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		script += block[1]
+		blocks = append(blocks, block[1])
 	}
+	script := strings.Join(blocks, "\n")
 
 	server := rig.NewProcess(t, rig.Espejo, rig.Settings{"ADMIN_ADDR": rig.FreeAddr(t)})
 	server.Args = []string{"serve", "--dev"}

@@ -56,27 +56,28 @@ func onSale(items map[int]*item, id int, kind string) error {
 	return nil
 }
 
-func (pack *item) fits(roomType *item, s stay) error {
+// fits checks a package against a room type and a stay.
+func (i *item) fits(roomType *item, s stay) error {
 	unfit, nights := envelope.ErrPackageUnfit, int64(s.nights())
 	switch {
-	case pack.uncodedRules:
-		return unfit.Sayf("El paquete «%s» se reserva solo en recepción.", pack.alias)
-	case !pack.hasPriceFor(roomType.id):
-		return unfit.Sayf("El paquete «%s» no se ofrece con «%s».", pack.alias, roomType.alias)
-	case day(s.arrival) < pack.from:
-		return unfit.Sayf("La primera noche del paquete «%s» es la del %s.", pack.alias, pack.from)
-	case pack.until != "" && day(s.lastNight()) > pack.until:
-		return unfit.Sayf("La última noche del paquete «%s» es la del %s.", pack.alias, pack.until)
-	case pack.fewest.Valid && nights < pack.fewest.Int64:
-		return unfit.Sayf("El paquete «%s» pide al menos %d noches.", pack.alias, pack.fewest.Int64)
-	case pack.most.Valid && nights > pack.most.Int64:
-		return unfit.Sayf("El paquete «%s» admite hasta %d noches.", pack.alias, pack.most.Int64)
+	case i.uncodedRules:
+		return unfit.Sayf("El paquete «%s» se reserva solo en recepción.", i.alias)
+	case !i.hasPriceFor(roomType.id):
+		return unfit.Sayf("El paquete «%s» no se ofrece con «%s».", i.alias, roomType.alias)
+	case day(s.arrival) < i.from:
+		return unfit.Sayf("La primera noche del paquete «%s» es la del %s.", i.alias, i.from)
+	case i.until != "" && day(s.lastNight()) > i.until:
+		return unfit.Sayf("La última noche del paquete «%s» es la del %s.", i.alias, i.until)
+	case i.fewest.Valid && nights < i.fewest.Int64:
+		return unfit.Sayf("El paquete «%s» pide al menos %d noches.", i.alias, i.fewest.Int64)
+	case i.most.Valid && nights > i.most.Int64:
+		return unfit.Sayf("El paquete «%s» admite hasta %d noches.", i.alias, i.most.Int64)
 	}
 	return nil
 }
 
-func (pack *item) hasPriceFor(roomType int) bool {
-	for key := range pack.prices {
+func (i *item) hasPriceFor(roomType int) bool {
+	for key := range i.prices {
 		if key.roomType == roomType {
 			return true
 		}
