@@ -54,12 +54,7 @@ func Add(db *database.DB, tx *gorm.DB, reservationID int) (markID int, err error
 	return markID, nil
 }
 
-// MarkOf returns a reservation's newest mark, or ErrNoMark.
-func MarkOf(tx *gorm.DB, reservationID int) (Mark, error) {
-	return newest(readMarks(tx, "idReservacion = ?", reservationID))
-}
-
-// LockMarkOf is MarkOf with a lock that keeps pollers away. Lock the reservation first.
+// LockMarkOf returns a reservation's newest mark, locked against pollers, or ErrNoMark. Lock the reservation first.
 func LockMarkOf(db *database.DB, tx *gorm.DB, reservationID int) (Mark, error) {
 	return newest(readMarks(tx, "idReservacion = ?"+db.ForUpdate(), reservationID))
 }
