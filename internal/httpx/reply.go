@@ -86,7 +86,7 @@ func WriteJSON[Body any](c *gin.Context, status int, motivo string, body Body) {
 	WriteRaw(c, status, motivo, text)
 }
 
-// WriteRaw is WriteJSON for a body that is already JSON.
+// WriteRaw is WriteJSON for a body that is already JSON. A caller in this process gets that very slice, so do not change it afterwards.
 func WriteRaw(c *gin.Context, status int, motivo string, body []byte) {
 	exchangeOf(c).motivo = motivo
 	header := c.Writer.Header()

@@ -2,7 +2,6 @@
 package peer
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +83,7 @@ type requestKey struct{}
 // From returns the call that a handler behind Admit is serving, with its whole body.
 func From(ctx context.Context) *Request { return ctx.Value(requestKey{}).(*Request) }
 
-// local calls a service of this process, with no copy of the body and no signature.
+// local calls a service of this process, with no copy of either body and no signature.
 func local(service http.Handler) func(context.Context, *Request) (Response, error) {
 	return func(ctx context.Context, request *Request) (Response, error) {
 		call := &http.Request{
@@ -93,15 +92,21 @@ func local(service http.Handler) func(context.Context, *Request) (Response, erro
 		}
 		reply := &recorder{header: http.Header{}}
 		service.ServeHTTP(reply, call.WithContext(context.WithValue(ctx, requestKey{}, request)))
-		return Response{Status: reply.status, Motivo: reply.header.Get(httpx.MotivoHeader), Body: reply.Bytes()}, nil
+		return Response{Status: reply.status, Motivo: reply.header.Get(httpx.MotivoHeader), Body: reply.body}, nil
 	}
 }
 
 type recorder struct {
-	bytes.Buffer
 	header http.Header
 	status int
+	body   []byte
 }
 
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
+
+// Write keeps the slice and copies nothing: every reply comes from httpx.WriteRaw, whole and for good.
+func (r *recorder) Write(body []byte) (int, error) {
+	r.body = body
+	return len(body), nil
+}
