@@ -10,6 +10,8 @@ import (
 // Column is what a column can hold. A server with an empty sql_mode silently cuts or coerces
 // anything else, so Espejo checks values itself.
 type Column struct {
+	// Type is spelt as in SQL.
+	Type     string
 	Nullable bool
 	// Width is the most characters of a text column.
 	Width int
@@ -32,7 +34,7 @@ var (
 
 // parseColumn reads a type as information_schema spells it.
 func parseColumn(sqlType string, nullable bool) Column {
-	column := Column{Nullable: nullable, Width: math.MaxInt32, Max: math.MaxInt64}
+	column := Column{Type: sqlType, Nullable: nullable, Width: math.MaxInt32, Max: math.MaxInt64}
 	parts := typeParts.FindStringSubmatch(sqlType)
 	if parts == nil {
 		return column

@@ -105,6 +105,18 @@ func TestColumnsAndTablesThatWouldSpoilDataComeWithTheirAlters(t *testing.T) {
 	mend(t, db, found)
 }
 
+func TestAColumnThatRefusesNullComesWithAnAlterThatKeepsItsType(t *testing.T) {
+	t.Parallel()
+	db := migrated(t, dbtest.MySQL(t))
+	db.Script(t, `ALTER TABLE rsv_reservacionhabitacion MODIFY reservacionHabitacionNotas varchar(2000) NOT NULL;
+		ALTER TABLE wd_membresia MODIFY membresiaCorreo varchar(150) NOT NULL`)
+	found := examine(t, db.Settings).of(schemaCheck)
+	assert.Equal(t, []string{"ALTER TABLE rsv_reservacionhabitacion MODIFY reservacionHabitacionNotas varchar(2000) NULL;"},
+		found.one(t, failed, "reservacionHabitacionNotas is NOT NULL").Remedy)
+	found.one(t, warning, "membresiaCorreo is NOT NULL")
+	mend(t, db, found)
+}
+
 func TestAViewIsSaidToHideItsTable(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {

@@ -103,6 +103,14 @@ func baselineOf(tables ...string) portal.Limits {
 // judgeColumn looks for values that a column cannot hold. Callers' values are checked against
 // the live column and refused; those that Espejo itself writes would be silently spoilt.
 func (s *schemaExam) judgeColumn(table, name string, needed, live portal.Column) {
+	if needed.Nullable && !live.Nullable {
+		message, remedy := table+"."+name+" is NOT NULL, and Espejo may have no value for it", portal.Retype(table, name, live.Type)
+		if strings.HasPrefix(table, portal.Reservations) || table == portal.Marks || table == portal.Seal {
+			s.fault(table, message, remedy)
+		} else {
+			s.warn(schemaCheck, message, remedy)
+		}
+	}
 	if strings.Contains(name, "Hash") && live.Width < needed.Width {
 		s.fault(table, fmt.Sprintf("%s.%s holds %d characters, and a hash has %d", table, name, live.Width, needed.Width),
 			portal.Retype(table, name, fmt.Sprintf("char(%d)", needed.Width)))
