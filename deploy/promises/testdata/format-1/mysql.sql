@@ -31,7 +31,7 @@ CREATE TABLE `espejo_avisos` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_avisos` VALUES
-(1,'correo','sistemas@example.com','[Espejo] R4 · El socio no existe en el portal (700)','Necesita atención\n\nR4 · El socio no existe en el portal\n\nQué hacer:\n1. Dé de alta la membresía en el portal, o corrija su número en el sistema privado.\n2. Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica.\n\nQué pasó:\n* 700 (entrante)\n  No se aplicó la reservación 700 (folio 70412) del sistema privado. La membresía 9999 no existe en el portal.\n  idReservacionPrivado: 700\n  membresiaNo: 9999\n  motivo: membresia_no_localizada\n  replicaVersion: 3\n  Incidencia #1, desde el 25/12/2026 14:38.\n\nTodas están en la consola de Espejo y en «espejo incidents list».\nPara no recibir recordatorios de una, reconózcala: «espejo incidents ack 1».\n','<!doctype html>\n<html lang=\"es\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>[Espejo] R4 · El socio no existe en el portal (700)</title>\n</head>\n<body style=\"margin:0;padding:12px;background:#f2f4f7\">\n<div style=\"max-width:600px;margin:0 auto;background:#fff;color:#1d2939;border-radius:8px;font:16px/1.45 -apple-system,\'Segoe UI\',Roboto,Arial,sans-serif;word-break:break-word;overflow-wrap:anywhere\">\n<div style=\"padding:12px 16px;background:#b42318;color:#fff;font-weight:bold;border-radius:8px 8px 0 0\">Necesita atención</div>\n<div style=\"padding:16px;border-bottom:1px solid #d0d5dd\">\n<h2 style=\"margin:0;font-size:19px;line-height:1.3\">R4 · El socio no existe en el portal</h2>\n<div style=\"margin-top:12px;padding:12px;background:#f2f4f7;border-radius:6px\"><b>Qué hacer</b>\n<ol style=\"margin:4px 0 0;padding-left:22px\"><li style=\"margin-top:4px\">Dé de alta la membresía en el portal, o corrija su número en el sistema privado.</li><li style=\"margin-top:4px\">Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica.</li></ol></div>\n<div style=\"margin-top:16px\"><b>Qué pasó</b></div>\n<div style=\"margin-top:10px;padding-left:10px;border-left:3px solid #b42318\">\n<b>700</b> <span style=\"color:#475467;font-size:14px\">(entrante)</span>\n<div style=\"white-space:pre-line\">No se aplicó la reservación 700 (folio 70412) del sistema privado. La membresía 9999 no existe en el portal.</div>\n<div style=\"color:#475467;font-size:14px\">idReservacionPrivado: 700<br>membresiaNo: 9999<br>motivo: membresia_no_localizada<br>replicaVersion: 3<br>Incidencia #1, desde el 25/12/2026 14:38.</div>\n</div>\n</div>\n<div style=\"padding:16px;color:#475467;font-size:14px\">Todas están en la consola de Espejo y en «espejo incidents list». Para no recibir recordatorios de una, reconózcala: «espejo incidents ack 1».</div>\n</div>\n</body>\n</html>\n','KTF4Y76W2ULHHCACJZE5NYIORB','2026-12-25 14:38:15.669521','2026-12-25 14:38:17.673533','2026-12-25 14:38:15.673533',0,'cannot connect to the mail server at 127.0.0.1:24164: dial tcp 127.0.0.1:24164: connect: connection refused; check MAIL_HOST, MAIL_PORT and the firewall');
+(1,'correo','sistemas@example.com','[Espejo] R4 · El socio no existe en el portal (700)','Necesita atención\n\nR4 · El socio no existe en el portal\n\nQué hacer:\n1. Dé de alta la membresía en el portal, o corrija su número en el sistema privado.\n2. Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica.\n\nQué pasó:\n* 700 (entrante)\n  No se aplicó la reservación 700 (folio 70412) del sistema privado. La membresía 9999 no existe en el portal.\n  idReservacionPrivado: 700\n  membresiaNo: 9999\n  motivo: membresia_no_localizada\n  replicaVersion: 3\n  Incidencia #1, desde el 25/12/2026 16:24.\n\nTodas están en la consola de Espejo y en «espejo incidents list».\nPara no recibir recordatorios de una, reconózcala: «espejo incidents ack 1».\n','<!doctype html>\n<html lang=\"es\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>[Espejo] R4 · El socio no existe en el portal (700)</title>\n</head>\n<body style=\"margin:0;padding:12px;background:#f2f4f7\">\n<div style=\"max-width:600px;margin:0 auto;background:#fff;color:#1d2939;border-radius:8px;font:16px/1.45 -apple-system,\'Segoe UI\',Roboto,Arial,sans-serif;word-break:break-word;overflow-wrap:anywhere\">\n<div style=\"padding:12px 16px;background:#b42318;color:#fff;font-weight:bold;border-radius:8px 8px 0 0\">Necesita atención</div>\n<div style=\"padding:16px;border-bottom:1px solid #d0d5dd\">\n<h2 style=\"margin:0;font-size:19px;line-height:1.3\">R4 · El socio no existe en el portal</h2>\n<div style=\"margin-top:12px;padding:12px;background:#f2f4f7;border-radius:6px\"><b>Qué hacer</b>\n<ol style=\"margin:4px 0 0;padding-left:22px\"><li style=\"margin-top:4px\">Dé de alta la membresía en el portal, o corrija su número en el sistema privado.</li><li style=\"margin-top:4px\">Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica.</li></ol></div>\n<div style=\"margin-top:16px\"><b>Qué pasó</b></div>\n<div style=\"margin-top:10px;padding-left:10px;border-left:3px solid #b42318\">\n<b>700</b> <span style=\"color:#475467;font-size:14px\">(entrante)</span>\n<div style=\"white-space:pre-line\">No se aplicó la reservación 700 (folio 70412) del sistema privado. La membresía 9999 no existe en el portal.</div>\n<div style=\"color:#475467;font-size:14px\">idReservacionPrivado: 700<br>membresiaNo: 9999<br>motivo: membresia_no_localizada<br>replicaVersion: 3<br>Incidencia #1, desde el 25/12/2026 16:24.</div>\n</div>\n</div>\n<div style=\"padding:16px;color:#475467;font-size:14px\">Todas están en la consola de Espejo y en «espejo incidents list». Para no recibir recordatorios de una, reconózcala: «espejo incidents ack 1».</div>\n</div>\n</body>\n</html>\n','LR47R3AGUUFIPAYLO5XLCZO7MP','2026-12-25 16:24:51.052254','2026-12-25 16:24:53.054285','2026-12-25 16:24:51.054285',0,'cannot connect to the mail server at 127.0.0.1:22438: dial tcp 127.0.0.1:22438: connect: connection refused; check MAIL_HOST, MAIL_PORT and the firewall');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_catalogos_migraciones` (
@@ -44,8 +44,8 @@ CREATE TABLE `espejo_catalogos_migraciones` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_catalogos_migraciones` VALUES
-(1,0,1,'2026-12-25 14:38:14'),
-(2,1,1,'2026-12-25 14:38:14');
+(1,0,1,'2026-12-25 16:24:49'),
+(2,1,1,'2026-12-25 16:24:49');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_catalogos_sello` (
@@ -77,9 +77,9 @@ CREATE TABLE `espejo_claves` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_claves` VALUES
-('key_5a115c8a984d','8f9696f00dfc9c2e8ed976ff1c342df2','9e7b29222756336cecc1438c565c10b2ddfb65d8f5de234eb21d3213f0c9e855',0,'catalogo,reservaciones,pagos,tx','','2026-12-25T20:38:14Z',''),
-('key_722b26ad0036','8f9696f00dfc9c2e8ed976ff1c342df2','15fd8ce8f8fc8090bc36aa812c0d0cf6778dcb007423769cdf104f3df28fa3d5',0,'catalogo,reservaciones,pagos,tx','','2026-12-25T20:38:14Z','2026-12-25T20:38:14Z'),
-('key_7554e74ae7bb','c536f9da51fae276d82612a4056c31f0','186bab011dcf9de356e52f1513257675116e2096909cd1b893038d224969e925',0,'catalogo,reservaciones,pagos,tx','','2026-12-25T20:38:14Z','');
+('key_1686c92d54fe','429a2974dadbfd96fe1e46dff0eea734','6025bdc937dba86e2e135067f4363b303d97773a511cf1c858b893896727278b',0,'catalogo,reservaciones,pagos,tx','','2026-12-25T22:24:49Z',''),
+('key_63833e7877c7','52bc0d251d8727f100b9890a495c33ef','948c6f3aee438db2542f0e9e9b15deb98da1731cbf4a83661a8864eec27c7416',0,'catalogo,reservaciones,pagos,tx','','2026-12-25T22:24:49Z',''),
+('key_e0741fd98dbb','52bc0d251d8727f100b9890a495c33ef','51c187ae3e7dbe7b94cc60c364b6640f9da136fddc04445501910698b54d34da',0,'catalogo,reservaciones,pagos,tx','','2026-12-25T22:24:49Z','2026-12-25T22:24:49Z');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_gateway_migraciones` (
@@ -92,8 +92,8 @@ CREATE TABLE `espejo_gateway_migraciones` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_gateway_migraciones` VALUES
-(1,0,1,'2026-12-25 14:38:14'),
-(2,1,1,'2026-12-25 14:38:14');
+(1,0,1,'2026-12-25 16:24:49'),
+(2,1,1,'2026-12-25 16:24:49');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_incidencias` (
@@ -122,8 +122,8 @@ CREATE TABLE `espejo_incidencias` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_incidencias` VALUES
-(1,'b6b0f61e59ea3754fbd7ad6be65c3dce9696f9c4cb518b3baab44d2c934d5f9a','R4','700','entrante','No se aplicó la reservación 700 (folio 70412) del sistema privado. La membresía 9999 no existe en el portal.','{\"idReservacionPrivado\":\"700\",\"membresiaNo\":\"9999\",\"motivo\":\"membresia_no_localizada\",\"replicaVersion\":\"3\"}',1,1798231094655,1798231094655,0,0,0,'',1798231094655,1798231095666),
-(2,'12c0bbdaea586ea3b45df8673e6551de3a4432d7649fa9978bc955d63891fd1c','R9','600','entrante','No se aplicó la reservación 600 (folio 70412) del sistema privado. El catálogo del portal no tiene idTipoHabitacion 99.','{\"idReservacionPrivado\":\"600\",\"membresiaNo\":\"1001\",\"motivo\":\"catalogo_desconocido\",\"replicaVersion\":\"3\"}',1,1798231096110,1798231096110,1798231096204,0,0,'nueva',1798231096110,0);
+(1,'b6b0f61e59ea3754fbd7ad6be65c3dce9696f9c4cb518b3baab44d2c934d5f9a','R4','700','entrante','No se aplicó la reservación 700 (folio 70412) del sistema privado. La membresía 9999 no existe en el portal.','{\"idReservacionPrivado\":\"700\",\"membresiaNo\":\"9999\",\"motivo\":\"membresia_no_localizada\",\"replicaVersion\":\"3\"}',1,1798237490036,1798237490036,0,0,0,'',1798237490036,1798237491049),
+(2,'12c0bbdaea586ea3b45df8673e6551de3a4432d7649fa9978bc955d63891fd1c','R9','600','entrante','No se aplicó la reservación 600 (folio 70412) del sistema privado. El catálogo del portal no tiene idTipoHabitacion 99.','{\"idReservacionPrivado\":\"600\",\"membresiaNo\":\"1001\",\"motivo\":\"catalogo_desconocido\",\"replicaVersion\":\"3\"}',1,1798237491500,1798237491500,1798237491556,0,0,'nueva',1798237491500,0);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_incidencias_remitentes` (
@@ -135,7 +135,7 @@ CREATE TABLE `espejo_incidencias_remitentes` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_incidencias_remitentes` VALUES
-('XT2D3MWQFUF4VNY7JXGN7BFYFQ',3,1798231096110);
+('ZS653I2KCLCCX4QJFZ6NWTKNI4',4,1798237491500);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_incidencias_silencios` (
@@ -147,7 +147,7 @@ CREATE TABLE `espejo_incidencias_silencios` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_incidencias_silencios` VALUES
-('E12','',1798317496273);
+('E12','',1798323891572);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_incidencias_turno` (
@@ -170,8 +170,8 @@ CREATE TABLE `espejo_integraciones` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_integraciones` VALUES
-('8f9696f00dfc9c2e8ed976ff1c342df2','sitio',0),
-('c536f9da51fae276d82612a4056c31f0','agencia',1);
+('429a2974dadbfd96fe1e46dff0eea734','agencia',1),
+('52bc0d251d8727f100b9890a495c33ef','sitio',0);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_intenciones` (
@@ -185,9 +185,9 @@ CREATE TABLE `espejo_intenciones` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_intenciones` VALUES
-('8f9696f00dfc9c2e8ed976ff1c342df2','pago-0001','a862141e34b9f3778a1d3f4fa5e5ddad6e4044d7fca449c1760737f61c93abdf',2,'2026-12-25 14:38:14.484248'),
-('8f9696f00dfc9c2e8ed976ff1c342df2','reserva-pagada','936f98c4e946d1e736cb4d922fa8f3e7734b64f90183d53daa6de9b436d89199',NULL,'2026-12-25 14:38:14.467640'),
-('8f9696f00dfc9c2e8ed976ff1c342df2','reserva-pendiente','82b7b532ed27d2bfe17b6c6a96cdcfadee89ff2aabc3bb0ff433b102a25962e9',NULL,'2026-12-25 14:38:14.509262');
+('52bc0d251d8727f100b9890a495c33ef','pago-0001','a862141e34b9f3778a1d3f4fa5e5ddad6e4044d7fca449c1760737f61c93abdf',2,'2026-12-25 16:24:49.915601'),
+('52bc0d251d8727f100b9890a495c33ef','reserva-pagada','936f98c4e946d1e736cb4d922fa8f3e7734b64f90183d53daa6de9b436d89199',NULL,'2026-12-25 16:24:49.911133'),
+('52bc0d251d8727f100b9890a495c33ef','reserva-pendiente','82b7b532ed27d2bfe17b6c6a96cdcfadee89ff2aabc3bb0ff433b102a25962e9',NULL,'2026-12-25 16:24:49.929907');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_monitor_migraciones` (
@@ -200,8 +200,8 @@ CREATE TABLE `espejo_monitor_migraciones` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_monitor_migraciones` VALUES
-(1,0,1,'2026-12-25 14:38:14'),
-(2,1,1,'2026-12-25 14:38:14');
+(1,0,1,'2026-12-25 16:24:49'),
+(2,1,1,'2026-12-25 16:24:49');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_pagos` (
@@ -217,7 +217,7 @@ CREATE TABLE `espejo_pagos` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_pagos` VALUES
-(1,2,'cobro-1',9270.00,'CONFIRMADO','2026-12-25 14:38:14.491195');
+(1,2,'cobro-1',9270.00,'CONFIRMADO','2026-12-25 16:24:49.916491');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_puntos` (
@@ -238,8 +238,8 @@ CREATE TABLE `espejo_puntos` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_puntos` VALUES
-(1,'8f9696f00dfc9c2e8ed976ff1c342df2','T-9001',NULL,NULL,1,'1001',1500.50,1500,'2026-12-25 14:38:14.517413'),
-(2,NULL,NULL,1,'Error de captura',1,'1001',1200.00,-300,'2026-12-25 14:38:14.547686');
+(1,'52bc0d251d8727f100b9890a495c33ef','T-9001',NULL,NULL,1,'1001',1500.50,1500,'2026-12-25 16:24:49.935384'),
+(2,NULL,NULL,1,'Error de captura',1,'1001',1200.00,-300,'2026-12-25 16:24:49.954038');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_reservaciones_migraciones` (
@@ -252,9 +252,9 @@ CREATE TABLE `espejo_reservaciones_migraciones` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_reservaciones_migraciones` VALUES
-(1,0,1,'2026-12-25 14:38:14'),
-(2,1,1,'2026-12-25 14:38:14'),
-(3,2,1,'2026-12-25 14:38:14');
+(1,0,1,'2026-12-25 16:24:49'),
+(2,1,1,'2026-12-25 16:24:49'),
+(3,2,1,'2026-12-25 16:24:49');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_saldos` (
@@ -276,7 +276,7 @@ CREATE TABLE `espejo_sondeo` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_sondeo` VALUES
-(1,1798231094);
+(1,1798237489);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `espejo_ventas` (
@@ -293,8 +293,8 @@ CREATE TABLE `espejo_ventas` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `espejo_ventas` VALUES
-(2,1,'8f9696f00dfc9c2e8ed976ff1c342df2','reserva-pagada','CONFIRMADO',1),
-(3,2,'8f9696f00dfc9c2e8ed976ff1c342df2','reserva-pendiente','',0);
+(2,1,'52bc0d251d8727f100b9890a495c33ef','reserva-pagada','CONFIRMADO',1),
+(3,2,'52bc0d251d8727f100b9890a495c33ef','reserva-pendiente','',0);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `rsv_catalogoreplicacionestado` (
@@ -310,7 +310,7 @@ CREATE TABLE `rsv_catalogoreplicacionestado` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `rsv_catalogoreplicacionestado` VALUES
-(1,'617afef1b55db97c83d84d68640abb06508248415255724183129e3adda8207e','{\"tipohabitacion\":4,\"paquete\":9,\"extra\":2}','2026-12-25 14:38:14.309480',2027,'{\"insertados\":0,\"actualizados\":0,\"apagados\":1,\"borrados\":0}','[\"617afef1b55db97c83d84d68640abb06508248415255724183129e3adda8207e\",\"a49047480b651f6675eac0ce68fbb40946934071379badcaae6b1da5a8270acf\"]');
+(1,'617afef1b55db97c83d84d68640abb06508248415255724183129e3adda8207e','{\"tipohabitacion\":4,\"paquete\":9,\"extra\":2}','2026-12-25 16:24:49.828704',2027,'{\"insertados\":0,\"actualizados\":0,\"apagados\":1,\"borrados\":0}','[\"617afef1b55db97c83d84d68640abb06508248415255724183129e3adda8207e\",\"a49047480b651f6675eac0ce68fbb40946934071379badcaae6b1da5a8270acf\"]');
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `rsv_extraprecio` (
@@ -381,8 +381,8 @@ CREATE TABLE `rsv_replicacion` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `rsv_replicacion` VALUES
-(1,2,'Replicado',1,NULL,NULL,NULL,'2026-12-25 14:38:14.477999','2026-12-25 14:38:14.505811'),
-(2,3,'Pendiente',0,NULL,NULL,NULL,'2026-12-25 14:38:14.512149',NULL);
+(1,2,'Replicado',1,NULL,NULL,NULL,'2026-12-25 16:24:49.913893','2026-12-25 16:24:49.928674'),
+(2,3,'Pendiente',0,NULL,NULL,NULL,'2026-12-25 16:24:49.932319',NULL);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
 /*!40101 SET character_set_client = utf8mb4 */;
 CREATE TABLE `rsv_reservacion` (
@@ -409,7 +409,7 @@ CREATE TABLE `rsv_reservacion` (
 /*!40101 SET character_set_client = @saved_cs_client */;
 
 INSERT INTO `rsv_reservacion` VALUES
-(1,1,'Reservado','Socio','2027-03-12','2027-03-15',9270.50,1,'Llegan después de las 20:00','Socio de ejemplo',500123,70412,'Privado',3,'7d1a54127b222502f5b79b5fb0803061152a44f92b37e23c6527baf665d4da9a','2026-12-25 14:38:14'),
+(1,1,'Reservado','Socio','2027-03-12','2027-03-15',9270.50,1,'Llegan después de las 20:00','Socio de ejemplo',500123,70412,'Privado',3,'7d1a54127b222502f5b79b5fb0803061152a44f92b37e23c6527baf665d4da9a','2026-12-25 16:24:49'),
 (2,1,'Reservado','Socio','2027-03-12','2027-03-15',9270.00,1,'Llegan después de las 20:00',NULL,500200,70412,'Privado',0,NULL,NULL),
 (3,1,'Pendiente','Socio','2027-03-12','2027-03-15',9270.00,1,'Cuna para el bebé 👶, \'sin\' \"escaleras\" \\',NULL,NULL,NULL,'Portal',0,NULL,NULL);
 /*!40101 SET @saved_cs_client     = @@character_set_client */;
