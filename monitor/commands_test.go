@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -48,12 +49,12 @@ func TestAnsweringIncidents(t *testing.T) {
 			exit, output := run(t, m.source, step.line)
 			require.Equal(t, step.exit, exit, "%s: %s", step.line, output)
 			require.Regexp(t, step.output, output, step.line)
-			var states string
+			var states strings.Builder
 			for _, each := range m.list(t, "--all") {
-				states += fmt.Sprint(each.State, " ")
+				fmt.Fprint(&states, each.State, " ")
 			}
 			if step.states != "" {
-				require.Equal(t, step.states, states, step.line)
+				require.Equal(t, step.states, states.String(), step.line)
 			}
 		}
 	})

@@ -69,7 +69,7 @@ func sendTests(command *cobra.Command, channels Channels, calendar clock.Clock) 
 		return errors.Join(failures, fmt.Errorf("%w: set %s", ErrNoMail, lacking))
 	}
 	for _, to := range slices.Concat(channels.Mail.Recipients()) {
-		if err := send(mail.Sender{Config: channels.Mail, Clock: calendar}, to); err != nil && !errors.As(err, new(delivery.Refusal)) {
+		if err := send(mail.Sender{Config: channels.Mail, Clock: calendar}, to); err != nil && !errors.As(err, new(delivery.RefusalError)) {
 			break // the server takes nothing: the rest would fail alike
 		}
 	}

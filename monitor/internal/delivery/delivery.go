@@ -27,17 +27,17 @@ func NewParcel(to string, message notice.Message) Parcel {
 	return Parcel{Key: rand.Text(), To: to, Message: message}
 }
 
-// Transport hands a parcel to its server. Any error but a Refusal means that the server takes nothing for now.
+// Transport hands a parcel to its server. Any error but a RefusalError means that the server takes nothing for now.
 type Transport interface {
 	Send(context.Context, Parcel) error
 }
 
-// Refusal is a working server's "no" to one parcel. Others may still pass.
-type Refusal struct {
+// RefusalError is a working server's "no" to one parcel. Others may still pass.
+type RefusalError struct {
 	Cause error
 	// Final is whether the server said that trying again is of no use.
 	Final bool
 }
 
-func (r Refusal) Error() string { return r.Cause.Error() }
-func (r Refusal) Unwrap() error { return r.Cause }
+func (r RefusalError) Error() string { return r.Cause.Error() }
+func (r RefusalError) Unwrap() error { return r.Cause }

@@ -167,7 +167,7 @@ func (q *Queue) send(ctx context.Context, parcel claimed) error {
 
 // settle deletes a parcel that was taken, and puts off one that was not: the older it is, the longer.
 func (q *Queue) settle(ctx context.Context, parcel claimed, failure error) error {
-	refusal, refused := errors.AsType[Refusal](failure)
+	refusal, refused := errors.AsType[RefusalError](failure)
 	log := q.log.With(zap.String("to", parcel.To), zap.String("subject", parcel.Subject), zap.Error(failure))
 	over, pause := failure == nil, min(max(parcel.age/4, minPause), maxPause)
 	switch {

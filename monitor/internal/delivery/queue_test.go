@@ -116,7 +116,7 @@ func TestARefusedAddressHoldsUpNobodyAndIsGivenUpAfterADay(t *testing.T) {
 			if parcel.To == "ok" {
 				return nil
 			}
-			return delivery.Refusal{Cause: errors.New("no"), Final: parcel.To == "gone"}
+			return delivery.RefusalError{Cause: errors.New("no"), Final: parcel.To == "gone"}
 		}
 		p.add("gone", "full", "ok")
 		p.shift("creadoEn", -23*time.Hour)

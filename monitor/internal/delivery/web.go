@@ -83,7 +83,7 @@ func call(ctx context.Context, client *http.Client, method, address string, body
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return err
 	}
-	return Refusal{Cause: err, Final: true}
+	return RefusalError{Cause: err, Final: true}
 }
 
 func withoutURL(err error) error {

@@ -44,7 +44,7 @@ func TestTheWebhooksFailuresAreSortedAndHideItsURL(t *testing.T) {
 	for status, final := range map[int]bool{302: true, 404: true, 408: false, 429: false, 503: false} {
 		err := hook(status)
 		require.ErrorContains(t, err, strconv.Itoa(status))
-		require.Equal(t, final, errors.As(err, new(delivery.Refusal)), status)
+		require.Equal(t, final, errors.As(err, new(delivery.RefusalError)), status)
 	}
 	server.Close()
 	require.ErrorContains(t, hook(200), "MONITOR_WEBHOOK_URL")

@@ -90,11 +90,11 @@ func (f fixture) toldAfter(wait time.Duration, only ...incident.Code) (lines []s
 	_, err := f.Announce(f.ctx, func(due incidents.Due) error {
 		digests, err := due.Digests(only...)
 		for _, digest := range digests {
-			line := string(digest.Notice)
+			words := []string{string(digest.Notice)}
 			for _, group := range digest.Groups {
-				line += fmt.Sprintf(" %s:%d/%d", group.Code, len(group.Named), group.Count)
+				words = append(words, fmt.Sprintf("%s:%d/%d", group.Code, len(group.Named), group.Count))
 			}
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(words, " "))
 		}
 		return err
 	})

@@ -53,7 +53,8 @@ func TestEachKindOfConnectionWithEachLogin(t *testing.T) {
 				server := smtptest.Start(t, each.server)
 				require.NoError(t, sender(t, server, each.settings).Send(t.Context(), parcel))
 				got := server.Mails()[0]
-				require.Equal(t, parcel.Message, notice.Message{Subject: got.Subject, Text: got.Text, HTML: got.HTML})
+				received := notice.Message{Subject: got.Subject, Text: got.Text, HTML: got.HTML}
+				require.Equal(t, parcel.Message, received)
 				require.Equal(t, []string{smtptest.Username, parcel.To, login}, []string{got.From, got.To, got.Login})
 				require.Equal(t, name != "plain", got.Encrypted)
 			})
@@ -78,7 +79,7 @@ func TestAFailureNamesItsSetting(t *testing.T) {
 		err := sender(t, server, each.settings).Send(t.Context(), parcel)
 		require.ErrorContains(t, err, want)
 		require.NotContains(t, err.Error(), "s3creto")
-		require.NotErrorAs(t, err, new(delivery.Refusal), "a fault of the set-up must never make the queue give up")
+		require.NotErrorAs(t, err, new(delivery.RefusalError), "a fault of the set-up must never make the queue give up")
 		require.Empty(t, server.Mails())
 	}
 }
@@ -104,7 +105,7 @@ func TestARefusedRecipientConcernsOneParcel(t *testing.T) {
 	for to, want := range map[string][2]bool{"gone@example.com": {true, true}, "full@example.com": {true, false}, "bye@example.com": {}} {
 		err := sender(t, server, nil).Send(t.Context(), delivery.NewParcel(to, parcel.Message))
 		require.ErrorContains(t, err, to)
-		refusal, refused := errors.AsType[delivery.Refusal](err)
+		refusal, refused := errors.AsType[delivery.RefusalError](err)
 		require.Equal(t, want, [2]bool{refused, refusal.Final}, to)
 	}
 }

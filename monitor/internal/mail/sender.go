@@ -29,7 +29,7 @@ type Sender struct {
 func (s Sender) Send(ctx context.Context, parcel delivery.Parcel) error {
 	message, err := s.encode(parcel)
 	if err != nil {
-		return delivery.Refusal{Cause: fmt.Errorf("write the mail to %s: %w", parcel.To, err), Final: true}
+		return delivery.RefusalError{Cause: fmt.Errorf("write the mail to %s: %w", parcel.To, err), Final: true}
 	}
 	if s.Config.Folder != "" {
 		return s.keep(parcel, message)

@@ -160,7 +160,7 @@ func (s session) transfer(message []byte) error {
 // ofThisParcel tells the server's answer, which concerns one parcel, from a broken conversation.
 func ofThisParcel(err error) error {
 	if answer, ok := errors.AsType[*textproto.Error](err); ok && answer.Code != serviceClosing {
-		return delivery.Refusal{Cause: err, Final: answer.Code >= 500}
+		return delivery.RefusalError{Cause: err, Final: answer.Code >= 500}
 	}
 	return err
 }

@@ -25,7 +25,7 @@ const (
 // Body is a JSON object. It is untyped on purpose: tests see the wire, not the product's structs.
 type Body map[string]any
 
-// Absent, as the value of a change, removes the key.
+// Absent removes the key, when it is the value of a change.
 var Absent = new(struct{ _ byte })
 
 // Raw is a value written exactly so.

@@ -83,7 +83,7 @@ func (t *table[Row]) include(list *[]Row, row *Row) *Row {
 	if id == 0 {
 		return nil
 	}
-	for i := len(*list) - 1; i >= 0; i-- {
+	for i := range slices.Backward(*list) {
 		if kept := &(*list)[i]; *t.id(kept) == id {
 			return kept
 		}
