@@ -188,9 +188,7 @@ paths:
         "401": {$ref: "#/components/responses/BadSignature"}
         "403": {$ref: "#/components/responses/BadAddress"}
         "404": {$ref: "#/components/responses/SwitchedOff"}
-        "409":
-          description: A lock was not free in time, or the channel cannot be reached. Retry.
-          content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [contencion]}}}]}}}
+        "409": {$ref: "#/components/responses/Busy"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "415": {$ref: "#/components/responses/Compressed"}
         "422": {$ref: "#/components/responses/BadCatalogues"}
@@ -225,6 +223,7 @@ paths:
         "401": {$ref: "#/components/responses/BadSignature"}
         "403": {$ref: "#/components/responses/BadAddress"}
         "404": {$ref: "#/components/responses/SwitchedOff"}
+        "409": {$ref: "#/components/responses/Busy"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "415": {$ref: "#/components/responses/Compressed"}
         "422": {$ref: "#/components/responses/BadCatalogues"}
@@ -537,6 +536,9 @@ components:
     TooLarge:
       description: A body over 1 MiB, or 32 MiB for the catalogues.
       content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [cuerpo_excedido]}}}]}}}
+    Busy:
+      description: A lock was not free in time, another large body was being worked on, or `aplicar` cannot reach the channel. Retry.
+      content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [contencion]}}}]}}}
     Compressed:
       description: The body has a `Content-Encoding`.
       content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [codificacion_no_admitida]}}}]}}}

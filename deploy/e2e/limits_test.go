@@ -35,7 +35,8 @@ func withinMemory(t *testing.T, work func(*testing.T, *rig.Deployment)) {
 	t.Parallel()
 	for _, layout := range []rig.Layout{rig.Together, rig.Apart} {
 		t.Run(string(layout), func(t *testing.T) {
-			d := rig.Start(t, layout, dbtest.SQLite(t).WithPortal(t))
+			// On a busy machine one of the largest catalogues may wait long for another.
+			d := rig.Start(t, layout, dbtest.SQLite(t).WithPortal(t), rig.Settings{"REPLICACION_CATALOGOS_LOCK_TIMEOUT": "60"})
 			d.Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, 200)
 			work(t, d)
 			var peak int64

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/deploy/internal/rig"
 	"github.com/espejo-replica/espejo/internal/dbtest"
@@ -74,4 +75,16 @@ func TestSIGTERMEndsALongPollWithAnEmptyList(t *testing.T) {
 		assert.Equal(t, []any{}, (<-replied).Require(t, http.StatusOK).Get("data.items"))
 		assert.NotContains(t, d.Process(rig.Reservaciones).Log(t), "did not finish in time")
 	})
+}
+
+func TestAComparisonThatWaitsTooLongIsToldToRetry(t *testing.T) {
+	t.Parallel()
+	db := dbtest.MySQL(t).WithPortal(t)
+	d := rig.Start(t, rig.Together, db, rig.Settings{"REPLICACION_CATALOGOS_LOCK_TIMEOUT": "1"})
+	require.NoError(t, db.Write(t.Context(), func(tx *gorm.DB) error {
+		require.NoError(t, tx.Exec("LOCK TABLES rsv_extras WRITE").Error)
+		assert.Equal(t, "contencion", d.Post(t, rig.Comparar, rig.Catalogue(t)).Require(t, http.StatusConflict).Text("motivo"))
+		return tx.Exec("UNLOCK TABLES").Error
+	}))
+	d.Post(t, rig.Comparar, rig.Catalogue(t)).Require(t, http.StatusOK)
 }
