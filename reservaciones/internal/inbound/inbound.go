@@ -36,7 +36,5 @@ func (ch *Channel) Mount(routes gin.IRouter) {
 	routes.POST("/reservaciones/replicacion/entrante", httpx.Handle(func(c *gin.Context) (httpx.Reply[applied], error) {
 		return ch.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
 	}))
-	routes.GET("/reservaciones/replicacion/estado", httpx.Handle(func(c *gin.Context) (httpx.Reply[states], error) {
-		return ch.states(c.Request.Context(), peer.From(c.Request.Context()).Query)
-	}))
+	routes.GET("/reservaciones/replicacion/estado", ch.serveStates)
 }
