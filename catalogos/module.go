@@ -51,7 +51,7 @@ func Module(config Config) fx.Option {
 }
 
 func newMirror(config Config, host *app.Host) (*mirror.Mirror, error) {
-	db, err := host.Database(config.Database, database.Pool{Connections: connections, LockWait: config.LockWait.Duration()})
+	db, err := host.Database(config.Database, database.Pool{Connections: connections, LockWait: config.LockWait.Duration(), Prepared: true})
 	if err != nil {
 		return nil, err
 	}

@@ -59,19 +59,20 @@ func fieldNames(t *snapshot.Table) []string {
 
 // storedQuery is one statement, so it is one round trip and one consistent view with no transaction.
 // Each row is tagged with its position in snapshot.Tables or, past those, in parts.
-func storedQuery(fromYear int, parts []part) string {
+func storedQuery(fromYear int, parts []part) (statement string, args []any) {
 	var selects []string
 	for i, t := range snapshot.Tables {
 		query := "SELECT " + strconv.Itoa(i) + ", " + tableSelects[i]
 		if !t.IsHeader() {
-			query += " WHERE " + t.Year() + " >= " + strconv.Itoa(fromYear)
+			query += " WHERE " + t.Year() + " >= ?"
+			args = append(args, fromYear)
 		}
 		selects = append(selects, query)
 	}
 	for _, p := range parts {
 		selects = append(selects, "SELECT "+strconv.Itoa(len(selects))+", "+p.query)
 	}
-	return strings.Join(selects, " UNION ALL ")
+	return strings.Join(selects, " UNION ALL "), args
 }
 
 func readStored(db *gorm.DB, fromYear int, parts ...part) (stored, error) {
@@ -82,7 +83,8 @@ func readStored(db *gorm.DB, fromYear int, parts ...part) (stored, error) {
 	var badRow error
 	cells, targets := textCells(2 + unionWidth)
 	ids := make([][]int, len(snapshot.Tables))
-	err = database.Each(db, storedQuery(fromYear, parts), nil, targets, func() {
+	statement, args := storedQuery(fromYear, parts)
+	err = database.Each(db, statement, args, targets, func() {
 		tag := number(cells[0])
 		if tag >= len(snapshot.Tables) {
 			parts[tag-len(snapshot.Tables)].read(cells[2:])
