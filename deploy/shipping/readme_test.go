@@ -31,7 +31,7 @@ func TestTheReadmesTwoCommands(t *testing.T) {
 
 	assert.Contains(t, checkout.run(t, "sh", "-c", commands[0]), "steps passed")
 	// Unnarrowed, it would run this test again.
-	assert.Regexp(t, `^ok\s.*/money`, checkout.run(t, "sh", "-c", commands[1]+" ./internal/money"))
+	assert.Regexp(t, `(?m)^ok\s.*/money`, checkout.run(t, "sh", "-c", commands[1]+" ./internal/money"))
 }
 
 func TestTheReadmesTrial(t *testing.T) {
