@@ -25,7 +25,7 @@ func (c *channel) hold(from string) (release func()) {
 	return c.db.Hold(c.t, "SELECT 1 FROM "+from+c.db.ForUpdate())
 }
 
-// applyBlocked sends body to MySQL, and returns once the apply has reached the statement that starts so.
+// applyBlocked sends body to MySQL, and returns once the apply has reached a statement that starts like this pattern.
 func (c *channel) applyBlocked(body sample.Body, statement string) <-chan reply {
 	replies := make(chan reply, 1)
 	go func() { replies <- c.post("aplicar", body) }()
@@ -106,7 +106,7 @@ func TestOnlyTheRoomTypesThatAnApplyTouchesAreAwaited(t *testing.T) {
 func TestRoomTypesAreLockedBeforeTheFirstWrite(t *testing.T) {
 	c := sealed(t, dbtest.MySQL(t), patient)
 	release := c.hold(portal.RoomTypes + " WHERE idTipoHabitacion = 1")
-	replies := c.applyBlocked(renamed.Edit(sample.Changes{sample.RoomPrices + "0.tipoHabitacionPrecioAnioAplicacion": 2040}), "SELECT idTipoHabitacion")
+	replies := c.applyBlocked(renamed.Edit(sample.Changes{sample.RoomPrices + "0.tipoHabitacionPrecioAnioAplicacion": 2040}), "SELECT % ORDER BY idTipoHabitacion FOR UPDATE")
 	assert.Len(t, c.db.Rows(t, "SELECT 1 FROM rsv_extras"+c.db.SkipLocked()), 2, "the extra is not written yet")
 	release()
 	assert.Equal(t, summary{Insertados: 1, Actualizados: 1, Borrados: 1}, (<-replies).Data.Resumen)

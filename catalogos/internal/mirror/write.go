@@ -18,7 +18,7 @@ const batchSize = 500
 
 func (p *plan) write(tx *gorm.DB, forUpdate string) error {
 	if err := p.lockRoomTypes(tx, forUpdate); err != nil {
-		return fmt.Errorf("lock room types: %w", err)
+		return err
 	}
 	for _, s := range p.steps {
 		for batch := range slices.Chunk(s.changes, batchSize) {
@@ -51,9 +51,7 @@ func (p *plan) lockRoomTypes(tx *gorm.DB, forUpdate string) error {
 		return nil
 	}
 	slices.Sort(ids)
-	_, err := database.Ints(tx, "SELECT idTipoHabitacion FROM "+portal.RoomTypes+
-		" WHERE idTipoHabitacion IN "+database.List(slices.Compact(ids))+" ORDER BY idTipoHabitacion"+forUpdate)
-	return err
+	return portal.LockRoomTypes(tx, slices.Compact(ids), forUpdate)
 }
 
 func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string, args []any) {

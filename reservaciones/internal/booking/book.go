@@ -72,11 +72,8 @@ func (e *Engine) sell(tx *gorm.DB, c call, o order) (store.Reservation, error) {
 	if err != nil {
 		return store.Reservation{}, err
 	}
-	// The PHP portal and the catalogue channel take the same locks, in the same order.
-	_, err = database.Ints(tx, "SELECT idTipoHabitacion FROM rsv_tipohabitacion WHERE idTipoHabitacion IN "+
-		database.List(o.selection().roomTypes)+" ORDER BY idTipoHabitacion"+e.Writes.ForUpdate())
-	if err != nil {
-		return store.Reservation{}, fmt.Errorf("lock room types: %w", err)
+	if err := portal.LockRoomTypes(tx, o.selection().roomTypes, e.Writes.ForUpdate()); err != nil {
+		return store.Reservation{}, err
 	}
 	b, err := e.bill(tx, o)
 	if err != nil {
