@@ -6,9 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -123,11 +124,32 @@ func BenchmarkVerify(b *testing.B) {
 			for b.Loop() {
 				command := exec.CommandContext(b.Context(), rig.Binary(b, rig.Espejo), "reservations", "verify", file)
 				command.Env = environ(d.Settings)
-				output, _ := command.Output()
-				require.Contains(b, string(output[max(len(output)-1000, 0):]), "200000 checked")
+				var output strings.Builder
+				command.Stdout = &output
+				peak := runWatchingMemory(b, command)
+				require.Contains(b, output.String()[max(output.Len()-1000, 0):], "200000 checked")
 				require.Equal(b, c.exit, command.ProcessState.ExitCode())
-				b.ReportMetric(float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
+				b.ReportMetric(float64(peak)/(1<<20), "peak-MiB")
 			}
 		})
+	}
+}
+
+// runWatchingMemory gives the command's peak in bytes. Rusage would give this process's, which a child inherits.
+func runWatchingMemory(b *testing.B, command *exec.Cmd) (peak uint64) {
+	require.NoError(b, command.Start())
+	process, err := procfs.NewProc(command.Process.Pid)
+	require.NoError(b, err)
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for {
+		select {
+		case <-ended:
+			return peak
+		case <-time.After(5 * time.Millisecond):
+			if status, err := process.NewStatus(); err == nil {
+				peak = max(peak, status.VmHWM)
+			}
+		}
 	}
 }
