@@ -29,9 +29,7 @@ func (c *channel) hold(from string) (release func()) {
 func (c *channel) applyBlocked(body sample.Body, statement string) <-chan reply {
 	replies := make(chan reply, 1)
 	go func() { replies <- c.post("aplicar", body) }()
-	require.Eventually(c.t, func() bool {
-		return len(c.db.Rows(c.t, "SELECT 1 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND ID <> CONNECTION_ID() AND INFO LIKE ?", statement+"%")) > 0
-	}, apptest.Patience, 10*time.Millisecond)
+	require.Eventually(c.t, func() bool { return c.db.Running(c.t, statement+"%") > 0 }, apptest.Patience, 10*time.Millisecond)
 	return replies
 }
 

@@ -151,7 +151,7 @@ func sellAsPHP(t *testing.T, db *dbtest.Database, roomType int, meanwhile func()
 
 // saleIsWaiting tells whether a sale of Espejo's stands at its room types' lock. Only MySQL shows it.
 func saleIsWaiting(t *testing.T, db *dbtest.Database) bool {
-	return db.Row(t, "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE '%ORDER BY idTipoHabitacion FOR UPDATE'") == "1"
+	return db.Running(t, "%ORDER BY idTipoHabitacion FOR UPDATE") == 1
 }
 
 func TestASaleWaitsForThePHPPortalThatIsSellingTheLastRoom(t *testing.T) {

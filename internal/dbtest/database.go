@@ -119,6 +119,12 @@ func (d *Database) Dump(t testing.TB, tables ...string) []string {
 	return lines
 }
 
+// Running counts the other connections to this MySQL database whose statement is LIKE pattern.
+func (d *Database) Running(t testing.TB, pattern string) int {
+	t.Helper()
+	return len(d.Rows(t, "SELECT 1 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND ID <> CONNECTION_ID() AND INFO LIKE ?", pattern))
+}
+
 // Hold runs a statement in a transaction that stays open until commit is called or the test ends.
 // On SQLite that holds the whole file.
 func (d *Database) Hold(t testing.TB, statement string, args ...any) (commit func()) {

@@ -171,11 +171,7 @@ func (p *Portal) NewIncidents() (raised []string) {
 // AwaitLockWait returns once a statement on this MySQL database is asking for a row's lock.
 func (p *Portal) AwaitLockWait(statement string) {
 	p.t.Helper()
-	require.Eventually(p.t, func() bool {
-		found, err := database.Ints(p.DB.Read(p.t.Context()),
-			"SELECT 1 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND ID <> CONNECTION_ID() AND INFO LIKE ?", statement)
-		return err == nil && len(found) > 0
-	}, apptest.Patience, 5*time.Millisecond)
+	require.Eventually(p.t, func() bool { return p.DB.Running(p.t, statement) > 0 }, apptest.Patience, 5*time.Millisecond)
 }
 
 // Run runs a command that must exit with code, and returns all that it printed.
