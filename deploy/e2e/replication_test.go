@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/deploy/internal/rig"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 )
 
@@ -81,7 +81,7 @@ func TestAComparisonThatWaitsTooLongIsToldToRetry(t *testing.T) {
 	t.Parallel()
 	db := dbtest.MySQL(t).WithPortal(t)
 	d := rig.Start(t, rig.Together, db, rig.Settings{"REPLICACION_CATALOGOS_LOCK_TIMEOUT": "1"})
-	require.NoError(t, db.Write(t.Context(), func(tx *gorm.DB) error {
+	require.NoError(t, db.Write(t.Context(), func(tx *database.Tx) error {
 		require.NoError(t, tx.Exec("LOCK TABLES rsv_extras WRITE").Error)
 		assert.Equal(t, "contencion", d.Post(t, rig.Comparar, rig.Catalogue(t)).Require(t, http.StatusConflict).Text("motivo"))
 		return tx.Exec("UNLOCK TABLES").Error

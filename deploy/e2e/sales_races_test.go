@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/deploy/internal/rig"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -124,7 +123,7 @@ var errSoldOut = errors.New("sold out")
 // sellAsPHP sells one room for the night of 12 March by plain SQL: it locks the room type, counts,
 // calls meanwhile, and inserts.
 func sellAsPHP(t *testing.T, db *dbtest.Database, roomType int, meanwhile func()) error {
-	return db.WriteOnce(t.Context(), func(tx *gorm.DB) error {
+	return db.WriteOnce(t.Context(), func(tx *database.Tx) error {
 		rooms, err := database.Ints(tx, "SELECT tipoHabitacionCantidad FROM rsv_tipohabitacion WHERE idTipoHabitacion = ?"+db.ForUpdate(), roomType)
 		if err != nil {
 			return err

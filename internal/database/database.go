@@ -28,6 +28,7 @@ type Pool struct {
 
 // DB is a pool of connections. Dates travel as strings, never as time.Time.
 type DB struct {
+	Dialect
 	config         Config
 	lockWait       time.Duration
 	reader, writer *gorm.DB
@@ -38,7 +39,7 @@ type DB struct {
 // Open prepares a pool. It does not reach a MySQL server, which may be down for now.
 func Open(config Config, pool Pool) (*DB, error) {
 	pool.Connections = cmp.Or(pool.Connections, 4)
-	db := &DB{config: config, lockWait: cmp.Or(pool.LockWait, 5*time.Second)}
+	db := &DB{Dialect: Dialect{config.Connection == "sqlite"}, config: config, lockWait: cmp.Or(pool.LockWait, 5*time.Second)}
 	open := db.openMySQL
 	if db.SQLite() {
 		open = db.openSQLite
@@ -58,9 +59,6 @@ func (db *DB) adopt(pool *sql.DB, connections int, dialector gorm.Dialector) (*g
 	// gorm's own log would print members' data.
 	return gorm.Open(dialector, &gorm.Config{SkipDefaultTransaction: true, DisableAutomaticPing: true, Logger: logger.Discard})
 }
-
-// Read is for single statements that only read.
-func (db *DB) Read(ctx context.Context) *gorm.DB { return db.reader.WithContext(ctx) }
 
 // Ping tells whether the database answers.
 func (db *DB) Ping(ctx context.Context) error { return db.Read(ctx).Exec("SELECT 1").Error }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
@@ -40,12 +39,12 @@ func open(t *testing.T, config database.Config, pool database.Pool) *database.DB
 	return db
 }
 
-func bump(tx *gorm.DB, id int) error {
+func bump(tx *database.Tx, id int) error {
 	_, err := database.Exec(tx, "UPDATE counter SET n = n + 1 WHERE id = ?", id)
 	return err
 }
 
-func counters(t *testing.T, q *gorm.DB) []int {
+func counters(t *testing.T, q *database.Tx) []int {
 	t.Helper()
 	values, err := database.Ints(q, "SELECT n FROM counter ORDER BY id")
 	require.NoError(t, err)
@@ -55,14 +54,14 @@ func counters(t *testing.T, q *gorm.DB) []int {
 func TestWorkThatFailsLeavesNothing(t *testing.T) {
 	each(t, func(t *testing.T, db *dbtest.Database) {
 		refusal, calls := errors.New("no"), 0
-		err := db.Write(t.Context(), func(tx *gorm.DB) error {
+		err := db.Write(t.Context(), func(tx *database.Tx) error {
 			calls++
 			return errors.Join(bump(tx, 1), refusal)
 		})
 		assert.ErrorIs(t, err, refusal)
 		assert.False(t, database.Transient(err))
 		assert.Equal(t, 1, calls)
-		assert.Panics(t, func() { _ = db.Write(t.Context(), func(tx *gorm.DB) error { panic(bump(tx, 1)) }) })
+		assert.Panics(t, func() { _ = db.Write(t.Context(), func(tx *database.Tx) error { panic(bump(tx, 1)) }) })
 
 		db.Exec(t, "UPDATE counter SET n = n + 5")
 		assert.Equal(t, []int{5, 5}, counters(t, db.Read(t.Context())))
@@ -72,7 +71,7 @@ func TestWorkThatFailsLeavesNothing(t *testing.T) {
 func TestADuplicateKeyIsRetriedAndThenContention(t *testing.T) {
 	each(t, func(t *testing.T, db *dbtest.Database) {
 		calls := 0
-		err := db.Write(t.Context(), func(tx *gorm.DB) error {
+		err := db.Write(t.Context(), func(tx *database.Tx) error {
 			calls++
 			return errors.Join(bump(tx, 2), tx.Exec("INSERT INTO counter VALUES (1, 0)").Error)
 		})
@@ -93,7 +92,7 @@ func TestADeadlockIsRetried(t *testing.T) {
 			holding.Wait()
 		})
 		writers.Go(func() {
-			assert.NoError(t, db.Write(t.Context(), func(tx *gorm.DB) error {
+			assert.NoError(t, db.Write(t.Context(), func(tx *database.Tx) error {
 				err := bump(tx, order[0])
 				meet()
 				return errors.Join(err, bump(tx, order[1]))
@@ -108,11 +107,11 @@ func TestALockAwaitedTooLongUndoesTheWholeTransaction(t *testing.T) {
 	each(t, func(t *testing.T, db *dbtest.Database) {
 		hasty := open(t, db.Config, database.Pool{Connections: 1, LockWait: 50 * time.Millisecond})
 		commit := db.Hold(t, "UPDATE counter SET n = 10 WHERE id = 2")
-		err := hasty.Write(t.Context(), func(tx *gorm.DB) error { return errors.Join(bump(tx, 1), bump(tx, 2)) })
+		err := hasty.Write(t.Context(), func(tx *database.Tx) error { return errors.Join(bump(tx, 1), bump(tx, 2)) })
 		assert.True(t, database.Contended(err) && !database.Unavailable(err), err)
 		assert.Equal(t, []int{0, 0}, counters(t, hasty.Read(t.Context())), "a read waits for no writer")
 		commit()
-		require.NoError(t, hasty.Write(t.Context(), func(tx *gorm.DB) error { return bump(tx, 2) }))
+		require.NoError(t, hasty.Write(t.Context(), func(tx *database.Tx) error { return bump(tx, 2) }))
 		assert.Equal(t, []int{0, 11}, counters(t, db.Read(t.Context())))
 	})
 }
@@ -120,18 +119,18 @@ func TestALockAwaitedTooLongUndoesTheWholeTransaction(t *testing.T) {
 func TestASnapshotKeepsItsViewAndAWriteDoesNot(t *testing.T) {
 	each(t, func(t *testing.T, db *dbtest.Database) {
 		pool := open(t, db.Config, database.Pool{Connections: 1})
-		gained := func(tx *gorm.DB) int {
+		gained := func(tx *database.Tx) int {
 			before := counters(t, tx)
 			db.Exec(t, "UPDATE counter SET n = n + 1")
 			return counters(t, tx)[0] - before[0]
 		}
-		require.NoError(t, pool.Snapshot(t.Context(), func(tx *gorm.DB) error {
+		require.NoError(t, pool.Snapshot(t.Context(), func(tx *database.Tx) error {
 			assert.Zero(t, gained(tx))
 			assert.Error(t, bump(tx, 1))
 			return nil
 		}))
 		if !db.SQLite() { // there, nothing else can commit meanwhile
-			require.NoError(t, pool.Write(t.Context(), func(tx *gorm.DB) error {
+			require.NoError(t, pool.Write(t.Context(), func(tx *database.Tx) error {
 				assert.Equal(t, 1, gained(tx))
 				return nil
 			}))
@@ -143,7 +142,7 @@ func TestALostReplyToTheCommitIsNotRetried(t *testing.T) {
 	t.Parallel()
 	relay := withCounters(t, dbtest.MySQL(t)).Relayed(t)
 	relay.LoseNextCommit()
-	err := relay.Write(t.Context(), func(tx *gorm.DB) error { return bump(tx, 1) })
+	err := relay.Write(t.Context(), func(tx *database.Tx) error { return bump(tx, 1) })
 	assert.ErrorIs(t, err, database.ErrCommitUnknown)
 	assert.True(t, database.Unavailable(err), err)
 	assert.Equal(t, []int{1, 0}, counters(t, relay.Read(t.Context())))
@@ -153,10 +152,10 @@ func TestAPoolOutlivesItsServer(t *testing.T) {
 	t.Parallel()
 	server := dbtest.OwnServer(t)
 	db := withCounters(t, server.Database(t))
-	write := func() error { return db.Write(t.Context(), func(tx *gorm.DB) error { return bump(tx, 1) }) }
+	write := func() error { return db.Write(t.Context(), func(tx *database.Tx) error { return bump(tx, 1) }) }
 	for commits := 1; commits <= 2; commits++ {
 		require.NoError(t, write())
-		midway := db.Write(t.Context(), func(tx *gorm.DB) error {
+		midway := db.Write(t.Context(), func(tx *database.Tx) error {
 			require.NoError(t, bump(tx, 2))
 			server.Kill()
 			return bump(tx, 2)

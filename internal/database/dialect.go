@@ -6,42 +6,45 @@ import (
 	"time"
 )
 
-// SQLite tells whether this is the embedded database.
-func (db *DB) SQLite() bool { return db.config.Connection == "sqlite" }
+// Dialect writes the SQL in which the databases differ.
+type Dialect struct{ sqlite bool }
 
-func (db *DB) pick(mysql, sqlite string) string {
-	if db.SQLite() {
+// SQLite tells whether this is the embedded database.
+func (d Dialect) SQLite() bool { return d.sqlite }
+
+func (d Dialect) pick(mysql, sqlite string) string {
+	if d.sqlite {
 		return sqlite
 	}
 	return mysql
 }
 
 // ForUpdate ends a SELECT that locks its rows. A SQLite writer already holds the whole file.
-func (db *DB) ForUpdate() string { return db.pick(" FOR UPDATE", "") }
+func (d Dialect) ForUpdate() string { return d.pick(" FOR UPDATE", "") }
 
 // SkipLocked is ForUpdate that passes over the rows that others hold.
-func (db *DB) SkipLocked() string { return db.pick(" FOR UPDATE SKIP LOCKED", "") }
+func (d Dialect) SkipLocked() string { return d.pick(" FOR UPDATE SKIP LOCKED", "") }
 
 // Returning ends an INSERT that gives back a column of its rows. On MySQL, which takes MariaDB's
 // clause for a comment, the INSERT gives no rows.
-func (db *DB) Returning(column string) string {
-	return db.pick(" /*M! RETURNING "+column+" */", " RETURNING "+column)
+func (d Dialect) Returning(column string) string {
+	return d.pick(" /*M! RETURNING "+column+" */", " RETURNING "+column)
 }
 
 // Now is SQL for the database's own time: MySQL's default zone, or UTC on SQLite.
-func (db *DB) Now() string { return db.pick("NOW(6)", "strftime('%Y-%m-%d %H:%M:%f', 'now')") }
+func (d Dialect) Now() string { return d.pick("NOW(6)", "strftime('%Y-%m-%d %H:%M:%f', 'now')") }
 
-// NowPlus is SQL for Now moved by d, which may be negative.
-func (db *DB) NowPlus(d time.Duration) string {
-	if db.SQLite() {
-		return fmt.Sprintf("strftime('%%Y-%%m-%%d %%H:%%M:%%f', 'now', '%+.3f seconds')", d.Seconds())
+// NowPlus is SQL for Now moved by span, which may be negative.
+func (d Dialect) NowPlus(span time.Duration) string {
+	if d.sqlite {
+		return fmt.Sprintf("strftime('%%Y-%%m-%%d %%H:%%M:%%f', 'now', '%+.3f seconds')", span.Seconds())
 	}
-	return fmt.Sprintf("(NOW(6) + INTERVAL %d MICROSECOND)", d.Microseconds())
+	return fmt.Sprintf("(NOW(6) + INTERVAL %d MICROSECOND)", span.Microseconds())
 }
 
 // SecondsSince is SQL for the whole seconds from a time that Now stored until now.
-func (db *DB) SecondsSince(column string) string {
-	return db.pick("TIMESTAMPDIFF(SECOND, "+column+", NOW(6))", "(unixepoch('now') - unixepoch("+column+"))")
+func (d Dialect) SecondsSince(column string) string {
+	return d.pick("TIMESTAMPDIFF(SECOND, "+column+", NOW(6))", "(unixepoch('now') - unixepoch("+column+"))")
 }
 
 // Tables lists the database's tables and views.

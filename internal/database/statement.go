@@ -4,20 +4,18 @@ import (
 	"database/sql"
 	"strconv"
 	"strings"
-
-	"gorm.io/gorm"
 )
 
 // The functions here run hand-written SQL on a gorm session's connection, for the paths where
 // gorm's own statement building and reflective scanning cost too much. Each ? takes one value.
 
 // Exec runs a statement.
-func Exec(tx *gorm.DB, statement string, args ...any) (sql.Result, error) {
+func Exec(tx *Tx, statement string, args ...any) (sql.Result, error) {
 	return tx.Statement.ConnPool.ExecContext(tx.Statement.Context, statement, args...)
 }
 
 // Insert runs an INSERT of one row, and returns its id.
-func Insert(tx *gorm.DB, statement string, args ...any) (int, error) {
+func Insert(tx *Tx, statement string, args ...any) (int, error) {
 	result, err := Exec(tx, statement, args...)
 	if err != nil {
 		return 0, err
@@ -28,7 +26,7 @@ func Insert(tx *gorm.DB, statement string, args ...any) (int, error) {
 
 // Each scans every row of a query into targets, and calls visit after each.
 // An int, a string or an amount reads NULL as its zero value.
-func Each(tx *gorm.DB, query string, args, targets []any, visit func()) error {
+func Each(tx *Tx, query string, args, targets []any, visit func()) error {
 	targets = lenient(targets)
 	rows, err := tx.Statement.ConnPool.QueryContext(tx.Statement.Context, query, args...)
 	if err != nil {
@@ -45,7 +43,7 @@ func Each(tx *gorm.DB, query string, args, targets []any, visit func()) error {
 }
 
 // Ints returns the rows of a query of one integer column.
-func Ints(tx *gorm.DB, query string, args ...any) (values []int, err error) {
+func Ints(tx *Tx, query string, args ...any) (values []int, err error) {
 	var value int
 	err = Each(tx, query, args, []any{&value}, func() { values = append(values, value) })
 	return values, err

@@ -3,18 +3,41 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 const writeAttempts = 6
 
+// Tx is a gorm session that knows its dialect: a transaction, or the single statements of Read.
+type Tx struct {
+	*gorm.DB
+	Dialect
+	afterCommit []func()
+}
+
+// AfterCommit runs act once the transaction is stored, or may be. If only the reply to COMMIT was
+// lost, the caller's next try finds the work done and has nothing to tell, so act must not wait for it.
+func (tx *Tx) AfterCommit(act func()) { tx.afterCommit = append(tx.afterCommit, act) }
+
+// Locking starts a query that locks its rows. A SQLite writer already holds the whole file.
+func (tx *Tx) Locking() *gorm.DB {
+	return tx.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate})
+}
+
+// Read is for single statements that only read.
+func (db *DB) Read(ctx context.Context) *Tx {
+	return &Tx{DB: db.reader.WithContext(ctx), Dialect: db.Dialect}
+}
+
 // Write runs work in a READ COMMITTED transaction (SQLite: BEGIN IMMEDIATE), and again after a
 // deadlock or a duplicate key. So work must start afresh each time, and touch nothing but tx.
-func (db *DB) Write(ctx context.Context, work func(tx *gorm.DB) error) error {
+func (db *DB) Write(ctx context.Context, work func(tx *Tx) error) error {
 	return Retry(func() error { return db.WriteOnce(ctx, work) })
 }
 
@@ -30,27 +53,25 @@ func Retry(work func() error) error {
 }
 
 // WriteOnce is Write without the retries.
-func (db *DB) WriteOnce(ctx context.Context, work func(tx *gorm.DB) error) error {
+func (db *DB) WriteOnce(ctx context.Context, work func(tx *Tx) error) error {
+	tx := &Tx{Dialect: db.Dialect}
+	err := db.commit(ctx, tx, work)
+	if err == nil || errors.Is(err, ErrCommitUnknown) {
+		for _, act := range tx.afterCommit {
+			act()
+		}
+	}
+	return err
+}
+
+func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error {
 	if db.SQLite() {
 		if err := db.awaitTurn(ctx); err != nil {
 			return err
 		}
 		defer func() { <-db.turn }()
 	}
-	return transact(db.writer.WithContext(ctx).Begin(), work)
-}
-
-// Snapshot runs several reads on one consistent view, and takes no lock.
-func (db *DB) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error {
-	options := &sql.TxOptions{ReadOnly: true}
-	if !db.SQLite() {
-		options.Isolation = sql.LevelRepeatableRead
-	}
-	return transact(db.reader.WithContext(ctx).Begin(options), read)
-}
-
-func transact(tx *gorm.DB, work func(tx *gorm.DB) error) error {
-	if tx.Error != nil {
+	if tx.DB = db.writer.WithContext(ctx).Begin(); tx.Error != nil {
 		return fmt.Errorf("begin: %w", tx.Error)
 	}
 	defer tx.Rollback() // a lock time-out undoes only its own statement
@@ -62,4 +83,18 @@ func transact(tx *gorm.DB, work func(tx *gorm.DB) error) error {
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}
 	return err
+}
+
+// Snapshot runs several reads on one consistent view, and takes no lock.
+func (db *DB) Snapshot(ctx context.Context, read func(tx *Tx) error) error {
+	options := &sql.TxOptions{ReadOnly: true}
+	if !db.SQLite() {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	tx := &Tx{DB: db.reader.WithContext(ctx).Begin(options), Dialect: db.Dialect}
+	if tx.Error != nil {
+		return fmt.Errorf("begin: %w", tx.Error)
+	}
+	defer tx.Rollback() // there is nothing to commit, so a connection lost now spoils nothing
+	return read(tx)
 }

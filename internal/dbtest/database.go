@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
@@ -61,7 +60,7 @@ func (d *Database) WithPortal(t testing.TB) *Database {
 // Exec runs one statement.
 func (d *Database) Exec(t testing.TB, statement string, args ...any) {
 	t.Helper()
-	require.NoError(t, d.WriteOnce(t.Context(), func(tx *gorm.DB) error { return tx.Exec(statement, args...).Error }))
+	require.NoError(t, d.WriteOnce(t.Context(), func(tx *database.Tx) error { return tx.Exec(statement, args...).Error }))
 }
 
 // Script runs several statements.
@@ -133,7 +132,7 @@ func (d *Database) Hold(t testing.TB, statement string, args ...any) (commit fun
 	go func() {
 		defer close(done)
 		defer close(held)
-		_ = d.WriteOnce(t.Context(), func(tx *gorm.DB) error { // the test's end rolls it back
+		_ = d.WriteOnce(t.Context(), func(tx *database.Tx) error { // the test's end rolls it back
 			held <- tx.Exec(statement, args...).Error
 			<-release
 			return nil

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
@@ -34,7 +32,7 @@ func create(ctx context.Context, db *database.DB, wanted func(tables []string) b
 		if err != nil || !wanted(tables) {
 			return err
 		}
-		return db.WriteOnce(ctx, func(tx *gorm.DB) error {
+		return db.WriteOnce(ctx, func(tx *database.Tx) error {
 			for _, statement := range creation(db) {
 				if err := tx.Exec(statement).Error; err != nil {
 					return fmt.Errorf("create the portal's tables: %w", err)

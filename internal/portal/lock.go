@@ -3,13 +3,11 @@ package portal
 import (
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
 // LockRoomTypes takes the mutex of sales: these rows, in id order, as the PHP portal does.
-func LockRoomTypes[ID ~int](tx *gorm.DB, ids []ID, forUpdate string) error {
+func LockRoomTypes[ID ~int](tx *database.Tx, ids []ID, forUpdate string) error {
 	// Without the hint and a column outside the key, MySQL scans so small a table whole, and waits
 	// for every room type. MariaDB and SQLite need neither.
 	_, err := database.Ints(tx, "SELECT /*+ INDEX("+RoomTypes+" PRIMARY) */ tipoHabitacionCantidad FROM "+RoomTypes+

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 )
 
@@ -66,7 +66,7 @@ func (m *Mirror) apply(ctx context.Context, sent *snapshot.Snapshot) (done resul
 		}
 	}
 	err = m.inTurn(ctx, m.writers, func() error {
-		return m.db.WriteOnce(ctx, func(tx *gorm.DB) (err error) {
+		return m.db.WriteOnce(ctx, func(tx *database.Tx) (err error) {
 			done, err = m.applyLocked(tx, sent)
 			return err
 		})
@@ -74,7 +74,7 @@ func (m *Mirror) apply(ctx context.Context, sent *snapshot.Snapshot) (done resul
 	return done, err
 }
 
-func (m *Mirror) applyLocked(tx *gorm.DB, sent *snapshot.Snapshot) (result, error) {
+func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, error) {
 	last, err := m.lockSeal(tx)
 	if err != nil {
 		return result{}, err

@@ -1,10 +1,9 @@
 package mirror
 
 import (
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/database"
 )
 
 type action string
@@ -41,7 +40,7 @@ type step struct {
 	changes []canonicalizer.Change
 }
 
-func planFor(db *gorm.DB, sent *snapshot.Snapshot) (*plan, error) {
+func planFor(db *database.Tx, sent *snapshot.Snapshot) (*plan, error) {
 	live, err := readStored(db, sent.FromYear)
 	if err != nil {
 		return nil, err

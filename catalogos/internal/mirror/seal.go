@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -59,7 +58,7 @@ func decodeOrZero[T any](text []byte) (zero T) {
 	return value
 }
 
-func isSealed(db *gorm.DB, hash string) (bool, error) {
+func isSealed(db *database.Tx, hash string) (bool, error) {
 	var sealed sql.NullString
 	if err := database.Each(db, "SELECT catalogoReplicacionEstadoHash"+fromSeal, nil, []any{&sealed}, func() {}); err != nil {
 		return false, fmt.Errorf("read seal: %w", err)
@@ -68,7 +67,7 @@ func isSealed(db *gorm.DB, hash string) (bool, error) {
 }
 
 // lockSeal makes this the only apply, in any process, until tx ends.
-func (m *Mirror) lockSeal(tx *gorm.DB) (last seal, err error) {
+func (m *Mirror) lockSeal(tx *database.Tx) (last seal, err error) {
 	found := false
 	lock := func() error {
 		cells, targets := textCells(len(sealColumns))
@@ -88,7 +87,7 @@ func (m *Mirror) lockSeal(tx *gorm.DB) (last seal, err error) {
 	return last, nil
 }
 
-func (m *Mirror) writeSeal(tx *gorm.DB, last seal, sent *snapshot.Snapshot, work *plan) error {
+func (m *Mirror) writeSeal(tx *database.Tx, last seal, sent *snapshot.Snapshot, work *plan) error {
 	// A repair of the sealed hash does not push the older ones out.
 	history := slices.Compact(append([]string{sent.Hash}, last.history...))
 	history = history[:min(len(history), m.options.History)]

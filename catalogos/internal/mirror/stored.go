@@ -10,8 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -75,7 +73,7 @@ func storedQuery(fromYear int, parts []part) (statement string, args []any) {
 	return strings.Join(selects, " UNION ALL "), args
 }
 
-func readStored(db *gorm.DB, fromYear int, parts ...part) (stored, error) {
+func readStored(db *database.Tx, fromYear int, parts ...part) (stored, error) {
 	builder, err := canonicalizer.NewBuilder(canonicalizer.V2)
 	if err != nil {
 		return stored{}, err

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -16,7 +14,7 @@ import (
 // batchSize is the most rows that one statement writes.
 const batchSize = 500
 
-func (p *plan) write(tx *gorm.DB, forUpdate string) error {
+func (p *plan) write(tx *database.Tx, forUpdate string) error {
 	if err := p.lockRoomTypes(tx, forUpdate); err != nil {
 		return err
 	}
@@ -34,7 +32,7 @@ func (p *plan) write(tx *gorm.DB, forUpdate string) error {
 // lockRoomTypes takes at once, and in the order that sales do, the room types that the writes would
 // lock one by one: those that change, and through its foreign key that of each new price. A changed
 // amount needs none, so it never waits for a sale.
-func (p *plan) lockRoomTypes(tx *gorm.DB, forUpdate string) error {
+func (p *plan) lockRoomTypes(tx *database.Tx, forUpdate string) error {
 	var ids []int
 	for _, s := range p.steps {
 		for _, c := range s.changes {

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/deploy/internal/trial"
 	"github.com/espejo-replica/espejo/gateway/client"
 	"github.com/espejo-replica/espejo/gateway/client/catalogos"
@@ -201,7 +199,7 @@ func (s *story) priceEdited(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
-	err = db.Write(ctx, func(tx *gorm.DB) error {
+	err = db.Write(ctx, func(tx *database.Tx) error {
 		return tx.Exec("UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 31 WHERE idTipoHabitacion = 1").Error
 	})
 	if err != nil {

@@ -205,7 +205,7 @@ func TestAMySQLSourceIsOneConsistentRead(t *testing.T) {
 	lock := "'" + private.Config.Database + "'"
 	private.Exec(t, "RENAME TABLE rsv_paquete TO paquetes")
 	private.Exec(t, "CREATE VIEW rsv_paquete AS SELECT * FROM paquetes WHERE GET_LOCK("+lock+", 60) = 1")
-	pool, err := private.Read(t.Context()).DB()
+	pool, err := private.Read(t.Context()).DB.DB()
 	require.NoError(t, err)
 	holder, err := pool.Conn(t.Context())
 	require.NoError(t, err)

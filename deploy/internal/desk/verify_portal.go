@@ -6,8 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -31,7 +29,7 @@ func (v *verification) searchPortal(ctx context.Context) error {
 		return ctx.Err()
 	}
 	defer func() { _ = db.Close() }()
-	return db.Snapshot(ctx, func(tx *gorm.DB) error {
+	return db.Snapshot(ctx, func(tx *database.Tx) error {
 		totals := &portalTotals{Highest: map[string]int64{}}
 		v.report.totals.Portal = totals
 		for _, p := range pointerColumns {
@@ -73,7 +71,7 @@ func (v *verification) openPortal(ctx context.Context) (*database.DB, error) {
 	return db, nil
 }
 
-func (v *verification) addUnlisted(tx *gorm.DB) error {
+func (v *verification) addUnlisted(tx *database.Tx) error {
 	slices.Sort(v.listed)
 	rows, err := tx.Raw(`SELECT idReservacionPrivado, idReservacion, reservacionEstado, reservacionMaestro,
 		reservacionVersionReplica, COALESCE(reservacionHashReplica, '')

@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"go.uber.org/zap"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -144,7 +143,7 @@ func addMembers(ctx context.Context, source settings.Source) error {
 	if err := portal.CreateIfEmpty(ctx, db); err != nil {
 		return err
 	}
-	return db.Write(ctx, func(tx *gorm.DB) error {
+	return db.Write(ctx, func(tx *database.Tx) error {
 		var known int64
 		if err := tx.Table(portal.Members).Count(&known).Error; err != nil || known > 0 {
 			return err

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/settings"
 )
@@ -19,7 +17,7 @@ func Create(ctx context.Context, db *database.DB, key *Key, now time.Time) (secr
 	secret += randomHex(24)
 	key.ID, key.Created, key.hash = "key_"+randomHex(6), stamp(now), hashOf(secret)
 
-	err = db.Write(ctx, func(tx *gorm.DB) error {
+	err = db.Write(ctx, func(tx *database.Tx) error {
 		if err := joinIntegration(tx, key); err != nil {
 			return err
 		}
@@ -34,7 +32,7 @@ func Create(ctx context.Context, db *database.DB, key *Key, now time.Time) (secr
 }
 
 // joinIntegration finds the key's integration or makes it. Of two that make it at once, one is run again.
-func joinIntegration(tx *gorm.DB, key *Key) error {
+func joinIntegration(tx *database.Tx, key *Key) error {
 	var found struct {
 		ID         string
 		Suspendida bool
@@ -77,7 +75,7 @@ func List(ctx context.Context, db *database.DB) ([]Key, error) {
 
 // Revoke ends a key for good, and tells whether there is such a key. It may be repeated.
 func Revoke(ctx context.Context, db *database.DB, id string, now time.Time) (found bool, err error) {
-	err = db.Write(ctx, func(tx *gorm.DB) error {
+	err = db.Write(ctx, func(tx *database.Tx) error {
 		if err := tx.Exec("UPDATE espejo_claves SET revocada = ? WHERE id = ? AND revocada = ''", stamp(now), id).Error; err != nil {
 			return err
 		}
@@ -88,7 +86,7 @@ func Revoke(ctx context.Context, db *database.DB, id string, now time.Time) (fou
 
 // Suspend stops or resumes all the keys of an integration, and tells whether there is one of that name.
 func Suspend(ctx context.Context, db *database.DB, name string, suspended bool) (found bool, err error) {
-	err = db.Write(ctx, func(tx *gorm.DB) error {
+	err = db.Write(ctx, func(tx *database.Tx) error {
 		if err := tx.Exec("UPDATE espejo_integraciones SET suspendida = ? WHERE nombre = ?", suspended, name).Error; err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func NewQueue(db *database.DB, channel string, transport Transport, log *zap.Log
 }
 
 // Add stores a parcel in the caller's transaction. Call Wake once that is committed.
-func (q *Queue) Add(tx *gorm.DB, parcel Parcel) error {
+func (q *Queue) Add(tx *database.Tx, parcel Parcel) error {
 	// What waits for the server is tried first, so that "resolved" never overtakes the alarm.
 	if err := q.hurry(tx.Where("rechazado = 0")); err != nil {
 		return err
@@ -74,7 +74,7 @@ func (q *Queue) hurry(tx *gorm.DB) error {
 
 // Run sends until ctx ends. It begins by trying everything again: a restart often brings mended settings.
 func (q *Queue) Run(ctx context.Context) {
-	err := q.db.Write(ctx, q.hurry)
+	err := q.db.Write(ctx, func(tx *database.Tx) error { return q.hurry(tx.DB) })
 	for ctx.Err() == nil {
 		if err != nil && !database.Transient(err) {
 			q.log.Warn("cannot read the queue of notices", zap.Error(err))
@@ -115,8 +115,8 @@ type claimed struct {
 }
 
 func (q *Queue) claim(ctx context.Context) (parcel claimed, found bool, err error) {
-	due := func(tx *gorm.DB) *gorm.DB {
-		return q.parcels(tx).Where("intentarEn <= " + q.db.Now() + " AND leaseHasta <= " + q.db.Now())
+	due := func(tx *database.Tx) *gorm.DB {
+		return q.parcels(tx.DB).Where("intentarEn <= " + q.db.Now() + " AND leaseHasta <= " + q.db.Now())
 	}
 	for !found {
 		var ids []int64
@@ -124,7 +124,7 @@ func (q *Queue) claim(ctx context.Context) (parcel claimed, found bool, err erro
 			return parcel, false, err
 		}
 		parcel.id = ids[0]
-		err := q.db.Write(ctx, func(tx *gorm.DB) error {
+		err := q.db.Write(ctx, func(tx *database.Tx) error {
 			taken := due(tx).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease)))
 			if found = taken.RowsAffected == 1; !found {
 				return taken.Error // another copy was first
@@ -154,8 +154,8 @@ func (q *Queue) send(ctx context.Context, parcel claimed) error {
 		for ticks := time.Tick(lease / 3); ; {
 			select {
 			case <-ticks:
-				_ = q.db.Write(sending, func(tx *gorm.DB) error { // at worst, the parcel is sent twice
-					return q.parcels(tx).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease))).Error
+				_ = q.db.Write(sending, func(tx *database.Tx) error { // at worst, the parcel is sent twice
+					return q.parcels(tx.DB).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease))).Error
 				})
 			case <-sending.Done():
 				return
@@ -184,19 +184,19 @@ func (q *Queue) settle(ctx context.Context, parcel claimed, failure error) error
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease/2)
 	defer cancel()
-	return q.db.Write(ctx, func(tx *gorm.DB) error {
+	return q.db.Write(ctx, func(tx *database.Tx) error {
 		if over {
 			return tx.Exec("DELETE FROM espejo_avisos WHERE id = ?", parcel.id).Error
 		}
 		later := gorm.Expr(q.db.NowPlus(pause))
-		err := q.parcels(tx).Where("id = ?", parcel.id).Updates(map[string]any{
+		err := q.parcels(tx.DB).Where("id = ?", parcel.id).Updates(map[string]any{
 			"intentarEn": later, "leaseHasta": gorm.Expr(q.db.Now()), "rechazado": refused, "fallo": incident.Cut(failure.Error(), 1000),
 		}).Error
 		if err != nil || refused {
 			return err
 		}
 		// The server is away: one failed attempt speaks for all that wait.
-		return q.parcels(tx).Where("intentarEn <= "+q.db.Now()).Update("intentarEn", later).Error
+		return q.parcels(tx.DB).Where("intentarEn <= "+q.db.Now()).Update("intentarEn", later).Error
 	})
 }
 
@@ -209,9 +209,9 @@ type Backlog struct {
 
 // Backlog counts the parcels that wait.
 func (q *Queue) Backlog(ctx context.Context) (backlog Backlog, err error) {
-	if err := q.parcels(q.db.Read(ctx)).Count(&backlog.Count).Error; err != nil || backlog.Count == 0 {
+	if err := q.parcels(q.db.Read(ctx).DB).Count(&backlog.Count).Error; err != nil || backlog.Count == 0 {
 		return backlog, err
 	}
-	err = q.parcels(q.db.Read(ctx)).Where("fallo <> ''").Order("id DESC").Limit(1).Select("fallo").Scan(&backlog.Failure).Error
+	err = q.parcels(q.db.Read(ctx).DB).Where("fallo <> ''").Order("id DESC").Limit(1).Select("fallo").Scan(&backlog.Failure).Error
 	return backlog, err
 }

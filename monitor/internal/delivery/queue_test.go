@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
-	"gorm.io/gorm"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
 	"github.com/espejo-replica/espejo/monitor/internal/notice"
@@ -55,7 +55,7 @@ func (p *post) Send(_ context.Context, parcel delivery.Parcel) error {
 func (p *post) add(destinations ...string) {
 	p.t.Helper()
 	for _, to := range destinations {
-		require.NoError(p.t, p.db.Write(p.t.Context(), func(tx *gorm.DB) error { return p.Add(tx, delivery.NewParcel(to, notice.Message{})) }))
+		require.NoError(p.t, p.db.Write(p.t.Context(), func(tx *database.Tx) error { return p.Add(tx, delivery.NewParcel(to, notice.Message{})) }))
 	}
 }
 
@@ -84,7 +84,7 @@ func (p *post) backlog() delivery.Backlog {
 func TestAParcelIsKeptWholeUntilItIsTaken(t *testing.T) {
 	each(t, func(t *testing.T, p *post) {
 		parcel := delivery.NewParcel("a", notice.Message{Subject: "año 🙂", Text: "'?\\\n", HTML: "<p>@x"})
-		require.NoError(t, p.db.Write(t.Context(), func(tx *gorm.DB) error { return p.Add(tx, parcel) }))
+		require.NoError(t, p.db.Write(t.Context(), func(tx *database.Tx) error { return p.Add(tx, parcel) }))
 		p.answer = func(got delivery.Parcel) error {
 			require.Equal(t, parcel, got)
 			require.EqualValues(t, 1, p.backlog().Count)

@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
@@ -35,7 +36,7 @@ func (s *Store) Silence(ctx context.Context, f Filter, span time.Duration) (int,
 
 func (s *Store) change(ctx context.Context, f Filter, columns map[string]any) (int, error) {
 	var count int64
-	err := s.write(ctx, func(tx *gorm.DB) error {
+	err := s.write(ctx, func(tx *database.Tx) error {
 		// Counted apart: MySQL does not count a row that already had these values.
 		if err := s.filtered(tx, f).Where("resueltaEn = 0").Count(&count).Error; err != nil {
 			return err
@@ -76,7 +77,7 @@ func silencedUntil(rules []silenceRow, report *incident.Report) (until int64) {
 func (s *Store) SilenceCode(ctx context.Context, code incident.Code, subject string, span time.Duration) (int, error) {
 	key := incident.Report{Code: code, Subject: subject}.Bounded()
 	rule := silenceRow{Code: key.Code, Subject: key.Subject, Until: s.clock.Now().Add(span).UnixMilli()}
-	err := s.write(ctx, func(tx *gorm.DB) error {
+	err := s.write(ctx, func(tx *database.Tx) error {
 		err := tx.Delete(&silenceRow{}, "codigo = ? AND (sujeto = ? OR ? = '')", rule.Code, rule.Subject, rule.Subject).Error
 		if err != nil || span == 0 {
 			return err

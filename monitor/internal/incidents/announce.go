@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
@@ -47,7 +48,7 @@ type debt struct {
 type Due struct {
 	store *Store
 	// Tx also records them as told, so what is queued in it is queued exactly once.
-	Tx    *gorm.DB
+	Tx    *database.Tx
 	now   int64
 	debts []debt
 }
@@ -62,7 +63,7 @@ func (s *Store) Announce(ctx context.Context, tell func(Due) error) (waiting boo
 	if err != nil || len(due.debts) == 0 {
 		return waiting, err
 	}
-	err = s.write(ctx, func(tx *gorm.DB) error {
+	err = s.write(ctx, func(tx *database.Tx) error {
 		if due, waiting, err = s.due(tx); err != nil || len(due.debts) == 0 {
 			return err
 		}
@@ -74,7 +75,7 @@ func (s *Store) Announce(ctx context.Context, tell func(Due) error) (waiting boo
 	return waiting, err
 }
 
-func (s *Store) due(tx *gorm.DB) (due Due, waiting bool, err error) {
+func (s *Store) due(tx *database.Tx) (due Due, waiting bool, err error) {
 	due = Due{store: s, Tx: tx, now: s.clock.Now().UnixMilli()}
 	var all []debt
 	err = tx.Raw(`SELECT aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest

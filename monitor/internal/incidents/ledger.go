@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"gorm.io/gorm"
-
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
@@ -21,7 +20,7 @@ type ledger struct {
 	cleared  []int64
 }
 
-func openLedger(tx *gorm.DB, events []incident.Event, now int64, timing Timing) (*ledger, error) {
+func openLedger(tx *database.Tx, events []incident.Event, now int64, timing Timing) (*ledger, error) {
 	l := &ledger{now: now, timing: timing, open: map[string]map[string]*row{}, repeated: map[int64]*row{}}
 	var signatures []string
 	for _, event := range events {
@@ -108,7 +107,7 @@ func (l *ledger) clear(clearance *incident.Clearance, rows map[string]*row) {
 }
 
 // save inserts last: a signature that was cleared and came back must be free by then.
-func (l *ledger) save(tx *gorm.DB) error {
+func (l *ledger) save(tx *database.Tx) error {
 	for _, id := range slices.Sorted(maps.Keys(l.repeated)) {
 		err := tx.Select("mensaje", "contexto", "veces", "ultimaEn", "aviso", "avisarEn").Updates(l.repeated[id]).Error
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
@@ -27,8 +28,8 @@ type Filter struct {
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
-func (s *Store) filtered(tx *gorm.DB, f Filter) *gorm.DB {
-	tx = tx.Model(&row{})
+func (s *Store) filtered(session *database.Tx, f Filter) *gorm.DB {
+	tx := session.Model(&row{})
 	if f.State != Resolved && (f.State != "" || !f.All) {
 		tx = tx.Where("resueltaEn = 0")
 	}

@@ -6,8 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"gorm.io/gorm"
-
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
@@ -28,7 +27,7 @@ func (s *Store) Record(ctx context.Context, batch incident.Batch) error {
 			return err
 		}
 	}
-	err := s.write(ctx, func(tx *gorm.DB) error {
+	err := s.write(ctx, func(tx *database.Tx) error {
 		now := s.clock.Now().UnixMilli()
 		if fresh, err := advance(tx, batch, now); err != nil || !fresh {
 			return err
@@ -53,7 +52,7 @@ func (s *Store) Record(ctx context.Context, batch incident.Batch) error {
 }
 
 // advance notes the batch's number, and tells whether it is new.
-func advance(tx *gorm.DB, batch incident.Batch, now int64) (bool, error) {
+func advance(tx *database.Tx, batch incident.Batch, now int64) (bool, error) {
 	if batch.Sender == "" {
 		return true, nil
 	}
@@ -70,7 +69,7 @@ func advance(tx *gorm.DB, batch incident.Batch, now int64) (bool, error) {
 }
 
 // clearable finds the unresolved incidents that some clearance among events matches.
-func clearable(tx *gorm.DB, events []incident.Event) ([]*row, error) {
+func clearable(tx *database.Tx, events []incident.Event) ([]*row, error) {
 	bySubject, codes := map[string][]*incident.Clearance{}, map[incident.Code]bool{}
 	for _, event := range events {
 		if event.Clear != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 )
@@ -40,8 +38,8 @@ func NewStore(db *database.DB, clock clock.Clock, timing Timing) *Store {
 }
 
 // write takes the one lock that all writers of incidents share, so work sees no rival and no deadlock.
-func (s *Store) write(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return s.db.Write(ctx, func(tx *gorm.DB) error {
+func (s *Store) write(ctx context.Context, work func(tx *database.Tx) error) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		var turn int
 		if err := tx.Raw("SELECT id FROM espejo_incidencias_turno WHERE id = 1" + s.db.ForUpdate()).Scan(&turn).Error; err != nil {
 			return fmt.Errorf("lock incidents: %w", err)
@@ -54,7 +52,9 @@ func (s *Store) write(ctx context.Context, work func(tx *gorm.DB) error) error {
 func (s *Store) Writable(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, writableTimeout)
 	defer cancel()
-	return s.write(ctx, func(tx *gorm.DB) error { return tx.Exec("UPDATE espejo_incidencias SET veces = 0 WHERE id = 0").Error })
+	return s.write(ctx, func(tx *database.Tx) error {
+		return tx.Exec("UPDATE espejo_incidencias SET veces = 0 WHERE id = 0").Error
+	})
 }
 
 // Purge deletes what was resolved over 90 days ago, and the bookkeeping that is as stale.
@@ -63,7 +63,7 @@ func (s *Store) Purge(ctx context.Context) error {
 	limit := now.Add(-retention).UnixMilli()
 	for {
 		var ids []int64
-		err := s.write(ctx, func(tx *gorm.DB) error {
+		err := s.write(ctx, func(tx *database.Tx) error {
 			err := tx.Model(&row{}).Where("resueltaEn > 0 AND resueltaEn < ?", limit).Limit(chunk).Pluck("id", &ids).Error
 			if err != nil || len(ids) == 0 {
 				return err
@@ -77,7 +77,7 @@ func (s *Store) Purge(ctx context.Context) error {
 			break
 		}
 	}
-	return s.write(ctx, func(tx *gorm.DB) error {
+	return s.write(ctx, func(tx *database.Tx) error {
 		if err := tx.Delete(&sender{}, "vistoEn < ?", limit).Error; err != nil {
 			return err
 		}

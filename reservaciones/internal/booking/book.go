@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/money"
@@ -46,7 +44,7 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 		return view{}, err
 	}
 	var sold store.Reservation
-	repeat, err := e.once(ctx, i, func(tx *gorm.DB) (err error) {
+	repeat, err := e.once(ctx, i, func(tx *database.Tx) (err error) {
 		sold, err = e.sell(tx, c, o)
 		return err
 	})
@@ -67,7 +65,7 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 }
 
 // sell is a sale's transaction, after the claim of its key.
-func (e *Engine) sell(tx *gorm.DB, c call, o order) (store.Reservation, error) {
+func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, error) {
 	member, err := e.admit(tx, o)
 	if err != nil {
 		return store.Reservation{}, err
@@ -85,7 +83,7 @@ func (e *Engine) sell(tx *gorm.DB, c call, o order) (store.Reservation, error) {
 }
 
 // admit makes the checks that need no lock. Only a quote may come without a member.
-func (e *Engine) admit(tx *gorm.DB, o order) (store.Member, error) {
+func (e *Engine) admit(tx *database.Tx, o order) (store.Member, error) {
 	if err := o.stay.allowed(e.Clock.Now(), envelope.ErrNotAllowed); err != nil {
 		return store.Member{}, err
 	}
@@ -101,7 +99,7 @@ func (e *Engine) admit(tx *gorm.DB, o order) (store.Member, error) {
 }
 
 // bill checks an order against the catalogue and the stock, and prices it.
-func (e *Engine) bill(tx *gorm.DB, o order) (bill, error) {
+func (e *Engine) bill(tx *database.Tx, o order) (bill, error) {
 	cited, err := o.selection().read(tx, e.Clock.Now().Year())
 	if err != nil {
 		return bill{}, err
@@ -125,7 +123,7 @@ func (e *Engine) bill(tx *gorm.DB, o order) (bill, error) {
 	return b, nil
 }
 
-func inStock(tx *gorm.DB, cited catalogue, o order) error {
+func inStock(tx *database.Tx, cited catalogue, o order) error {
 	free, err := freeRooms(tx, cited.roomTypes, o.stay)
 	if err != nil {
 		return err
@@ -140,7 +138,7 @@ func inStock(tx *gorm.DB, cited catalogue, o order) error {
 }
 
 // save stores the booking with its mark and its owner.
-func (e *Engine) save(tx *gorm.DB, c call, r *store.Reservation, online bool) error {
+func (e *Engine) save(tx *database.Tx, c call, r *store.Reservation, online bool) error {
 	if err := store.Insert(e.Writes, tx, r); err != nil {
 		return err
 	}

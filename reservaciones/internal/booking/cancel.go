@@ -5,8 +5,7 @@ import (
 	"errors"
 	"strconv"
 
-	"gorm.io/gorm"
-
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
@@ -19,7 +18,7 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 		repeat bool
 		mark   outbox.Mark
 	)
-	err := e.write(ctx, func(tx *gorm.DB) error {
+	err := e.write(ctx, func(tx *database.Tx) error {
 		s, header, err := e.lockSale(tx, c)
 		if repeat = s.state == store.Cancelled; repeat || err != nil {
 			return err

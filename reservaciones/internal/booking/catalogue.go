@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
 )
@@ -65,14 +63,14 @@ const (
 )
 
 // readActive reads every active row, with its prices from a year on.
-func readActive(tx *gorm.DB, year int) (catalogue, error) {
+func readActive(tx *database.Tx, year int) (catalogue, error) {
 	return readCatalogue(tx, roomTypeQuery+" WHERE h.tipoHabitacionEstado = 'Activo'"+union+
 		packageQuery+" WHERE h.paqueteEstado = 'Activo'"+union+
 		extraQuery+" WHERE h.extraEstado = 'Activo'", year, year, year)
 }
 
 // read gives the selected rows in any state, with their prices from a year on.
-func (s selection) read(tx *gorm.DB, year int) (catalogue, error) {
+func (s selection) read(tx *database.Tx, year int) (catalogue, error) {
 	roomTypes := database.List(s.roomTypes)
 	query, args := roomTypeQuery+" WHERE h.idTipoHabitacion IN "+roomTypes, []any{year}
 	if s.packages != nil {
@@ -86,7 +84,7 @@ func (s selection) read(tx *gorm.DB, year int) (catalogue, error) {
 	return readCatalogue(tx, query, args...)
 }
 
-func readCatalogue(tx *gorm.DB, query string, args ...any) (catalogue, error) {
+func readCatalogue(tx *database.Tx, query string, args ...any) (catalogue, error) {
 	var (
 		lists                              = [3]map[int]*item{{}, {}, {}}
 		list, id                           int

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -101,7 +100,7 @@ func (e *Engine) fail(c *gin.Context, err error) {
 
 // write runs a transaction. A member is told that the agenda is busy only after a whole LockWait:
 // neither for a deadlock, nor after queueing for longer behind others who wait.
-func (e *Engine) write(ctx context.Context, work func(tx *gorm.DB) error) error {
+func (e *Engine) write(ctx context.Context, work func(tx *database.Tx) error) error {
 	deadline := time.Now().Add(e.LockWait)
 	select {
 	case e.writers <- struct{}{}:

@@ -9,7 +9,6 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
@@ -33,8 +32,8 @@ var errClaimed = errors.New("the key is in use")
 
 // once runs work in the transaction that claims the intent's key, so a refusal leaves the key free.
 // If the key was used before, it runs nothing and returns the repeat's answer.
-func (e *Engine) once(ctx context.Context, i intent, work func(tx *gorm.DB) error) (repeat *view, err error) {
-	err = e.write(ctx, func(tx *gorm.DB) error {
+func (e *Engine) once(ctx context.Context, i intent, work func(tx *database.Tx) error) (repeat *view, err error) {
+	err = e.write(ctx, func(tx *database.Tx) error {
 		_, err := database.Exec(tx, "INSERT INTO espejo_intenciones (integracion, llave, huella, idReservacion) VALUES (?, ?, ?, ?)",
 			i.Integration, i.IdempotencyKey, i.fingerprint, sql.NullInt64{Int64: int64(i.booking), Valid: i.booking != 0})
 		if database.Duplicate(err) {
@@ -65,7 +64,7 @@ type claim struct {
 	sale
 }
 
-func findClaim(tx *gorm.DB, i intent) (found claim, err error) {
+func findClaim(tx *database.Tx, i intent) (found claim, err error) {
 	err = database.Each(tx, `SELECT i.huella, COALESCE(made.idReservacion, paid.idReservacion, 0), COALESCE(made.idReplicacion, paid.idReplicacion, 0)
 		FROM espejo_intenciones i LEFT JOIN espejo_ventas made ON made.integracion = i.integracion AND made.llave = i.llave
 		LEFT JOIN espejo_ventas paid ON paid.idReservacion = i.idReservacion WHERE i.integracion = ? AND i.llave = ?`,

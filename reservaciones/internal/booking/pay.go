@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/money"
@@ -57,7 +55,7 @@ func (e *Engine) pay(ctx context.Context, c call) (view, error) {
 		s      sale
 		header store.Header
 	)
-	repeat, err := e.once(ctx, i, func(tx *gorm.DB) (err error) {
+	repeat, err := e.once(ctx, i, func(tx *database.Tx) (err error) {
 		if s, header, err = e.lockSale(tx, c); err != nil {
 			return err
 		}
@@ -96,7 +94,7 @@ func (s sale) payable() error {
 }
 
 // record stores a payment. One of the wrong amount stays in review until the right one is confirmed.
-func (s *sale) record(tx *gorm.DB, p payment, due money.Cents) error {
+func (s *sale) record(tx *database.Tx, p payment, due money.Cents) error {
 	if p.Amount != due {
 		p.State = paymentInReview
 	}

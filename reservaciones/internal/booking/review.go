@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -104,7 +102,7 @@ func (e *Engine) follow(ctx context.Context, paid paidSale, forgotten string) er
 		next = reported
 	}
 	var moved int64
-	err := e.write(ctx, func(tx *gorm.DB) error {
+	err := e.write(ctx, func(tx *database.Tx) error {
 		result := tx.Exec("UPDATE espejo_ventas SET vigilancia = ? WHERE idReservacion = ? AND vigilancia = ?", next, paid.id, paid.watch)
 		moved = result.RowsAffected
 		return result.Error

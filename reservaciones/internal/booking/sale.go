@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
@@ -32,7 +30,7 @@ func bookingID(text string) int {
 }
 
 // findSale returns one of an integration's own bookings, or envelope.ErrNoBooking.
-func findSale(tx *gorm.DB, integration string, id int) (s sale, err error) {
+func findSale(tx *database.Tx, integration string, id int) (s sale, err error) {
 	err = database.Each(tx, `SELECT v.idReservacion, v.idReplicacion, v.pago, r.reservacionEstado, r.reservacionNoPrivado, COALESCE(m.replicacionEstado, '')
 		FROM espejo_ventas v JOIN rsv_reservacion r ON r.idReservacion = v.idReservacion
 		LEFT JOIN rsv_replicacion m ON m.idReplicacion = v.idReplicacion WHERE v.idReservacion = ? AND v.integracion = ?`,
@@ -47,7 +45,7 @@ func findSale(tx *gorm.DB, integration string, id int) (s sale, err error) {
 }
 
 // lockSale is findSale under the reservation's lock, which it takes only for the booking's owner.
-func (e *Engine) lockSale(tx *gorm.DB, c call) (sale, store.Header, error) {
+func (e *Engine) lockSale(tx *database.Tx, c call) (sale, store.Header, error) {
 	if _, err := findSale(tx, c.Integration, c.booking); err != nil {
 		return sale{}, store.Header{}, err
 	}
@@ -79,7 +77,7 @@ func (e *Engine) read(ctx context.Context, c call) (view, error) {
 }
 
 func (e *Engine) load(ctx context.Context, integration string, id int) (booking view, err error) {
-	err = e.Reads.Snapshot(ctx, func(tx *gorm.DB) error {
+	err = e.Reads.Snapshot(ctx, func(tx *database.Tx) error {
 		s, err := findSale(tx, integration, id)
 		if err != nil {
 			return err

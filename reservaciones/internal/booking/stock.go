@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
@@ -27,7 +25,7 @@ const occupancyQuery = `SELECT h.idTipoHabitacion, h.reservacionHabitacionFechaL
 	GROUP BY 2, 3, 1`
 
 // freeRooms gives each room type's stock on the stay's worst night.
-func freeRooms(tx *gorm.DB, roomTypes map[int]*item, s stay) (map[int]int, error) {
+func freeRooms(tx *database.Tx, roomTypes map[int]*item, s stay) (map[int]int, error) {
 	nights := make([]string, s.nights())
 	for i := range nights {
 		nights[i] = day(s.night(i))
@@ -112,7 +110,7 @@ func queriedStay(query url.Values, now time.Time) (stay, error) {
 	return s, s.allowed(now, envelope.ErrBadQuery)
 }
 
-func activeRoomTypes(tx *gorm.DB) (map[int]*item, error) {
+func activeRoomTypes(tx *database.Tx) (map[int]*item, error) {
 	roomTypes := map[int]*item{}
 	var row item
 	err := database.Each(tx, `SELECT idTipoHabitacion, tipoHabitacionAlias, COALESCE(tipoHabitacionOrden, ''), tipoHabitacionCantidad

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -87,14 +85,14 @@ func (c *change) apply(ctx context.Context) error {
 }
 
 // insert relies on the pointer's unique index: of two that race, one starts again and finds the row.
-func (c *change) insert(tx *gorm.DB) error {
+func (c *change) insert(tx *database.Tx) error {
 	fresh := store.Reservation{Header: c.sealed(), Rooms: mergeRooms(nil, c.sent.Rooms)}
 	err := store.Insert(c.DB, tx, &fresh)
 	c.stored = fresh.Header
 	return err
 }
 
-func (c *change) update(tx *gorm.DB) error {
+func (c *change) update(tx *database.Tx) error {
 	locked, err := store.LockWhole(c.DB, tx, c.stored.ID)
 	if errors.Is(err, store.ErrNotFound) || err == nil && locked.Pointer != c.sent.Pointer {
 		return database.ErrRaced

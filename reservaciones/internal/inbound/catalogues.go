@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -62,7 +60,7 @@ func (c *citations) countKnown() (sum string, args []any) {
 }
 
 // unknown removes the ids that exist.
-func (c *citations) unknown(q *gorm.DB) (*citations, error) {
+func (c *citations) unknown(q *database.Tx) (*citations, error) {
 	for _, list := range c.lists() {
 		known, err := database.Ints(q, "SELECT "+list.column+" FROM "+list.table+" WHERE "+list.column+" IN "+database.List(*list.ids)+" ORDER BY 1")
 		if err != nil {

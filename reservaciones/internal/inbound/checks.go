@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
@@ -35,7 +33,7 @@ type (
 
 // find makes checks 1 and 2, and counts the ids of check 6, in one statement. That is all that an
 // obsolete snapshot costs.
-func (c *change) find(q *gorm.DB) error {
+func (c *change) find(q *database.Tx) error {
 	var (
 		memberID, known int
 		number, found   string
@@ -64,7 +62,7 @@ func (c *change) find(q *gorm.DB) error {
 }
 
 // admit makes checks 3 to 6. They run again under the row's lock before it is written.
-func (c *change) admit(q *gorm.DB) error {
+func (c *change) admit(q *database.Tx) error {
 	if c.stored.ID == 0 {
 		if err := c.noVerdictIsDue(q); err != nil { // 3
 			return err
@@ -87,14 +85,14 @@ func (c *change) admit(q *gorm.DB) error {
 }
 
 // noVerdictIsDue holds back a snapshot that may have overtaken the verdict which sets its pointer.
-func (c *change) noVerdictIsDue(q *gorm.DB) error {
+func (c *change) noVerdictIsDue(q *database.Tx) error {
 	if due, err := outbox.VerdictIsDue(q, c.memberID); err != nil || !due {
 		return err
 	}
 	return errPortalIsMaster.Sayf("La membresía tiene una reservación del portal que espera su veredicto. Reintente después de enviarlo.")
 }
 
-func (c *change) privateIsMaster(q *gorm.DB) error {
+func (c *change) privateIsMaster(q *database.Tx) error {
 	if c.stored.Master == store.Private {
 		return nil
 	}
@@ -138,7 +136,7 @@ func (c *change) sameMember() error {
 		Sayf("Llegó con la membresía %s, pero ese id es de la reservación %d del portal, que pertenece a otra.", c.sent.MemberNumber, c.stored.ID)
 }
 
-func (c *change) cataloguesKnown(q *gorm.DB) error {
+func (c *change) cataloguesKnown(q *database.Tx) error {
 	if c.allKnown {
 		return nil
 	}

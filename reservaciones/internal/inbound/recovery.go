@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -52,7 +50,7 @@ func sweep(ctx context.Context, db *database.DB, dryRun bool, assignments, condi
 	}
 	for batch := range slices.Chunk(ids, sweepRows) {
 		var rows int64
-		if err := db.Write(ctx, func(tx *gorm.DB) error {
+		if err := db.Write(ctx, func(tx *database.Tx) error {
 			result := tx.Exec("UPDATE rsv_reservacion SET " + assignments + " WHERE idReservacion IN " + database.List(batch) + " AND " + condition)
 			rows = result.RowsAffected
 			return result.Error
@@ -74,7 +72,7 @@ func matching(ctx context.Context, db *database.DB, condition string) ([]int, er
 
 // Move gives the reservation with a private id to another member, and returns its portal id.
 func Move(ctx context.Context, db *database.DB, pointer int, memberNumber string) (int, error) {
-	return amend(ctx, db, pointer, func(tx *gorm.DB, header *store.Header) error {
+	return amend(ctx, db, pointer, func(tx *database.Tx, header *store.Header) error {
 		member, err := store.FindMember(tx, memberNumber)
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("the portal has no member with the number %q: add the member first", memberNumber)
@@ -87,14 +85,14 @@ func Move(ctx context.Context, db *database.DB, pointer int, memberNumber string
 // Unlink frees a private id, and returns the portal id of the reservation that had it.
 // That one stays as it is for its member, and only the portal knows it from then on.
 func Unlink(ctx context.Context, db *database.DB, pointer int) (int, error) {
-	return amend(ctx, db, pointer, func(_ *gorm.DB, header *store.Header) error {
+	return amend(ctx, db, pointer, func(_ *database.Tx, header *store.Header) error {
 		header.Pointer, header.Master, header.Seal = 0, store.Portal, store.Seal{}
 		return nil
 	})
 }
 
-func amend(ctx context.Context, db *database.DB, pointer int, change func(*gorm.DB, *store.Header) error) (id int, err error) {
-	err = db.Write(ctx, func(tx *gorm.DB) error {
+func amend(ctx context.Context, db *database.DB, pointer int, change func(*database.Tx, *store.Header) error) (id int, err error) {
+	err = db.Write(ctx, func(tx *database.Tx) error {
 		stored, err := store.LockByPointer(db, tx, store.Pointer(pointer))
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("no reservation has the private id %d: give the idReservacionPrivado, which is the subject of the E2 incident", pointer)

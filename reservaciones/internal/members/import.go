@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 )
@@ -35,7 +33,7 @@ func Import(ctx context.Context, db *database.DB, entries []Entry, dryRun bool) 
 	if dryRun {
 		transact = db.Snapshot
 	}
-	err = transact(ctx, func(tx *gorm.DB) error {
+	err = transact(ctx, func(tx *database.Tx) error {
 		added, updated, err := compare(tx, entries)
 		summary = Summary{len(added), len(updated), len(entries) - len(added) - len(updated)}
 		if err != nil || dryRun {
@@ -46,7 +44,7 @@ func Import(ctx context.Context, db *database.DB, entries []Entry, dryRun bool) 
 	return summary, err
 }
 
-func compare(tx *gorm.DB, entries []Entry) (added, updated []row, err error) {
+func compare(tx *database.Tx, entries []Entry) (added, updated []row, err error) {
 	var rows []row
 	if err := tx.Raw("SELECT idMembresia, membresiaNo, membresiaNombre, membresiaCorreo, membresiaEstado FROM wd_membresia").Scan(&rows).Error; err != nil {
 		return nil, nil, fmt.Errorf("read members: %w", err)
@@ -106,7 +104,7 @@ func replace(stored *string, given string) *string {
 	return &given
 }
 
-func write(tx *gorm.DB, added, updated []row) error {
+func write(tx *database.Tx, added, updated []row) error {
 	for _, member := range updated {
 		err := tx.Exec("UPDATE wd_membresia SET membresiaNombre = ?, membresiaCorreo = ?, membresiaEstado = ? WHERE idMembresia = ?",
 			member.Name, member.Email, member.State, member.ID).Error

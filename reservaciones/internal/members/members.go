@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -20,7 +18,7 @@ const active = "Activo"
 var ErrSharedEmail = errors.New("several members have this e-mail address")
 
 // ByNumber returns an active member, or envelope.ErrNoMember or ErrInactiveMember.
-func ByNumber(tx *gorm.DB, number string) (store.Member, error) {
+func ByNumber(tx *database.Tx, number string) (store.Member, error) {
 	member, err := store.FindMember(tx, number)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
@@ -35,7 +33,7 @@ func ByNumber(tx *gorm.DB, number string) (store.Member, error) {
 var uncertain = regexp.MustCompile(`[^[:ascii:]]|[%\\]`)
 
 // ByNumberOrEmail is ByNumber that also takes an address. It may return ErrSharedEmail.
-func ByNumberOrEmail(tx *gorm.DB, text string) (store.Member, error) {
+func ByNumberOrEmail(tx *database.Tx, text string) (store.Member, error) {
 	member, err := ByNumber(tx, text)
 	if !errors.Is(err, envelope.ErrNoMember) || !strings.Contains(text, "@") {
 		return member, err

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -45,7 +43,7 @@ type Mark struct {
 func (m Mark) Open() bool { return m.State == Pending || m.State == Leased }
 
 // Add queues a reservation, in the transaction that stores it. After the commit, call Outbox.Wake.
-func Add(db *database.DB, tx *gorm.DB, reservationID int) (markID int, err error) {
+func Add(db *database.DB, tx *database.Tx, reservationID int) (markID int, err error) {
 	markID, err = database.Insert(tx, "INSERT INTO rsv_replicacion (idReservacion, replicacionEstado, replicacionIntentos, replicacionFechaAlta)"+
 		" VALUES (?, ?, 0, "+db.Now()+")", reservationID, Pending)
 	if err != nil {
@@ -55,16 +53,16 @@ func Add(db *database.DB, tx *gorm.DB, reservationID int) (markID int, err error
 }
 
 // LockMarkOf returns a reservation's newest mark, locked against pollers, or ErrNoMark. Lock the reservation first.
-func LockMarkOf(db *database.DB, tx *gorm.DB, reservationID int) (Mark, error) {
+func LockMarkOf(db *database.DB, tx *database.Tx, reservationID int) (Mark, error) {
 	return newest(readMarks(tx, "idReservacion = ?"+db.ForUpdate(), reservationID))
 }
 
 // Discard closes a locked mark, so that it is never handed out.
-func Discard(db *database.DB, tx *gorm.DB, markID int, reason string) error {
+func Discard(db *database.DB, tx *database.Tx, markID int, reason string) error {
 	return closeMark(db, tx, markID, Discarded, text(reason), sql.NullString{})
 }
 
-func closeMark(db *database.DB, tx *gorm.DB, markID int, state string, message, fullTypes sql.NullString) error {
+func closeMark(db *database.DB, tx *database.Tx, markID int, state string, message, fullTypes sql.NullString) error {
 	_, err := database.Exec(tx, "UPDATE rsv_replicacion SET replicacionEstado = ?, replicacionMensaje = ?, replicacionTiposSinCupo = ?,"+
 		" replicacionLeaseHasta = NULL, replicacionFechaCierre = "+db.Now()+" WHERE idReplicacion = ?", state, message, fullTypes, markID)
 	if err != nil {
@@ -75,7 +73,7 @@ func closeMark(db *database.DB, tx *gorm.DB, markID int, state string, message, 
 
 func text(value string) sql.NullString { return sql.NullString{String: value, Valid: true} }
 
-func readMarks(tx *gorm.DB, where string, args ...any) (marks []Mark, err error) {
+func readMarks(tx *database.Tx, where string, args ...any) (marks []Mark, err error) {
 	var m Mark
 	err = database.Each(tx, "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos FROM rsv_replicacion WHERE "+where,
 		args, []any{&m.ID, &m.ReservationID, &m.State, &m.Attempts}, func() { marks = append(marks, m) })
@@ -105,7 +103,7 @@ func HasMark(states ...string) string {
 }
 
 // VerdictIsDue tells whether a member has an open mark that was handed out, and not yet given up on.
-func VerdictIsDue(q *gorm.DB, memberID int) (bool, error) {
+func VerdictIsDue(q *database.Tx, memberID int) (bool, error) {
 	// It is no join, so that it starts from the few open marks and not from the member's history.
 	found, err := database.Ints(q, "SELECT 1 FROM rsv_replicacion k WHERE "+isOpen+" AND replicacionIntentos BETWEEN 1 AND ?"+
 		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = ? LIMIT 1", tooManyAttempts-1, memberID)
@@ -117,7 +115,7 @@ func VerdictIsDue(q *gorm.DB, memberID int) (bool, error) {
 
 // lockMark locks a mark's reservation and then the mark. It gives ErrNoMark, or a header with no
 // id for a mark whose reservation was deleted with foreign keys off.
-func lockMark(db *database.DB, tx *gorm.DB, markID, reservationID int) (Mark, store.Header, error) {
+func lockMark(db *database.DB, tx *database.Tx, markID, reservationID int) (Mark, store.Header, error) {
 	header, err := store.Lock(db, tx, reservationID)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return Mark{}, header, err

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -37,7 +35,7 @@ func Unsettled(ctx context.Context, db *database.DB) (entries []Entry, err error
 
 // Retry queues a mark in Error again. It keeps its attempts: the private system may hold the booking.
 func Retry(ctx context.Context, db *database.DB, markID int) error {
-	return operate(ctx, db, markID, func(tx *gorm.DB, mark Mark, header store.Header) error {
+	return operate(ctx, db, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		switch {
 		case mark.State == Pending:
 			return nil
@@ -58,7 +56,7 @@ func Retry(ctx context.Context, db *database.DB, markID int) error {
 // GiveUp discards a mark and cancels its booking, unless the private system masters that. It
 // returns the reservation as it then stands, with no id if it no longer exists.
 func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header, err error) {
-	err = operate(ctx, db, markID, func(tx *gorm.DB, mark Mark, header store.Header) error {
+	err = operate(ctx, db, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		left = header
 		switch {
 		case mark.State == Discarded:
@@ -76,8 +74,8 @@ func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header
 	return left, err
 }
 
-func operate(ctx context.Context, db *database.DB, markID int, change func(*gorm.DB, Mark, store.Header) error) error {
-	err := db.Write(ctx, func(tx *gorm.DB) error {
+func operate(ctx context.Context, db *database.DB, markID int, change func(*database.Tx, Mark, store.Header) error) error {
+	err := db.Write(ctx, func(tx *database.Tx) error {
 		unlocked, err := newest(readMarks(tx, "idReplicacion = ?", markID))
 		if err != nil {
 			return err

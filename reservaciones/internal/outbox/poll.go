@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -111,7 +109,7 @@ func (o *Outbox) take(ctx context.Context, limit int) ([]item, error) {
 	var taken lease
 	for again := found[0] != 0; again; again = len(taken.items) == 0 && taken.unfit > 0 {
 		// The transaction ends with ctx, so a poller that hung up leases nothing.
-		err := o.DB.Write(ctx, func(tx *gorm.DB) (err error) {
+		err := o.DB.Write(ctx, func(tx *database.Tx) (err error) {
 			taken, err = o.lease(tx, limit)
 			return err
 		})
@@ -138,7 +136,7 @@ type lease struct {
 	reports []incident.Report
 }
 
-func (o *Outbox) lease(tx *gorm.DB, limit int) (lease, error) {
+func (o *Outbox) lease(tx *database.Tx, limit int) (lease, error) {
 	var taken lease
 	marks, err := o.lockDue(tx, limit)
 	if err != nil {
@@ -177,7 +175,7 @@ func (o *Outbox) lease(tx *gorm.DB, limit int) (lease, error) {
 	return taken, nil
 }
 
-func (o *Outbox) lockDue(tx *gorm.DB, limit int) ([]Mark, error) {
+func (o *Outbox) lockDue(tx *database.Tx, limit int) ([]Mark, error) {
 	var marks []Mark
 	for _, due := range o.dueConditions() {
 		found, err := readMarks(tx, due+" ORDER BY idReplicacion LIMIT ?"+o.DB.SkipLocked(), limit)
@@ -190,7 +188,7 @@ func (o *Outbox) lockDue(tx *gorm.DB, limit int) ([]Mark, error) {
 	return marks[:min(len(marks), limit)], nil
 }
 
-func reservationsOf(tx *gorm.DB, marks []Mark) (map[int]store.Reservation, error) {
+func reservationsOf(tx *database.Tx, marks []Mark) (map[int]store.Reservation, error) {
 	ids := make([]int, len(marks))
 	for i, mark := range marks {
 		ids[i] = mark.ReservationID

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/status"
@@ -45,7 +44,7 @@ func (o *Outbox) recordPoll(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), briefTimeout)
 	defer cancel()
 	last := o.lastPoll.Load()
-	if err := o.DB.Write(ctx, func(tx *gorm.DB) error {
+	if err := o.DB.Write(ctx, func(tx *database.Tx) error {
 		return tx.Exec("UPDATE espejo_sondeo SET ultimo = ? WHERE id = 1 AND ultimo < ?", last, last).Error
 	}); err != nil {
 		signal(o.polled) // for the next round; the watchdog logs a database that is down

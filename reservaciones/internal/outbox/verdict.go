@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -55,7 +53,7 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 	sent := verdict{mapped: o.Reverse}
 	err := payload.Read(body, &verdictShape, &sent, o.Limits(), o.Clock.Now().Location())
 	if err == nil {
-		err = o.DB.Write(ctx, func(tx *gorm.DB) error {
+		err = o.DB.Write(ctx, func(tx *database.Tx) error {
 			s = settlement{Outbox: o, verdict: sent}
 			return s.settle(tx)
 		})
@@ -79,7 +77,7 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 	return httpx.OK("", "Veredicto registrado.", result), nil
 }
 
-func (s *settlement) settle(tx *gorm.DB) (err error) {
+func (s *settlement) settle(tx *database.Tx) (err error) {
 	s.mark, s.header, err = lockMark(s.DB, tx, s.markID, s.reservationID)
 	if errors.Is(err, ErrNoMark) || err == nil && s.header.ID == 0 {
 		return errUnknownMark.With(settled{MarkID: s.markID, ReservationID: s.reservationID})
@@ -113,7 +111,7 @@ func (s *settlement) settle(tx *gorm.DB) (err error) {
 	return nil
 }
 
-func (s *settlement) reject(tx *gorm.DB) error {
+func (s *settlement) reject(tx *database.Tx) error {
 	s.raise(incident.NoRooms, "sin_cupo", "el sistema privado no tiene cupo del %s al %s, y quedó rechazada.", s.header.Arrival, s.header.Departure)
 	if err := s.nameMember(tx); err != nil {
 		return err
@@ -126,7 +124,7 @@ func (s *settlement) reject(tx *gorm.DB) error {
 }
 
 // accept stands whatever became of the mark, because the private system holds the booking.
-func (s *settlement) accept(tx *gorm.DB) error {
+func (s *settlement) accept(tx *database.Tx) error {
 	holders, err := database.Ints(tx, "SELECT idReservacion FROM rsv_reservacion WHERE idReservacionPrivado = ? AND idReservacion <> ?", s.pointer, s.header.ID)
 	if err != nil {
 		return fmt.Errorf("look for the remote id: %w", err)
@@ -159,7 +157,7 @@ func (s *settlement) accept(tx *gorm.DB) error {
 	return s.close(tx)
 }
 
-func (s *settlement) mapDetail(tx *gorm.DB) error {
+func (s *settlement) mapDetail(tx *database.Tx) error {
 	if len(s.mapping) == 0 {
 		return nil
 	}
@@ -177,7 +175,7 @@ func (s *settlement) mapDetail(tx *gorm.DB) error {
 	return store.SaveDetail(s.DB, tx, stored.ID, stored.Rooms, wanted)
 }
 
-func (s *settlement) close(tx *gorm.DB) error {
+func (s *settlement) close(tx *database.Tx) error {
 	var fullTypes sql.NullString
 	if closesAs[s.word] == NoRooms && s.fullTypes != nil {
 		fullTypes = text(strings.ReplaceAll(fmt.Sprint(s.fullTypes), " ", ","))
@@ -190,7 +188,7 @@ func (s *settlement) raise(code incident.Code, cause, format string, args ...any
 }
 
 // nameMember adds to the last report whom the front desk has to call.
-func (s *settlement) nameMember(tx *gorm.DB) error {
+func (s *settlement) nameMember(tx *database.Tx) error {
 	var number string
 	report := &s.reports[len(s.reports)-1]
 	return database.Each(tx, "SELECT membresiaNo FROM wd_membresia WHERE idMembresia = ?", []any{s.header.MemberID}, []any{&number}, func() {

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -32,7 +31,7 @@ type adjustment struct {
 
 // adjust gives a till sale its right amount, by an entry for the difference in points.
 func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents, reason string) (done adjustment, err error) {
-	err = db.Write(ctx, func(tx *gorm.DB) error {
+	err = db.Write(ctx, func(tx *database.Tx) error {
 		sale, err := findSale(tx, saleID)
 		if err != nil {
 			return err
@@ -60,7 +59,7 @@ func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents
 	return done, err
 }
 
-func findSale(tx *gorm.DB, id int) (sale entry, err error) {
+func findSale(tx *database.Tx, id int) (sale entry, err error) {
 	var found bool
 	err = database.Each(tx, "SELECT idMembresia, membresiaNo, importe, txAjustada FROM espejo_puntos WHERE tx = ?",
 		[]any{id}, []any{&sale.memberID, &sale.memberNumber, &sale.amount, &sale.adjusts}, func() { found = true })

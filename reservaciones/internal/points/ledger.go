@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
 )
@@ -28,7 +26,7 @@ type entry struct {
 func pointsFor(amount money.Cents) int64 { return int64(amount / 100) }
 
 // lockBalance returns a member's points. Its lock puts that member's entries in single file.
-func lockBalance(db *database.DB, tx *gorm.DB, memberID int) (int64, error) {
+func lockBalance(db *database.DB, tx *database.Tx, memberID int) (int64, error) {
 	balance, opened, err := readBalance(tx, memberID, db.ForUpdate())
 	if err == nil && !opened {
 		// If a rival opens it first, the duplicate key makes the transaction start again.
@@ -40,7 +38,7 @@ func lockBalance(db *database.DB, tx *gorm.DB, memberID int) (int64, error) {
 	return balance, nil
 }
 
-func readBalance(tx *gorm.DB, memberID int, lock string) (balance int64, opened bool, err error) {
+func readBalance(tx *database.Tx, memberID int, lock string) (balance int64, opened bool, err error) {
 	err = database.Each(tx, "SELECT saldo FROM espejo_saldos WHERE idMembresia = ?"+lock,
 		[]any{memberID}, []any{&balance}, func() { opened = true })
 	return balance, opened, err
@@ -49,7 +47,7 @@ func readBalance(tx *gorm.DB, memberID int, lock string) (balance int64, opened 
 var errFolioUsed = errors.New("the sale is in the ledger already")
 
 // appendTo stores the entry and moves the balance, which must be locked. It may return errFolioUsed.
-func (e entry) appendTo(tx *gorm.DB) (id int, err error) {
+func (e entry) appendTo(tx *database.Tx) (id int, err error) {
 	id, err = database.Insert(tx, `INSERT INTO espejo_puntos (integracion, idExterno, txAjustada, motivo, idMembresia, membresiaNo, importe, puntos)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, e.integration, e.folio, e.adjusts, e.reason, e.memberID, e.memberNumber, e.amount, e.points)
 	if database.Duplicate(err) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -116,7 +115,7 @@ func (t Till) original(ctx context.Context, integration, folio string) (found re
 }
 
 func (t Till) credit(ctx context.Context, sale entry) (sold receipt, err error) {
-	err = t.DB.Write(ctx, func(tx *gorm.DB) error {
+	err = t.DB.Write(ctx, func(tx *database.Tx) error {
 		before, err := lockBalance(t.DB, tx, sale.memberID)
 		if err != nil {
 			return err

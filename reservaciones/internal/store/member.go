@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
@@ -20,7 +18,7 @@ type Member struct {
 }
 
 // FindMember returns the member with a number, in any state, or ErrNotFound.
-func FindMember(tx *gorm.DB, number string) (Member, error) {
+func FindMember(tx *database.Tx, number string) (Member, error) {
 	var found, row Member
 	condition, arg := MemberCandidates(number)
 	err := database.Each(tx, "SELECT idMembresia, membresiaNo, membresiaNombre, membresiaCorreo, membresiaEstado FROM wd_membresia WHERE "+condition,

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
@@ -15,12 +13,12 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // Lock returns a reservation's header, locked until tx ends, or ErrNotFound.
-func Lock(db *database.DB, tx *gorm.DB, id int) (Header, error) {
+func Lock(db *database.DB, tx *database.Tx, id int) (Header, error) {
 	return only(headers.read(tx, "WHERE idReservacion = ?"+db.ForUpdate(), id))
 }
 
 // LockByPointer is Lock for the reservation that has a private id.
-func LockByPointer(db *database.DB, tx *gorm.DB, pointer Pointer) (Header, error) {
+func LockByPointer(db *database.DB, tx *database.Tx, pointer Pointer) (Header, error) {
 	return only(headers.read(tx, "WHERE idReservacionPrivado = ?"+db.ForUpdate(), pointer))
 }
 
@@ -34,7 +32,7 @@ var joined = "SELECT " + headers.listed + "," + rooms.listed + "," + packages.li
 	" WHERE rsv_reservacion.idReservacion = ? LIMIT " + strconv.Itoa(joinedRows)
 
 // LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
-func LockWhole(db *database.DB, tx *gorm.DB, id int) (Reservation, error) {
+func LockWhole(db *database.DB, tx *database.Tx, id int) (Reservation, error) {
 	var (
 		found Reservation
 		room  Room
@@ -74,7 +72,7 @@ func only(found []Header, err error) (Header, error) {
 
 // Load returns the reservations that exist among ids, in id order, with all their detail, cancelled
 // rows included. It takes no lock: for one consistent view, call it within database.Snapshot.
-func Load(tx *gorm.DB, ids ...int) ([]Reservation, error) {
+func Load(tx *database.Tx, ids ...int) ([]Reservation, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -96,7 +94,7 @@ func Load(tx *gorm.DB, ids ...int) ([]Reservation, error) {
 }
 
 // readDetail returns the rooms of each reservation, and their packages and extras, all in id order.
-func readDetail(tx *gorm.DB, ids []int) (map[int][]Room, error) {
+func readDetail(tx *database.Tx, ids []int) (map[int][]Room, error) {
 	owned := "WHERE idReservacion IN " + database.List(ids) + " ORDER BY 1"
 	allRooms, err := rooms.read(tx, owned)
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
@@ -63,7 +61,7 @@ func (t *table[Row]) targets(row *Row) []any {
 }
 
 // read returns the rows that a SELECT finds; rest is what follows the table's name.
-func (t *table[Row]) read(tx *gorm.DB, rest string, args ...any) (rows []Row, err error) {
+func (t *table[Row]) read(tx *database.Tx, rest string, args ...any) (rows []Row, err error) {
 	var row Row
 	err = database.Each(tx, "SELECT "+t.listed+" FROM "+t.name+" "+rest, args, t.targets(&row), func() { rows = append(rows, row) })
 	if err != nil {
@@ -102,7 +100,7 @@ func (t *table[Row]) insertion(rows []*Row) (statement string, args []any) {
 	return t.inserts + strings.Repeat(t.tuple, len(rows))[1:], args
 }
 
-func (t *table[Row]) insert(tx *gorm.DB, rows []*Row) error {
+func (t *table[Row]) insert(tx *database.Tx, rows []*Row) error {
 	for batch := range slices.Chunk(rows, batchRows) {
 		statement, args := t.insertion(batch)
 		if _, err := database.Exec(tx, statement, args...); err != nil {
@@ -112,7 +110,7 @@ func (t *table[Row]) insert(tx *gorm.DB, rows []*Row) error {
 	return nil
 }
 
-func (t *table[Row]) delete(tx *gorm.DB, ids []int) error {
+func (t *table[Row]) delete(tx *database.Tx, ids []int) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -153,7 +151,7 @@ func (c *changes[Row]) add(t *table[Row], stored, wanted []Row) {
 	}
 }
 
-func (t *table[Row]) save(tx *gorm.DB, c changes[Row]) error {
+func (t *table[Row]) save(tx *database.Tx, c changes[Row]) error {
 	if err := t.update(tx, c.edited); err != nil {
 		return err
 	}
@@ -164,7 +162,7 @@ func (t *table[Row]) save(tx *gorm.DB, c changes[Row]) error {
 type edit[Row any] struct{ from, to *Row }
 
 // update writes the cells that differ, and no row in which none does.
-func (t *table[Row]) update(tx *gorm.DB, edits []edit[Row]) error {
+func (t *table[Row]) update(tx *database.Tx, edits []edit[Row]) error {
 	edits = slices.DeleteFunc(edits, func(e edit[Row]) bool {
 		return !slices.ContainsFunc(t.data, func(c column[Row]) bool { return !c.equal(e.from, e.to) })
 	})

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
 // Insert stores a new reservation with all its detail, and sets the ids of the header and the rooms.
-func Insert(db *database.DB, tx *gorm.DB, r *Reservation) error {
+func Insert(db *database.DB, tx *database.Tx, r *Reservation) error {
 	statement, args := headers.insertion([]*Header{&r.Header})
 	id, err := database.Insert(tx, statement, args...)
 	if err != nil {
@@ -24,7 +22,7 @@ func Insert(db *database.DB, tx *gorm.DB, r *Reservation) error {
 // SaveDetail makes the detail of a locked reservation equal to wanted. Rows without an id are
 // inserted, and the others are written if they differ from stored. Of the stored rows that wanted
 // lacks, the extras of its rooms are deleted and the rest are left alone.
-func SaveDetail(db *database.DB, tx *gorm.DB, reservationID int, stored, wanted []Room) error {
+func SaveDetail(db *database.DB, tx *database.Tx, reservationID int, stored, wanted []Room) error {
 	for i := range wanted {
 		wanted[i].ReservationID = reservationID
 	}
@@ -64,7 +62,7 @@ func SaveDetail(db *database.DB, tx *gorm.DB, reservationID int, stored, wanted 
 
 // insertRooms reads the new ids back, because auto_increment_increment need not be 1.
 // The reservation is new or locked, so its highest room ids are those just made.
-func insertRooms(db *database.DB, tx *gorm.DB, reservationID int, added []*Room) error {
+func insertRooms(db *database.DB, tx *database.Tx, reservationID int, added []*Room) error {
 	for batch := range slices.Chunk(added, batchRows) {
 		statement, args := rooms.insertion(batch)
 		ids, err := database.Ints(tx, statement+db.Returning(rooms.idName), args...)
@@ -83,12 +81,12 @@ func insertRooms(db *database.DB, tx *gorm.DB, reservationID int, added []*Room)
 }
 
 // UpdateHeader writes the columns in which a header differs from the stored one, if any.
-func UpdateHeader(tx *gorm.DB, stored, wanted Header) error {
+func UpdateHeader(tx *database.Tx, stored, wanted Header) error {
 	return headers.update(tx, []edit[Header]{{&stored, &wanted}})
 }
 
 // SetState gives a locked reservation another state.
-func SetState(tx *gorm.DB, stored Header, state string) error {
+func SetState(tx *database.Tx, stored Header, state string) error {
 	wanted := stored
 	wanted.State = state
 	return UpdateHeader(tx, stored, wanted)
