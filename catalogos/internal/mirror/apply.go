@@ -88,7 +88,7 @@ func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, 
 	if err != nil {
 		return result{}, err
 	}
-	if err := work.write(tx, m.db.ForUpdate()); err != nil {
+	if err := work.write(tx); err != nil {
 		return result{}, err
 	}
 	done.receipt = receipt{sent.Hash, work.summary()}

@@ -14,8 +14,8 @@ import (
 // batchSize is the most rows that one statement writes.
 const batchSize = 500
 
-func (p *plan) write(tx *database.Tx, forUpdate string) error {
-	if err := p.lockRoomTypes(tx, forUpdate); err != nil {
+func (p *plan) write(tx *database.Tx) error {
+	if err := p.lockRoomTypes(tx); err != nil {
 		return err
 	}
 	for _, s := range p.steps {
@@ -32,7 +32,7 @@ func (p *plan) write(tx *database.Tx, forUpdate string) error {
 // lockRoomTypes takes at once, and in the order that sales do, the room types that the writes would
 // lock one by one: those that change, and through its foreign key that of each new price. A changed
 // amount needs none, so it never waits for a sale.
-func (p *plan) lockRoomTypes(tx *database.Tx, forUpdate string) error {
+func (p *plan) lockRoomTypes(tx *database.Tx) error {
 	var ids []int
 	for _, s := range p.steps {
 		for _, c := range s.changes {
@@ -49,7 +49,7 @@ func (p *plan) lockRoomTypes(tx *database.Tx, forUpdate string) error {
 		return nil
 	}
 	slices.Sort(ids)
-	return portal.LockRoomTypes(tx, slices.Compact(ids), forUpdate)
+	return portal.LockRoomTypes(tx, slices.Compact(ids))
 }
 
 func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string, args []any) {

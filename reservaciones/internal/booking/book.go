@@ -70,7 +70,7 @@ func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, erro
 	if err != nil {
 		return store.Reservation{}, err
 	}
-	if err := portal.LockRoomTypes(tx, o.selection().roomTypes, e.Writes.ForUpdate()); err != nil {
+	if err := portal.LockRoomTypes(tx, o.selection().roomTypes); err != nil {
 		return store.Reservation{}, err
 	}
 	b, err := e.bill(tx, o)
@@ -139,10 +139,10 @@ func inStock(tx *database.Tx, cited catalogue, o order) error {
 
 // save stores the booking with its mark and its owner.
 func (e *Engine) save(tx *database.Tx, c call, r *store.Reservation, online bool) error {
-	if err := store.Insert(e.Writes, tx, r); err != nil {
+	if err := store.Insert(tx, r); err != nil {
 		return err
 	}
-	markID, err := outbox.Add(e.Writes, tx, r.ID)
+	markID, err := outbox.Add(tx, r.ID)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 		if repeat = s.state == store.Cancelled; repeat || err != nil {
 			return err
 		}
-		mark, err = outbox.LockMarkOf(e.Writes, tx, s.id)
+		mark, err = outbox.LockMarkOf(tx, s.id)
 		if err != nil && !errors.Is(err, outbox.ErrNoMark) {
 			return err
 		}
@@ -33,7 +33,7 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 		if err := store.SetState(tx, header, store.Cancelled); err != nil {
 			return err
 		}
-		return outbox.Discard(e.Writes, tx, mark.ID, "Cancelada desde la API.")
+		return outbox.Discard(tx, mark.ID, "Cancelada desde la API.")
 	})
 	if err != nil {
 		return view{}, err

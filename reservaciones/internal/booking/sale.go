@@ -49,7 +49,7 @@ func (e *Engine) lockSale(tx *database.Tx, c call) (sale, store.Header, error) {
 	if _, err := findSale(tx, c.Integration, c.booking); err != nil {
 		return sale{}, store.Header{}, err
 	}
-	header, err := store.Lock(e.Writes, tx, c.booking)
+	header, err := store.Lock(tx, c.booking)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return sale{}, store.Header{}, err
 	}

@@ -87,13 +87,13 @@ func (c *change) apply(ctx context.Context) error {
 // insert relies on the pointer's unique index: of two that race, one starts again and finds the row.
 func (c *change) insert(tx *database.Tx) error {
 	fresh := store.Reservation{Header: c.sealed(), Rooms: mergeRooms(nil, c.sent.Rooms)}
-	err := store.Insert(c.DB, tx, &fresh)
+	err := store.Insert(tx, &fresh)
 	c.stored = fresh.Header
 	return err
 }
 
 func (c *change) update(tx *database.Tx) error {
-	locked, err := store.LockWhole(c.DB, tx, c.stored.ID)
+	locked, err := store.LockWhole(tx, c.stored.ID)
 	if errors.Is(err, store.ErrNotFound) || err == nil && locked.Pointer != c.sent.Pointer {
 		return database.ErrRaced
 	}
@@ -109,7 +109,7 @@ func (c *change) update(tx *database.Tx) error {
 		advanced.Version = c.sent.Version
 		return store.UpdateHeader(tx, c.stored, advanced)
 	}
-	if err := store.SaveDetail(c.DB, tx, locked.ID, locked.Rooms, mergeRooms(locked.Rooms, c.sent.Rooms)); err != nil {
+	if err := store.SaveDetail(tx, locked.ID, locked.Rooms, mergeRooms(locked.Rooms, c.sent.Rooms)); err != nil {
 		return err
 	}
 	return store.UpdateHeader(tx, c.stored, c.sealed())

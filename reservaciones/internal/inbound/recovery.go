@@ -93,7 +93,7 @@ func Unlink(ctx context.Context, db *database.DB, pointer int) (int, error) {
 
 func amend(ctx context.Context, db *database.DB, pointer int, change func(*database.Tx, *store.Header) error) (id int, err error) {
 	err = db.Write(ctx, func(tx *database.Tx) error {
-		stored, err := store.LockByPointer(db, tx, store.Pointer(pointer))
+		stored, err := store.LockByPointer(tx, store.Pointer(pointer))
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("no reservation has the private id %d: give the idReservacionPrivado, which is the subject of the E2 incident", pointer)
 		}

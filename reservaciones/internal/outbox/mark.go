@@ -43,9 +43,9 @@ type Mark struct {
 func (m Mark) Open() bool { return m.State == Pending || m.State == Leased }
 
 // Add queues a reservation, in the transaction that stores it. After the commit, call Outbox.Wake.
-func Add(db *database.DB, tx *database.Tx, reservationID int) (markID int, err error) {
+func Add(tx *database.Tx, reservationID int) (markID int, err error) {
 	markID, err = database.Insert(tx, "INSERT INTO rsv_replicacion (idReservacion, replicacionEstado, replicacionIntentos, replicacionFechaAlta)"+
-		" VALUES (?, ?, 0, "+db.Now()+")", reservationID, Pending)
+		" VALUES (?, ?, 0, "+tx.Now()+")", reservationID, Pending)
 	if err != nil {
 		return 0, fmt.Errorf("add a mark: %w", err)
 	}
@@ -53,18 +53,18 @@ func Add(db *database.DB, tx *database.Tx, reservationID int) (markID int, err e
 }
 
 // LockMarkOf returns a reservation's newest mark, locked against pollers, or ErrNoMark. Lock the reservation first.
-func LockMarkOf(db *database.DB, tx *database.Tx, reservationID int) (Mark, error) {
-	return newest(readMarks(tx, "idReservacion = ?"+db.ForUpdate(), reservationID))
+func LockMarkOf(tx *database.Tx, reservationID int) (Mark, error) {
+	return newest(readMarks(tx, "idReservacion = ?"+tx.ForUpdate(), reservationID))
 }
 
 // Discard closes a locked mark, so that it is never handed out.
-func Discard(db *database.DB, tx *database.Tx, markID int, reason string) error {
-	return closeMark(db, tx, markID, Discarded, text(reason), sql.NullString{})
+func Discard(tx *database.Tx, markID int, reason string) error {
+	return closeMark(tx, markID, Discarded, text(reason), sql.NullString{})
 }
 
-func closeMark(db *database.DB, tx *database.Tx, markID int, state string, message, fullTypes sql.NullString) error {
+func closeMark(tx *database.Tx, markID int, state string, message, fullTypes sql.NullString) error {
 	_, err := database.Exec(tx, "UPDATE rsv_replicacion SET replicacionEstado = ?, replicacionMensaje = ?, replicacionTiposSinCupo = ?,"+
-		" replicacionLeaseHasta = NULL, replicacionFechaCierre = "+db.Now()+" WHERE idReplicacion = ?", state, message, fullTypes, markID)
+		" replicacionLeaseHasta = NULL, replicacionFechaCierre = "+tx.Now()+" WHERE idReplicacion = ?", state, message, fullTypes, markID)
 	if err != nil {
 		return fmt.Errorf("close mark %d: %w", markID, err)
 	}
@@ -115,11 +115,11 @@ func VerdictIsDue(q *database.Tx, memberID int) (bool, error) {
 
 // lockMark locks a mark's reservation and then the mark. It gives ErrNoMark, or a header with no
 // id for a mark whose reservation was deleted with foreign keys off.
-func lockMark(db *database.DB, tx *database.Tx, markID, reservationID int) (Mark, store.Header, error) {
-	header, err := store.Lock(db, tx, reservationID)
+func lockMark(tx *database.Tx, markID, reservationID int) (Mark, store.Header, error) {
+	header, err := store.Lock(tx, reservationID)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return Mark{}, header, err
 	}
-	mark, err := newest(readMarks(tx, "idReplicacion = ? AND idReservacion = ?"+db.ForUpdate(), markID, reservationID))
+	mark, err := newest(readMarks(tx, "idReplicacion = ? AND idReservacion = ?"+tx.ForUpdate(), markID, reservationID))
 	return mark, header, err
 }

@@ -69,7 +69,7 @@ func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header
 		if err := store.UpdateHeader(tx, header, left); err != nil {
 			return err
 		}
-		return Discard(db, tx, mark.ID, "Descartada por un operador.")
+		return Discard(tx, mark.ID, "Descartada por un operador.")
 	})
 	return left, err
 }
@@ -80,7 +80,7 @@ func operate(ctx context.Context, db *database.DB, markID int, change func(*data
 		if err != nil {
 			return err
 		}
-		mark, header, err := lockMark(db, tx, markID, unlocked.ReservationID)
+		mark, header, err := lockMark(tx, markID, unlocked.ReservationID)
 		if err != nil {
 			return err
 		}

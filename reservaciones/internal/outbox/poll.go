@@ -153,7 +153,7 @@ func (o *Outbox) lease(tx *database.Tx, limit int) (lease, error) {
 		if fault != "" {
 			taken.unfit++
 			taken.reports = append(taken.reports, about(mark, incident.ErrorVerdict, "ilegible", "no se puede enviar al sistema privado. %s", fault))
-			if err := closeMark(o.DB, tx, mark.ID, Failed, o.fitted(fault), sql.NullString{}); err != nil {
+			if err := closeMark(tx, mark.ID, Failed, o.fitted(fault), sql.NullString{}); err != nil {
 				return taken, err
 			}
 			continue

@@ -78,7 +78,7 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 }
 
 func (s *settlement) settle(tx *database.Tx) (err error) {
-	s.mark, s.header, err = lockMark(s.DB, tx, s.markID, s.reservationID)
+	s.mark, s.header, err = lockMark(tx, s.markID, s.reservationID)
 	if errors.Is(err, ErrNoMark) || err == nil && s.header.ID == 0 {
 		return errUnknownMark.With(settled{MarkID: s.markID, ReservationID: s.reservationID})
 	}
@@ -133,7 +133,7 @@ func (s *settlement) accept(tx *database.Tx) error {
 		words := fmt.Sprintf("El id remoto %d ya es de la reservación %d del portal.", s.pointer, holders[0])
 		s.mark.State = Failed
 		s.contradict("id_remoto_ocupado", "%s", words)
-		return closeMark(s.DB, tx, s.mark.ID, Failed, s.fitted(words), sql.NullString{})
+		return closeMark(tx, s.mark.ID, Failed, s.fitted(words), sql.NullString{})
 	}
 
 	accepted := s.header
@@ -161,7 +161,7 @@ func (s *settlement) mapDetail(tx *database.Tx) error {
 	if len(s.mapping) == 0 {
 		return nil
 	}
-	stored, err := store.LockWhole(s.DB, tx, s.header.ID)
+	stored, err := store.LockWhole(tx, s.header.ID)
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (s *settlement) mapDetail(tx *database.Tx) error {
 		s.raise(incident.Contradiction, "mapeo", "el veredicto se aplicó, salvo las entradas del mapeo que son de otra reservación o repiten un id (%d): %s.",
 			count, strings.Join(m.skipped[:min(count, shown)], ", "))
 	}
-	return store.SaveDetail(s.DB, tx, stored.ID, stored.Rooms, wanted)
+	return store.SaveDetail(tx, stored.ID, stored.Rooms, wanted)
 }
 
 func (s *settlement) close(tx *database.Tx) error {
@@ -180,7 +180,7 @@ func (s *settlement) close(tx *database.Tx) error {
 	if closesAs[s.word] == NoRooms && s.fullTypes != nil {
 		fullTypes = text(strings.ReplaceAll(fmt.Sprint(s.fullTypes), " ", ","))
 	}
-	return closeMark(s.DB, tx, s.mark.ID, closesAs[s.word], s.message, fullTypes)
+	return closeMark(tx, s.mark.ID, closesAs[s.word], s.message, fullTypes)
 }
 
 func (s *settlement) raise(code incident.Code, cause, format string, args ...any) {

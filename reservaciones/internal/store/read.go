@@ -13,13 +13,13 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // Lock returns a reservation's header, locked until tx ends, or ErrNotFound.
-func Lock(db *database.DB, tx *database.Tx, id int) (Header, error) {
-	return only(headers.read(tx, "WHERE idReservacion = ?"+db.ForUpdate(), id))
+func Lock(tx *database.Tx, id int) (Header, error) {
+	return only(headers.read(tx, "WHERE idReservacion = ?"+tx.ForUpdate(), id))
 }
 
 // LockByPointer is Lock for the reservation that has a private id.
-func LockByPointer(db *database.DB, tx *database.Tx, pointer Pointer) (Header, error) {
-	return only(headers.read(tx, "WHERE idReservacionPrivado = ?"+db.ForUpdate(), pointer))
+func LockByPointer(tx *database.Tx, pointer Pointer) (Header, error) {
+	return only(headers.read(tx, "WHERE idReservacionPrivado = ?"+tx.ForUpdate(), pointer))
 }
 
 // joinedRows is the most rows that LockWhole reads through its join, which gives one for each
@@ -32,7 +32,7 @@ var joined = "SELECT " + headers.listed + "," + rooms.listed + "," + packages.li
 	" WHERE rsv_reservacion.idReservacion = ? LIMIT " + strconv.Itoa(joinedRows)
 
 // LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
-func LockWhole(db *database.DB, tx *database.Tx, id int) (Reservation, error) {
+func LockWhole(tx *database.Tx, id int) (Reservation, error) {
 	var (
 		found Reservation
 		room  Room
@@ -41,7 +41,7 @@ func LockWhole(db *database.DB, tx *database.Tx, id int) (Reservation, error) {
 		read  int
 	)
 	targets := slices.Concat(headers.targets(&found.Header), rooms.targets(&room), packages.targets(&pack), extras.targets(&extra))
-	err := database.Each(tx, joined+db.ForUpdate(), []any{id}, targets, func() {
+	err := database.Each(tx, joined+tx.ForUpdate(), []any{id}, targets, func() {
 		read++
 		if kept := rooms.include(&found.Rooms, &room); kept != nil {
 			packages.include(&kept.Packages, &pack)

@@ -9,20 +9,20 @@ import (
 )
 
 // Insert stores a new reservation with all its detail, and sets the ids of the header and the rooms.
-func Insert(db *database.DB, tx *database.Tx, r *Reservation) error {
+func Insert(tx *database.Tx, r *Reservation) error {
 	statement, args := headers.insertion([]*Header{&r.Header})
 	id, err := database.Insert(tx, statement, args...)
 	if err != nil {
 		return fmt.Errorf("insert the reservation: %w", err)
 	}
 	r.ID = id
-	return SaveDetail(db, tx, r.ID, nil, r.Rooms)
+	return SaveDetail(tx, r.ID, nil, r.Rooms)
 }
 
 // SaveDetail makes the detail of a locked reservation equal to wanted. Rows without an id are
 // inserted, and the others are written if they differ from stored. Of the stored rows that wanted
 // lacks, the extras of its rooms are deleted and the rest are left alone.
-func SaveDetail(db *database.DB, tx *database.Tx, reservationID int, stored, wanted []Room) error {
+func SaveDetail(tx *database.Tx, reservationID int, stored, wanted []Room) error {
 	for i := range wanted {
 		wanted[i].ReservationID = reservationID
 	}
@@ -31,7 +31,7 @@ func SaveDetail(db *database.DB, tx *database.Tx, reservationID int, stored, wan
 	if err := rooms.update(tx, roomChanges.edited); err != nil {
 		return err
 	}
-	if err := insertRooms(db, tx, reservationID, roomChanges.added); err != nil {
+	if err := insertRooms(tx, reservationID, roomChanges.added); err != nil {
 		return err
 	}
 
@@ -62,10 +62,10 @@ func SaveDetail(db *database.DB, tx *database.Tx, reservationID int, stored, wan
 
 // insertRooms reads the new ids back, because auto_increment_increment need not be 1.
 // The reservation is new or locked, so its highest room ids are those just made.
-func insertRooms(db *database.DB, tx *database.Tx, reservationID int, added []*Room) error {
+func insertRooms(tx *database.Tx, reservationID int, added []*Room) error {
 	for batch := range slices.Chunk(added, batchRows) {
 		statement, args := rooms.insertion(batch)
-		ids, err := database.Ints(tx, statement+db.Returning(rooms.idName), args...)
+		ids, err := database.Ints(tx, statement+tx.Returning(rooms.idName), args...)
 		if err == nil && len(ids) == 0 {
 			ids, err = database.Ints(tx, "SELECT idReservacionHabitacion FROM rsv_reservacionhabitacion WHERE idReservacion = ?", reservationID)
 		}
