@@ -34,7 +34,7 @@ linters:
     - usetesting
     - wastedassign
   settings:
-    # Imports run one way: deploy → services → internal, canonicalizer. The longest match wins.
+    # Imports run one way: tests → deploy → services → internal, canonicalizer. The longest match wins.
     depguard:
       rules:
         canonicalizer:
@@ -64,7 +64,7 @@ linters:
             - github.com/espejo-replica/espejo/internal
             - github.com/espejo-replica/espejo/canonicalizer
           deny: &other-services
-            - {pkg: github.com/espejo-replica/espejo/, desc: no service imports another or deploy}
+            - {pkg: github.com/espejo-replica/espejo/, desc: "no service imports another, deploy or tests"}
         reservaciones:
           files: ["${base-path}/reservaciones/**"]
           list-mode: lax

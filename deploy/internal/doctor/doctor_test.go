@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/deploy/internal/rig"
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
 )
 
 func TestASoundInstallationPassesAndIsLeftAsItWas(t *testing.T) {

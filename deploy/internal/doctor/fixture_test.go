@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/deploy/internal/rig"
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/tests/rig"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

@@ -19,11 +19,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/espejo-replica/espejo/deploy/internal/rig"
 	"github.com/espejo-replica/espejo/gateway"
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/textfile"
+	"github.com/espejo-replica/espejo/tests/rig"
 )
 
 // sent is a request from a sender with a signed text of its own.

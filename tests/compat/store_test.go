@@ -1,0 +1,105 @@
+package compat
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
+)
+
+const (
+	paidBooking = "reserva-pagada"
+	notes       = "Cuna para el bebé 👶, 'sin' \"escaleras\" \\"
+	tillSale    = `{"id_externo": "T-9001", "fan": "1001", "importe": "1,500.50"}`
+)
+
+func pay(t *testing.T, d *rig.Deployment, key rig.Key) rig.Reply {
+	t.Helper()
+	payment := rig.Doc{"referencia": "cobro-1", "importe": "9270.00", "estado": "CONFIRMADO"}
+	return d.API(t, key, http.MethodPost, "reservaciones/2/pago", payment, "Idempotency-Key", "pago-0001").Require(t, http.StatusOK)
+}
+
+// TestTheSampleFillsEveryTable makes the sample of today's format, and with -store saves it.
+func TestTheSampleFillsEveryTable(t *testing.T) {
+	folder := filepath.Join("testdata", *store)
+	if *store != "" {
+		require.NoError(t, os.Mkdir(folder, 0o750), "a stored format is never written again")
+	}
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		held := fill(t, db)
+		require.NotEmpty(t, storedRows(t, db))
+		if *store != "" {
+			save(t, folder, db, held)
+		}
+	})
+}
+
+// fill starts from an empty database, and has an SMTP server that is down so that mail stays queued.
+func fill(t *testing.T, db *dbtest.Database) callers {
+	t.Helper()
+	mailbox := rig.NewMailbox(t)
+	mailbox.Stop()
+	d := rig.Start(t, rig.Together, db, mailbox.Settings())
+	rig.Command{Settings: d.Settings, Stdin: "membresiaNo,nombre,correo\n1001,Socio 1001,socio1001@example.com\n"}.Run(t, "members", "import", "-").OK(t)
+
+	catalogue := rig.Catalogue(t)
+	retired := rig.Doc{"idExtra": 2, "extraAlias": "Cuna", "extraEstado": "Activo"}
+	d.Post(t, rig.Aplicar, rig.Catalogue(t).Set("catalogos.extra", []any{catalogue.Get("catalogos.extra.0"), retired}).Rehash(t)).Require(t, http.StatusOK)
+	d.Post(t, rig.Aplicar, catalogue).Require(t, http.StatusOK)
+	d.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, http.StatusOK)
+
+	held := callers{
+		Key: d.Key(t, "sitio"), Revoked: d.Key(t, "sitio"), Suspended: d.Key(t, "agencia"),
+		Booking: rig.Booking(t).Set("pagoEnLinea", true), CatalogueHash: catalogue.Text("hash"),
+	}
+	d.Run(t, "keys", "revoke", held.Revoked.ID).OK(t)
+	d.Run(t, "integrations", "suspend", "agencia").OK(t)
+	d.Book(t, held.Key, paidBooking, held.Booking).Require(t, http.StatusOK)
+	pay(t, d, held.Key)
+	d.Post(t, rig.Veredicto, rig.Verdict(d.Get(t, rig.Pendientes), 0, 500200)).Require(t, http.StatusOK)
+	d.Book(t, held.Key, "reserva-pendiente", rig.Booking(t).Set("notas", notes)).Require(t, http.StatusOK)
+	till := d.API(t, held.Key, http.MethodPost, "tx", tillSale).Require(t, http.StatusOK)
+	d.Run(t, "points", "adjust", till.Text("data.tx"), "1200", "--reason", "Error de captura").OK(t)
+
+	d.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", 700).Set("reservacion.membresiaNo", "9999"))
+	rig.Await(t, "a mail in the queue", func() bool { return len(db.Rows(t, "SELECT id FROM espejo_avisos")) > 0 })
+	d.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", 600).Set("habitaciones.0.idTipoHabitacion", 99))
+	d.Run(t, "incidents", "ack", fmt.Sprint(d.AwaitIncident(t, "R9", "600").ID)).OK(t)
+	d.Run(t, "incidents", "silence", "--code", "E12").OK(t)
+	d.Stop(t)
+	return held
+}
+
+func save(t *testing.T, folder string, db *dbtest.Database, held callers) {
+	t.Helper()
+	require.NoError(t, os.WriteFile(callersFile(folder, db), append(rig.Encode(t, held), '\n'), 0o600))
+	if db.SQLite() {
+		require.NoError(t, db.Close()) // the last connection moves the WAL into the file
+		copyFile(t, db.Config.Database, filepath.Join(folder, sqliteFile))
+		return
+	}
+	server := []string{"--socket", db.Config.Socket}
+	if db.Config.Socket == "" {
+		server = []string{"--host", db.Config.Host, "--port", fmt.Sprint(db.Config.Port)}
+	}
+	dump := exec.CommandContext(t.Context(), "mariadb-dump", append(append([]string{"--no-defaults"}, server...),
+		"--user", db.Config.Username, "--skip-comments", "--skip-add-locks", "--skip-add-drop-table", "--skip-disable-keys",
+		"--result-file", filepath.Join(folder, mysqlFile), db.Config.Database)...)
+	dump.Env = []string{"MYSQL_PWD=" + string(db.Config.Password)}
+	out, err := dump.CombinedOutput()
+	require.NoError(t, err, string(out))
+}
+
+func copyFile(t *testing.T, from, to string) {
+	t.Helper()
+	content, err := os.ReadFile(from)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(to, content, 0o600))
+}

@@ -1,0 +1,132 @@
+package compat
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
+)
+
+// callers is what those who used a stored database still hold.
+type callers struct {
+	Key, Revoked, Suspended rig.Key
+	Booking                 rig.Doc
+	CatalogueHash           string
+}
+
+// The files of a format's folder.
+const (
+	sqliteFile = "espejo.sqlite"
+	mysqlFile  = "mysql.sql"
+)
+
+func callersFile(folder string, db *dbtest.Database) string {
+	return filepath.Join(folder, db.Config.Connection+"-callers.json")
+}
+
+func TestWhatWasStoredOpensWhole(t *testing.T) {
+	t.Parallel()
+	folders, err := filepath.Glob("testdata/format-*")
+	require.NoError(t, err)
+	require.NotEmpty(t, folders)
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+				held := load(t, folder, db)
+				mailbox := rig.NewMailbox(t)
+				d := rig.New(t, rig.Together, db, mailbox.Settings())
+				before := storedRows(t, db)
+
+				d.Run(t, "migrate").OK(t)
+				for query, rows := range before {
+					assert.ElementsMatch(t, rows, db.Rows(t, query), query)
+				}
+				d.Start(t)
+				checkReplication(t, d, held)
+				checkSales(t, d, held)
+				assert.Equal(t, "reconocida", d.AwaitIncident(t, "R9", "600").State)
+				assert.Contains(t, mailbox.Await(t, "R4").Body, "9999", "the mail that was still unsent")
+			})
+		})
+	}
+}
+
+func load(t *testing.T, folder string, db *dbtest.Database) (held callers) {
+	t.Helper()
+	if db.SQLite() {
+		require.NoError(t, db.Close())
+		copyFile(t, filepath.Join(folder, sqliteFile), db.Config.Database)
+		var err error
+		db.DB, err = database.Open(db.Config, database.Pool{})
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, db.Close()) })
+	} else {
+		db.Script(t, page(t, filepath.Join("tests/compat", folder, mysqlFile)))
+	}
+	text, err := os.ReadFile(callersFile(folder, db))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &held))
+	return held
+}
+
+// storedRows maps a query for each table's present columns to its rows. A migration that must rewrite
+// rows needs an exception here, and a check of its own.
+func storedRows(t *testing.T, db *dbtest.Database) map[string][]string {
+	t.Helper()
+	tables, err := db.Tables(t.Context())
+	require.NoError(t, err)
+	columnsOf := "SELECT COLUMN_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?"
+	if db.SQLite() {
+		columnsOf = "SELECT name FROM pragma_table_info(?)"
+	}
+	rows := map[string][]string{}
+	for _, table := range slices.DeleteFunc(tables, func(name string) bool {
+		return strings.HasSuffix(name, "_migraciones") || strings.HasPrefix(name, "sqlite_")
+	}) {
+		query := "SELECT " + strings.Join(db.Rows(t, columnsOf, table), ", ") + " FROM " + table
+		rows[query] = db.Rows(t, query)
+		assert.NotEmpty(t, rows[query], "the sample must have a row in %s", table)
+	}
+	return rows
+}
+
+func checkReplication(t *testing.T, d *rig.Deployment, held callers) {
+	t.Helper()
+	catalogue := d.Get(t, rig.CatalogueEstado).Require(t, http.StatusOK)
+	assert.Equal(t, held.CatalogueHash, catalogue.Text("hash"))
+	assert.Equal(t, held.CatalogueHash, catalogue.Text("hashVivo"), "a retired extra must not look like drift")
+
+	states := d.Get(t, rig.Estado+"?ids=500123,500200").Require(t, http.StatusOK)
+	assert.Equal(t, "3", states.Text("data.items.0.reservacionVersionReplica"))
+	assert.Equal(t, "Privado", states.Text("data.items.1.reservacionMaestro"))
+	assert.Equal(t, "version_obsoleta", d.Post(t, rig.Entrante, rig.Reservation(t)).Text("motivo"))
+
+	pending := d.Get(t, rig.Pendientes).Require(t, http.StatusOK)
+	require.Equal(t, 1, pending.Len("data.items"))
+	assert.Equal(t, "3", pending.Text("data.items.0.idReservacion"))
+	assert.Equal(t, notes, pending.Text("data.items.0.reservacion.reservacionNotas"))
+}
+
+func checkSales(t *testing.T, d *rig.Deployment, held callers) {
+	t.Helper()
+	repeat := d.Book(t, held.Key, paidBooking, held.Booking).Require(t, http.StatusOK)
+	assert.Equal(t, "true 2 9270.00 CONFIRMADO CONFIRMADO", strings.Join([]string{
+		repeat.Text("datos.duplicado"), repeat.Text("datos.idReservacion"), repeat.Text("datos.importe"),
+		repeat.Text("progreso.principal"), repeat.Text("progreso.pago"),
+	}, " "))
+	assert.Equal(t, "true", pay(t, d, held.Key).Text("datos.duplicado"))
+	till := d.API(t, held.Key, http.MethodPost, "tx", tillSale).Require(t, http.StatusOK)
+	assert.Equal(t, "true 1200", till.Text("data.duplicado")+" "+till.Text("data.saldo"))
+	assert.Equal(t, "CREDENCIAL_REVOCADA", d.API(t, held.Revoked, http.MethodGet, "ping", nil).Text("error.codigo"))
+	assert.Equal(t, "PLAN_SIN_API", d.API(t, held.Suspended, http.MethodGet, "ping", nil).Text("error.codigo"))
+}

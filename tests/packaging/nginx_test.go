@@ -1,0 +1,110 @@
+package packaging
+
+import (
+	"net"
+	"net/http"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
+)
+
+// The site's short time-out and small bodies are what the example must override.
+const site = `daemon off; master_process off; pid nginx.pid;
+events {}
+http {
+	access_log off;
+	client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; scgi_temp_path scgi; uwsgi_temp_path uwsgi;
+	proxy_read_timeout 1s;
+	client_max_body_size 1k;
+	server {
+		listen ADDR;
+		location / { return 200 "the PHP site"; }
+		location ~ ^/reservaciones/ { return 200 "the PHP site"; }
+		include espejo.conf;
+	}
+}`
+
+// behindNginx returns a client that reaches the deployment through the example.
+func behindNginx(t *testing.T, d *rig.Deployment) rig.Client {
+	t.Helper()
+	dir, addr := t.TempDir(), rig.FreeAddr(t)
+	write(t, dir, "espejo.conf", strings.ReplaceAll(read(t, "deploy/nginx/espejo.conf"), "http://127.0.0.1:8080", d.URL))
+	args := []string{"-p", dir, "-e", "stderr", "-c", write(t, dir, "nginx.conf", strings.Replace(site, "ADDR", addr, 1))}
+	shell{}.run(t, "nginx", append(args, "-t")...)
+
+	nginx := exec.CommandContext(t.Context(), "nginx", args...)
+	nginx.Stderr = t.Output()
+	dbtest.EndWithParent(nginx)
+	require.NoError(t, nginx.Start())
+	t.Cleanup(func() { _ = nginx.Wait() }) // the test's end kills it
+
+	proxy := rig.Client{URL: "http://" + addr, Secret: d.Secret}
+	rig.Await(t, "nginx", func() bool {
+		_, err := rig.Try(proxy.Request(t, http.MethodGet, "/", nil))
+		return err == nil
+	})
+	return proxy
+}
+
+func TestNginxExample(t *testing.T) {
+	t.Parallel()
+	need(t, "nginx")
+	d := rig.Start(t, rig.Together, dbtest.SQLite(t).WithPortal(t), rig.Settings{"GATEWAY_PROXIES": "127.0.0.1"})
+	proxy := behindNginx(t, d)
+
+	t.Run("PHP keeps the rest of the site", func(t *testing.T) {
+		assert.Equal(t, "the PHP site", proxy.Get(t, "/reservaciones/nueva").Body)
+	})
+
+	t.Run("signed requests pass on every route that moves", func(t *testing.T) {
+		proxy.Post(t, rig.Aplicar, rig.Catalogue(t).Set("relleno", strings.Repeat("x", 2<<20))).Require(t, http.StatusOK)
+		proxy.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, http.StatusOK)
+		assert.Equal(t, 1, proxy.Get(t, rig.Estado+"?ids=500123,7").Require(t, http.StatusOK).Len("data.items"))
+		report := rig.Doc{"codigo": "R1", "causa": "prueba", "sujeto": "nginx", "mensaje": "Una prueba."}
+		proxy.Post(t, rig.Incidencias, report).Require(t, http.StatusAccepted)
+	})
+
+	t.Run("a long poll outlasts the site's time-out, and brings a sale", func(t *testing.T) {
+		assert.Zero(t, proxy.Get(t, rig.Pendientes+"?wait=2").Require(t, http.StatusOK).Len("data.items"))
+
+		poll, polled := proxy.Signed(t, http.MethodGet, rig.Pendientes+"?wait=30", nil), make(chan rig.Reply, 1)
+		go func() {
+			reply, err := rig.Try(poll)
+			assert.NoError(t, err)
+			polled <- reply
+		}()
+		sold := d.Book(t, d.Key(t, "web"), "nginx-0001", rig.Booking(t)).Require(t, http.StatusOK)
+		assert.Equal(t, sold.Text("datos.idReservacion"), (<-polled).Require(t, http.StatusOK).Text("data.items.0.idReservacion"))
+	})
+
+	t.Run("a body past the limit is refused in JSON", func(t *testing.T) {
+		reply := proxy.Post(t, rig.Entrante, strings.Repeat(" ", 1<<20+1)).Require(t, http.StatusRequestEntityTooLarge)
+		assert.Equal(t, "cuerpo_excedido", reply.Text("motivo"))
+	})
+
+	t.Run("the gateway sees the caller's address, whatever the caller claims", func(t *testing.T) {
+		d.Restart(t, rig.Settings{"REPLICACION_IPS": "127.0.0.3"})
+		for from, want := range map[string]int{"127.0.0.3": http.StatusOK, "127.0.0.2": http.StatusForbidden} {
+			request := proxy.Signed(t, http.MethodGet, rig.Pendientes, nil)
+			request.Header.Set("X-Forwarded-For", "127.0.0.3")
+			dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(from)}}
+			reply, err := (&http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true}).RoundTrip(request)
+			require.NoError(t, err)
+			reply.Body.Close()
+			assert.Equal(t, want, reply.StatusCode, "from %s", from)
+		}
+	})
+
+	t.Run("with Espejo down the sender retries, and a catalogue spares its breaker", func(t *testing.T) {
+		d.Stop(t)
+		assert.Equal(t, "interno", proxy.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, http.StatusServiceUnavailable).Text("motivo"))
+		assert.Equal(t, "interno", proxy.Get(t, rig.CatalogueEstado).Require(t, http.StatusServiceUnavailable).Text("motivo"))
+		assert.Equal(t, "contencion", proxy.Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, http.StatusConflict).Text("motivo"))
+	})
+}

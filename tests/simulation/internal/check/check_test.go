@@ -1,0 +1,164 @@
+package check
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestEachRuleCanFail(t *testing.T) {
+	killed := func(process string, second float64) Fault {
+		return Fault{Killed: process, Start: at(second), End: at(second + 1)}
+	}
+	for _, test := range []struct {
+		name  string
+		rule  Rule
+		says  string
+		spoil func(*world)
+	}{
+		{"a booking vanishes", Lost, "no reservation with a mark", func(w *world) { w.Portal.Rows = slices.Delete(w.Portal.Rows, 1, 2) }},
+		{"a booking has no mark", Lost, "no reservation with a mark", func(w *world) { w.Portal.Marks = w.Portal.Marks[1:] }},
+		{"a booking loses its extra", Lost, "ordered", func(w *world) { w.Portal.Rows[0].Rooms[0].Extras = nil }},
+		{"a cancellation does not hold", Lost, "cancellation", func(w *world) { w.Portal.Rows[1].State = "Pendiente" }},
+		{"a cancelled booking is at the desk", Lost, "the desk holds", func(w *world) { w.call(Cancel, "web-2").Subject = "web-1" }},
+		{"a payment vanishes", Lost, "payment", func(w *world) { w.Portal.Payments = nil }},
+		{"a walk-in vanishes", Lost, "points at 600", func(w *world) { w.Portal.Rows = w.Portal.Rows[:3] }},
+		{"a note vanishes", Lost, "monitor", func(w *world) { delete(w.Portal.Incidents, IncidentKey{NoteCode, "note-1"}) }},
+
+		{"a refused booking is stored", Phantom, "refused", func(w *world) { w.call(Book, "web-1").Status = 409 }},
+		{"a booking said not saved is stored", Phantom, "refused", func(w *world) {
+			w.call(Book, "web-1").Status, w.call(Book, "web-1").NotSaved = 500, true
+		}},
+		{"a refused cancellation holds", Phantom, "nobody cancelled", func(w *world) { w.call(Cancel, "web-2").Status = 409 }},
+		{"a payment is doubled", Phantom, "[CONFIRMADO CONFIRMADO]", func(w *world) { w.Portal.Payments[1] = []string{Confirmed, Confirmed} }},
+		{"a wrong amount is confirmed", Price, "not EN_REVISION", func(w *world) { w.call(Pay, "web-1").Want = InReview }},
+		{"a reservation comes from nowhere", Phantom, "nobody's", func(w *world) { w.Portal.Rows = append(w.Portal.Rows, Row{ID: 9}) }},
+
+		{"a repeat names another reservation", Twin, "stored as 1", func(w *world) { w.again(Book, "web-1").ID = 9 }},
+		{"a repeat is not called one", Twin, "2 replies", func(w *world) { w.again(Book, "web-1") }},
+		{"a twin before the fifth hand-out", Twin, "after 4 hand-outs", func(w *world) { w.twinAfter(4) }},
+		{"a twin that no E6 tells of", Twin, "no E6", func(w *world) {
+			w.twinAfter(5)
+			delete(w.Portal.Incidents, IncidentKey{"E6", "101"})
+		}},
+
+		{"a booking never reaches the desk", Stranded, "never got it", func(w *world) { w.Desk = w.Desk[1:] }},
+		{"an acceptance never comes back", Stranded, "said OK", func(w *world) { w.Portal.Marks[0].State = "Procesando" }},
+		{"a rejection keeps its rooms", Stranded, "said SIN_CUPO", func(w *world) { w.Portal.Rows[2].State = "Pendiente" }},
+
+		{"the desk gets other dates", Diverged, "the desk got", func(w *world) { w.Desk[0].Received.Departure = "2041-01-03" }},
+		{"the last version is missing", Diverged, "version 2", func(w *world) { w.Portal.Rows[3].Version = 1 }},
+		{"an extra differs by a cent", Diverged, "Amount:0.01", func(w *world) { w.Portal.Rows[3].Rooms[0].Extras[0].Amount++ }},
+		{"a dropped room stays", Diverged, "Pointer:610", func(w *world) { w.Portal.Rows[3].Rooms[1].State = active }},
+		{"a dropped room's package stays", Diverged, "room 610 package", func(w *world) { w.Portal.Rows[3].Rooms[1].Packages = []Package{{State: active}} }},
+		{"a verdict's mapping is not stored", Diverged, "Pointer:510", func(w *world) { w.Portal.Rows[0].Rooms[0].Pointer = 0 }},
+
+		{"a late version is taken", Regressed, "version 1", func(w *world) { w.again(Push, "desk-1").Version = 1 }},
+
+		{"one attempt goes out twice", Lease, "attempts 1 and 1", func(w *world) { w.HandOuts = append(w.HandOuts, w.HandOuts[0]) }},
+		{"a lease is cut short", Lease, "attempts 1 and 2", func(w *world) { w.HandOuts = append(w.HandOuts, HandOut{Mark: 101, Attempt: 2, End: at(12.9)}) }},
+
+		{"a cancellation hides a third sale", Oversold, "3 of 2", func(w *world) { w.call(Cancel, "web-2").Start = at(31.5) }},
+		{"a sale ignores the desk's room", Oversold, "desk-1", func(w *world) { w.deskHolds(19, 22) }},
+		{"the stored sales do not fit", Oversold, "the database has 3 of 2", func(w *world) { w.Portal.Rows[0].Rooms[0].Quantity = 3 }},
+
+		{"a price that was replaced", Price, "19.40", func(w *world) { w.charge(900 + 1000 + 2*20) }},
+		{"prices from two catalogues", Price, "21.40", func(w *world) { w.charge(1000 + 1100 + 2*20) }},
+		{"one year's price for both", Price, "20.60", func(w *world) { w.charge(1000 + 1000 + 2*30) }},
+		{"the member is told another total", Price, "told 0.01", func(w *world) { w.call(Book, "web-1").Amount = 1 }},
+
+		{"a till sale vanishes", Points, "ledger has []", func(w *world) { w.Portal.Ledger = nil }},
+		{"a till sale is doubled", Points, "ledger has", func(w *world) { w.Portal.Ledger["till-1"] = slices.Repeat(w.Portal.Ledger["till-1"], 2) }},
+		{"a repeat grants points", Points, "granted 30", func(w *world) { w.again(Till, "till-1") }},
+		{"a repeat names another tx", Points, "tx 8", func(w *world) { w.again(Till, "till-1").ID = 8 }},
+		{"a balance is off", Points, "balance is 16", func(w *world) { w.Portal.Balances["1001"]++ }},
+		{"a balance comes from nowhere", Points, "add up to 0", func(w *world) { w.Portal.Balances["1002"] = 1 }},
+
+		{"a price differs by a cent", Drift, "rows hash", func(w *world) { w.Portal.Catalogue.RoomPrices[0].Amount++ }},
+		{"a retired package stays on", Drift, "rows hash", func(w *world) {
+			w.Portal.Catalogue.Packages = append(w.Portal.Catalogue.Packages, PackageOffer{ID: 13, State: active})
+		}},
+		{"the seal is another", Drift, "sealed as other", func(w *world) { w.Portal.Seal = "other" }},
+		{"the rows left the seal for a while", Drift, "rows were other", func(w *world) { w.call(Status, CatalogueSubject).LiveHash = "other" }},
+
+		{"a refusal has no incident", Unreported, "E1 about 700", func(w *world) { w.unreported() }},
+		{"a repeated refusal is counted once", Unreported, "counted 1 times", func(w *world) { w.again(Bad, "bad-1") }},
+		{"only the other copy was killed", Unreported, "E1", func(w *world) { w.unreported(killed("reservaciones-2", 63)) }},
+		{"its process was killed long after", Unreported, "E1", func(w *world) { w.unreported(killed("reservaciones-1", 69)) }},
+		{"its process was only terminated", Unreported, "E1", func(w *world) { w.unreported(Fault{Terminated: "reservaciones-1", Start: at(63), End: at(64)}) }},
+		{"no rooms, and no E4", Unreported, "E4 about 104", func(w *world) { delete(w.Portal.Incidents, IncidentKey{"E4", "104"}) }},
+		{"an ERROR verdict, and no E5", Unreported, "E5 about 104", func(w *world) { w.Desk[1].Outcome, w.Portal.Marks[2].State = Failed, "Error" }},
+		{"a payment in review, and no E7", Unreported, "E7 about 101", func(w *world) { w.Portal.Payments[1][0] = InReview }},
+		{"a fifth hand-out, and no E3", Unreported, "E3 about 101", func(w *world) { w.HandOuts[0].Attempt = 5 }},
+
+		{"a note has no mail", Unmailed, "no mail", func(w *world) { w.Mails = []string{"note-12"} }},
+
+		{"a sound snapshot is refused", Reply, "422", func(w *world) { w.again(Push, "desk-1").Status = 422 }},
+		{"a till gets what it will not retry", Reply, "409", func(w *world) { w.again(Till, "till-1").Status = 409 }},
+		{"bad data is taken", Reply, "200", func(w *world) { w.again(Bad, "bad-1").Status = 200 }},
+
+		{"a process crashes", Exit, "code 2", func(w *world) { w.Faults = []Fault{{UnexpectedEnd: "code 2"}} }},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			w := newWorld()
+			test.spoil(w)
+			found := Run(&w.History, &w.Portal)
+			assert.True(t, slices.ContainsFunc(found, func(v Violation) bool { return v.Rule == test.rule && strings.Contains(v.Detail, test.says) }), "%+v", found)
+		})
+	}
+}
+
+func TestWhatTheContractAllowsPasses(t *testing.T) {
+	for name, change := range map[string]func(*world){
+		"nothing amiss":                           func(*world) {},
+		"a booking whose reply was lost":          func(w *world) { w.call(Book, "web-1").Status = 0 },
+		"a repeat that says so":                   func(w *world) { w.again(Book, "web-1").Duplicate = true },
+		"a twin at the fifth hand-out, with E6":   func(w *world) { w.twinAfter(5) },
+		"the desk overbooks during a sale":        func(w *world) { w.deskHolds(20.5, 22) },
+		"a mark goes out again when a lease ends": func(w *world) { w.HandOuts = append(w.HandOuts, HandOut{Mark: 101, Attempt: 2, End: at(13)}) },
+		"the old price, while the new is on its way": func(w *world) {
+			w.charge(900 + 1000 + 2*20)
+			w.Calls[1].End = at(10.5)
+		},
+		"a retired package that is off": func(w *world) {
+			w.Portal.Catalogue.Packages = append(w.Portal.Catalogue.Packages, PackageOffer{ID: 13, State: "Eliminado"})
+		},
+		"an incident dies with its process": func(w *world) { w.unreported(Fault{Killed: "reservaciones-1", Start: at(64), End: at(65)}) },
+		"an incident waits for the monitor, and dies with its process": func(w *world) {
+			w.unreported(Fault{HindersMonitor: true, Start: at(60), End: at(70)}, Fault{Killed: "reservaciones-1", Start: at(71), End: at(72)})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld()
+			change(w)
+			assert.Empty(t, Run(&w.History, &w.Portal))
+		})
+	}
+}
+
+func TestHashIsThatOfTheContractsExample(t *testing.T) {
+	example, err := os.ReadFile("../../../rig/examples/aplicar.json")
+	require.NoError(t, err)
+	var snapshot struct {
+		Hash      string    `json:"hash"`
+		Catalogue Catalogue `json:"catalogos"`
+	}
+	require.NoError(t, json.Unmarshal(example, &snapshot))
+	assert.Equal(t, snapshot.Hash, snapshot.Catalogue.Hash())
+}
+
+func TestStoryHasASubjectsEventsAndTheFaultsNearThem(t *testing.T) {
+	w := newWorld()
+	w.Faults = []Fault{{Kind: "SIGTERM", Target: "gateway-1", Start: at(5), End: at(6)}, {Kind: "SIGTERM", Target: "monitor", Start: at(31), End: at(36)}}
+	assert.Equal(t, []string{
+		"  30.000 to   31.000  book web-4 via copy 1: 200, id 4",
+		"  31.000 to   36.000  FAULT SIGTERM: monitor",
+		"  32.000 to   32.000  the desk decides SIN_CUPO",
+		"  33.000 to   34.000  verdict web-4 SIN_CUPO via copy 1: 200",
+	}, w.Story("web-4"))
+}

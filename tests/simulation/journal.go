@@ -1,0 +1,49 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
+)
+
+// journal keeps the history, and its clock.
+type journal struct {
+	began time.Time
+
+	mu       sync.Mutex
+	history  check.History
+	subjects map[string]int
+}
+
+func newJournal() *journal {
+	return &journal{began: time.Now(), history: check.History{Lease: lease}, subjects: map[string]int{}}
+}
+
+func (j *journal) now() time.Duration { return time.Since(j.began) }
+
+// with lends the history to one goroutine at a time.
+func (j *journal) with(use func(*check.History)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	use(&j.history)
+}
+
+// subject returns a name such as "web-12" that it has not given before.
+func (j *journal) subject(prefix string) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.subjects[prefix]++
+	return prefix + "-" + strconv.Itoa(j.subjects[prefix])
+}
+
+// close completes the history, once nothing runs.
+func (j *journal) close(desk *desk, cluster *cluster) *check.History {
+	h := &j.history
+	h.Desk, h.Mails = desk.records(), cluster.mails()
+	slices.SortFunc(h.Faults, func(a, b check.Fault) int { return cmp.Compare(a.Start, b.Start) })
+	return h
+}

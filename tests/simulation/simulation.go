@@ -1,0 +1,111 @@
+// Package simulation tries to break Espejo's guarantees. It runs two copies of the real programs on one
+// database under a club's traffic, injects faults, lets everything settle, and has package check judge the result.
+//
+// The seed fixes the schedule of faults and each actor's dice. How processes interleave is the machine's.
+package simulation
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
+)
+
+// settleTime bounds the wait for both sides to agree. What is still open then, the checker finds.
+const settleTime = 2 * time.Minute
+
+// Run simulates for a duration, and then settles and checks. The test fails only if the simulation cannot run.
+func Run(t *testing.T, seed uint64, duration time.Duration) Report {
+	t.Helper()
+	journal := newJournal()
+	cluster := startCluster(t)
+	wire := newWire(cluster, journal, dice(seed, "wire"))
+	calendar := new(calendar)
+	desk := newDesk(t, seed, wire, journal, calendar)
+	site := &site{wire: wire, journal: journal, calendar: calendar, keys: cluster.createKeys(t)}
+
+	// Actors begin new work while trading lasts, and see their work through while the run does.
+	running, stop := context.WithTimeout(t.Context(), duration+settleTime)
+	var link, actors sync.WaitGroup
+	defer link.Wait()
+	defer stop()
+	require.NoError(t, desk.rates.sendFirst(running))
+	link.Go(func() { desk.keepInStep(running) })
+
+	trading, endTrading := context.WithTimeout(running, duration)
+	defer endTrading()
+	for _, a := range cast(site, desk, cluster) {
+		actors.Go(func() { a.act(trading, running, dice(seed, a.name)) })
+	}
+	newChaos(t, cluster, wire, journal).run(trading, dice(seed, "faults"))
+	actors.Wait()
+	wire.strays.Wait()
+
+	settled := awaitSettled(running, func() bool { return desk.settled(running) && cluster.settled(running, journal) })
+	stop()
+	link.Wait()
+	cluster.shutDown(t, journal)
+
+	portal, err := check.ReadPortal(t.Context(), cluster.sql)
+	require.NoError(t, err)
+	history := journal.close(desk, cluster)
+	report := Report{Seed: seed, Began: journal.began, Duration: duration, Settled: settled, History: history, Violations: check.Run(history, portal)}
+	if !settled || len(report.Violations) > 0 {
+		report.Logs = cluster.keepLogs(t, seed)
+	}
+	return report
+}
+
+// actor repeats a step, with a pause in between.
+type actor struct {
+	name  string
+	pause time.Duration
+	step  func(context.Context, *rand.Rand)
+}
+
+func cast(site *site, desk *desk, cluster *cluster) []actor {
+	php := &phpPortal{db: cluster.sql, journal: site.journal, calendar: site.calendar}
+	return []actor{
+		{"member 1", 0, site.book}, {"member 2", 0, site.book}, {"member 3", 0, site.book}, {"member 4", 0, site.book},
+		{"visitor", 100 * time.Millisecond, site.browse},
+		{"till 1", 0, site.ringUp}, {"till 2", 0, site.ringUp},
+		{"php portal", 40 * time.Millisecond, php.sell},
+		{"clerk", 5 * time.Millisecond, desk.work},
+		{"careless clerk", 300 * time.Millisecond, desk.blunder},
+		{"supervisor", time.Second, desk.supervise},
+		{"revenue manager", 700 * time.Millisecond, desk.rates.change},
+	}
+}
+
+func (a actor) act(trading, running context.Context, dice *rand.Rand) {
+	for sleep(trading, a.pause) {
+		a.step(running, dice)
+	}
+}
+
+// awaitSettled asks twice in a row, so that the last incidents have time to be delivered.
+func awaitSettled(ctx context.Context, settled func() bool) bool {
+	for streak := 0; streak < 2; {
+		if !sleep(ctx, time.Second) {
+			return false
+		}
+		if streak++; !settled() {
+			streak = 0
+		}
+	}
+	return true
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(pause):
+	}
+	return ctx.Err() == nil
+}
