@@ -49,6 +49,14 @@ func Lacking(t testing.TB, what string) {
 	t.Skipf("this test needs %s", what)
 }
 
+// Slow leaves a test out of the quick suite, which is go test -short. Call it first.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test is slow: scripts/test --all runs it")
+	}
+}
+
 // Each runs test on an empty SQLite database and on an empty MySQL one, in parallel.
 func Each(t *testing.T, test func(t *testing.T, db *Database)) {
 	t.Helper()
