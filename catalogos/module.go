@@ -1,5 +1,5 @@
 // Package catalogos is the catalogue channel: it keeps the portal's room types, packages, extras and
-// prices equal to the snapshots that the private system sends.
+// prices equal to the snapshots that the front desk sends.
 package catalogos
 
 import (
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"go.uber.org/fx"
+	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/catalogos/internal/mirror"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
@@ -14,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 const (
@@ -35,7 +37,7 @@ var needs = portal.Needs{
 // Service describes the service to a program.
 func Service() app.Service {
 	return app.Service{
-		Name: peer.Catalogos, Summary: "Espejo's catalogue channel", Addr: "127.0.0.1:8082", Switch: "REPLICACION_CATALOGOS_HABILITADA",
+		Name: peer.Catalogos, Summary: "Espejo's catalogue channel", Addr: "127.0.0.1:8082", Switch: wire.CatalogueSwitch,
 		Needs: needs, Wiring: app.Wire(Module),
 	}
 }
@@ -43,31 +45,27 @@ func Service() app.Service {
 // Module wires the service. While it is switched off it has no routes, and leaves the database alone.
 func Module(config Config) fx.Option {
 	if !config.Enabled {
-		return fx.Invoke(func(host *app.Host) {
-			host.Log.Warn("the channel is off: REPLICACION_CATALOGOS_HABILITADA is not true")
-		})
+		return fx.Invoke(func(log *zap.Logger) { log.Warn("the channel is off: " + wire.CatalogueSwitch + " is not true") })
 	}
-	return fx.Options(fx.Supply(config, fx.Private), fx.Provide(newMirror, fx.Private), fx.Invoke(serve))
+	return fx.Options(
+		fx.Supply(config, fx.Private),
+		fx.Provide(openDatabase, newOptions, mirror.New, mirror.NewWatchdog, fx.Private),
+		fx.Invoke(serve),
+	)
 }
 
-func newMirror(config Config, host *app.Host) (*mirror.Mirror, error) {
-	db, err := host.Database(config.Database, database.Pool{Connections: connections, LockWait: config.LockWait.Duration(), Prepared: true})
-	if err != nil {
-		return nil, err
-	}
-	schema := portal.NewSchema(db, needs)
-	host.Prepare(schema.Prepare)
-	host.Check(db.Ping)
-	host.Every(watchInterval, "columns", schema.Refresh)
-	return mirror.New(db, host.Clock, host.Incidents, mirror.Options{
-		Rules:    snapshot.Rules{Limits: schema.Limits, Hotels: config.Hotels},
-		History:  config.History,
-		LockWait: config.LockWait.Duration(),
-	}), nil
+func openDatabase(config Config, pools *app.Pools) (*database.DB, error) {
+	return pools.Open(config.Database, database.Pool{Connections: connections, LockWait: config.LockWait.Duration(), Prepared: true})
 }
 
-func serve(host *app.Host, m *mirror.Mirror) {
-	m.Mount(host.Routes)
-	host.Describe(m.Describe)
-	host.Every(watchInterval, "drift", mirror.NewWatchdog(m, host.Metrics).Check)
+func newOptions(config Config, schema *portal.Schema) mirror.Options {
+	return mirror.Options{
+		Rules: snapshot.Rules{Limits: schema.Limits, Hotels: config.Hotels}, History: config.History, LockWait: config.LockWait.Duration(),
+	}
+}
+
+func serve(m *mirror.Mirror, watchdog *mirror.Watchdog, routes app.Routes, ready *app.Readiness, tasks *app.Tasks) {
+	m.Mount(routes)
+	ready.Describe(m.Describe)
+	tasks.Every(watchInterval, "drift", watchdog.Check)
 }

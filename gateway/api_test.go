@@ -214,9 +214,9 @@ func TestAnEngineThatFailsIsNeverSaidToHaveDoneMoreOrLessThanIsKnown(t *testing.
 		t.Cleanup(s.Close)
 		return env{"RESERVACIONES_URL": s.URL}
 	}
-	unprepared := apptest.Stub(peer.Reservaciones, func(host *app.Host) {
-		host.Prepare(func(context.Context) error { return errors.New("the database is down") })
-		host.Routes.Any("/api/*rest", func(*gin.Context) {})
+	unprepared := apptest.Stub(peer.Reservaciones, func(ready *app.Readiness, routes app.Routes) {
+		ready.Prepare(func(context.Context) error { return errors.New("the database is down") })
+		routes.Any("/api/*rest", func(*gin.Context) {})
 	})
 	for name, each := range map[string]struct {
 		engine env

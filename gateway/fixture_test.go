@@ -65,9 +65,9 @@ func channel(name string, handler gin.HandlerFunc) app.Service {
 			httpx.OK("", "", echoed{name, call.Path, call.Query, call.Integration, call.IdempotencyKey, hash(string(call.Body))}).Write(c)
 		}
 	}
-	return apptest.Stub(name, func(host *app.Host) {
-		host.Routes.Any("/reservaciones/*rest", handler)
-		host.Routes.Any("/api/*rest", handler)
+	return apptest.Stub(name, func(routes app.Routes) {
+		routes.Any("/reservaciones/*rest", handler)
+		routes.Any("/api/*rest", handler)
 	})
 }
 

@@ -1,4 +1,4 @@
-// Package gateway is Espejo's only public door. It admits the private system by address and signature,
+// Package gateway is Espejo's only public door. It admits the front desk by address and signature,
 // and the member API's callers by key, and forwards each request to the service that owns its route.
 package gateway
 
@@ -7,6 +7,7 @@ import (
 	"embed"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 	"go.uber.org/zap"
@@ -19,6 +20,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -42,47 +45,56 @@ func (c Config) Validate(problems *settings.Problems) {
 	c.API.Validate(problems)
 }
 
-// Module wires the service.
+// Module wires the service. Only its router is seen by the rest of the process.
 func Module(config Config) fx.Option {
-	return fx.Options(fx.Supply(config, fx.Private), fx.Invoke(useLinger, openReplication, openAPI))
+	openAPI := fx.Invoke(api.MountDisabled)
+	if config.API.Enabled {
+		openAPI = fx.Invoke(serveAPI)
+	}
+	return fx.Options(
+		fx.Supply(config, fx.Private),
+		fx.Provide(newGuard, proxy.New, newRing, fx.Private),
+		fx.Provide(newRouter),
+		fx.Invoke(serveReplication),
+		openAPI,
+	)
 }
 
-func useLinger(host *app.Host) { host.Public().Use(upload.Linger) }
+func newRouter(observer *httpx.Observer) *gin.Engine {
+	router := observer.NewRouter(true)
+	router.Use(upload.Linger)
+	return router
+}
 
-func openReplication(config Config, host *app.Host) error {
-	checks, err := guard.New(config.Guard, host.Incidents, time.Now)
-	if err != nil {
-		return err
-	}
-	door := proxy.New(checks, host.Peers)
-	door.Mount(host.Public(), config.Switches)
-	host.Go(func(ctx context.Context) {
+func newGuard(config Config, incidents incident.Reporter) (*guard.Guard, error) {
+	return guard.New(config.Guard, incidents, time.Now)
+}
+
+func serveReplication(config Config, door *proxy.Proxy, router *gin.Engine, tasks *app.Tasks, draining app.Draining) {
+	door.Mount(router, config.Switches)
+	tasks.Go(func(ctx context.Context) {
 		select {
-		case <-host.Draining:
+		case <-draining:
 			door.EndPolls()
 		case <-ctx.Done():
 		}
 	})
-	return nil
 }
 
-// openAPI makes the keys' database no condition of starting or of /readyz: replication does not need it.
-func openAPI(config Config, host *app.Host) {
-	if !config.API.Enabled {
-		api.MountDisabled(host.Public())
-		return
-	}
+// newRing makes the keys' database no condition of starting or of /readyz: replication does not need it.
+func newRing(config Config, lifecycle fx.Lifecycle, tasks *app.Tasks, log *zap.Logger) *keys.Ring {
 	ring := keys.NewRing(config.API.Database, needs.Migrations, time.Now)
-	api.NewDoor(ring, host.Peers[peer.Reservaciones], config.API.PerMinute).Mount(host.Public())
-	host.Go(func(ctx context.Context) {
+	lifecycle.Append(fx.StopHook(ring.Close))
+	tasks.Go(func(ctx context.Context) {
 		if err := ring.Refresh(ctx); err != nil && ctx.Err() == nil {
-			host.Log.Error("the member API cannot read its keys yet", zap.Error(err))
-		}
-		<-ctx.Done()
-		if err := ring.Close(); err != nil {
-			host.Log.Warn("close the keys' database", zap.Error(err))
+			log.Error("the member API cannot read its keys yet", zap.Error(err))
 		}
 	})
+	return ring
+}
+
+func serveAPI(config Config, ring *keys.Ring, peers peer.Directory, router *gin.Engine) {
+	api.NewDoor(ring, peers[peer.Reservaciones], config.API.PerMinute).Mount(router)
 }
 
 // Commands gives the commands on the service's own data.

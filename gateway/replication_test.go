@@ -214,7 +214,7 @@ func TestAChannelThatCannotServeAsksForARetry(t *testing.T) {
 		"not configured": {},
 		"down":           {"CATALOGOS_URL": "http://" + nowhere},
 		"another secret": apart(t, channel(peer.Catalogos, nil), env{"GATEWAY_SECRETO_INTERNO": "another"}),
-		"no such route":  apart(t, apptest.Stub(peer.Catalogos, func(*app.Host) {})),
+		"no such route":  apart(t, apptest.Stub(peer.Catalogos, func() {})),
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := start(t, []env{where}, channel(peer.Reservaciones, nil))

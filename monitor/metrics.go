@@ -6,7 +6,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 	"github.com/espejo-replica/espejo/monitor/internal/notice"
@@ -14,7 +13,7 @@ import (
 
 const scrapeTimeout = 3 * time.Second
 
-// otherCodes is the label of the codes that the private system chose.
+// otherCodes is the label of the codes that the front desk chose.
 const otherCodes = "otro"
 
 var (
@@ -28,8 +27,8 @@ type gauges struct {
 	queues queues
 }
 
-func measure(host *app.Host, store *incidents.Store, all queues) error {
-	return host.Metrics.Register(gauges{store, all})
+func measure(metrics prometheus.Registerer, store *incidents.Store, all queues) error {
+	return metrics.Register(gauges{store, all})
 }
 
 func (gauges) Describe(out chan<- *prometheus.Desc) {

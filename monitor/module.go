@@ -3,13 +3,16 @@ package monitor
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/monitor/internal/alert"
@@ -40,38 +43,33 @@ func Module(config Config) fx.Option {
 	)
 }
 
-func openDatabase(host *app.Host, config Config) (*database.DB, error) {
-	db, err := host.Database(config.Database, database.Pool{Connections: 4})
-	if err != nil {
-		return nil, err
-	}
-	host.Prepare(portal.NewSchema(db, needs).Prepare)
-	host.Check(db.Ping)
-	return db, nil
+func openDatabase(config Config, pools *app.Pools) (*database.DB, error) {
+	return pools.Open(config.Database, database.Pool{Connections: 4})
 }
 
-func newStore(host *app.Host, config Config, db *database.DB) *incidents.Store {
-	return incidents.NewStore(db, host.Clock, incidents.Timing{Gather: config.Gather.Duration(), Remind: config.Remind.Duration()})
+// newStore asks for the schema so that the service migrates before it answers.
+func newStore(config Config, db *database.DB, _ *portal.Schema, now clock.Clock) *incidents.Store {
+	return incidents.NewStore(db, now, incidents.Timing{Gather: config.Gather.Duration(), Remind: config.Remind.Duration()})
 }
 
 // queues has one queue for each channel that is set up.
 type queues map[string]*delivery.Queue
 
-func newQueues(host *app.Host, config Config, db *database.DB) queues {
+func newQueues(config Config, db *database.DB, now clock.Clock, log *zap.Logger) queues {
 	all := queues{}
 	if lacking := config.Channels.Mail.Lacks(); lacking == "" {
-		all[delivery.Mail] = delivery.NewQueue(db, delivery.Mail, mail.Sender{Config: config.Channels.Mail, Clock: host.Clock}, host.Log)
+		all[delivery.Mail] = delivery.NewQueue(db, delivery.Mail, mail.Sender{Config: config.Channels.Mail, Clock: now}, log)
 	} else {
-		host.Log.Warn("incidents are mailed to nobody", zap.String("unset", lacking))
+		log.Warn("incidents are mailed to nobody", zap.String("unset", lacking))
 	}
 	if config.Channels.Webhook != "" {
-		all[delivery.Webhook] = delivery.NewQueue(db, delivery.Webhook, delivery.Hook(config.Channels.Webhook), host.Log)
+		all[delivery.Webhook] = delivery.NewQueue(db, delivery.Webhook, delivery.Hook(config.Channels.Webhook), log)
 	}
 	return all
 }
 
-func newAnnouncer(host *app.Host, config Config, store *incidents.Store, all queues) *alert.Announcer {
-	announcer := &alert.Announcer{Store: store, Clock: host.Clock, Log: host.Log}
+func newAnnouncer(config Config, store *incidents.Store, all queues, now clock.Clock, log *zap.Logger) *alert.Announcer {
+	announcer := &alert.Announcer{Store: store, Clock: now, Log: log}
 	if queue := all[delivery.Mail]; queue != nil {
 		staff, reception := config.Channels.Mail.Recipients()
 		announcer.Audiences = []alert.Audience{{Queue: queue, To: staff}, {Queue: queue, To: reception, Codes: alert.ReceptionCodes}}
@@ -83,53 +81,43 @@ func newAnnouncer(host *app.Host, config Config, store *incidents.Store, all que
 }
 
 // newProbes holds a place for every service: which are in this process is known only once all are wired.
-func newProbes(host *app.Host) []probe.Service {
+func newProbes(peers peer.Directory, reporter incident.Reporter) []probe.Service {
 	var services []probe.Service
 	for _, name := range []string{peer.Gateway, peer.Reservaciones, peer.Catalogos} {
-		services = append(services, probe.Service{Name: name, Peer: host.Peers[name], Incidents: host.Incidents})
+		services = append(services, probe.Service{Name: name, Peer: peers[name], Incidents: reporter})
 	}
 	return services
 }
 
-func record(host *app.Host, store *incidents.Store) {
-	incidents.Mount(host.Routes, store, host.Log)
-	host.Every(time.Hour, "retention", store.Purge)
+func record(store *incidents.Store, routes app.Routes, tasks *app.Tasks, log *zap.Logger) {
+	incidents.Mount(routes, store, log)
+	tasks.Every(time.Hour, "retention", store.Purge)
 }
 
-func announce(host *app.Host, announcer *alert.Announcer, all queues) {
-	oncePrepared(host, announcer.Run)
+func announce(announcer *alert.Announcer, all queues, tasks *app.Tasks) {
+	tasks.OncePrepared(announcer.Run)
 	for _, queue := range all {
-		oncePrepared(host, queue.Run)
+		tasks.OncePrepared(queue.Run)
 	}
 }
 
-func oncePrepared(host *app.Host, task func(context.Context)) {
-	host.Go(func(ctx context.Context) {
-		select {
-		case <-host.Prepared():
-			task(ctx)
-		case <-ctx.Done():
-		}
-	})
-}
-
-func watch(host *app.Host, config Config, services []probe.Service, store *incidents.Store, announcer *alert.Announcer) {
+func watch(config Config, services []probe.Service, store *incidents.Store, announcer *alert.Announcer, tasks *app.Tasks) {
 	for _, service := range services {
-		host.Go(func(ctx context.Context) { service.Watch(ctx, probe.Usual) })
+		tasks.Go(func(ctx context.Context) { service.Watch(ctx, probe.Usual) })
 	}
 	outage := &alert.Outage{Announcer: announcer, Remind: config.Remind.Duration()}
-	host.Go(func(ctx context.Context) { probe.Usual.Watch(ctx, store.Writable, outage) })
+	tasks.Go(func(ctx context.Context) { probe.Usual.Watch(ctx, store.Writable, outage) })
 }
 
 // beat does not wait for the database: a monitor without one still mails, so it is alive.
-func beat(host *app.Host, config Config) {
+func beat(config Config, tasks *app.Tasks, log *zap.Logger) {
 	if config.Heartbeat != "" {
-		host.Go(func(ctx context.Context) { delivery.Beat(ctx, config.Heartbeat, time.Minute, host.Log) })
+		tasks.Go(func(ctx context.Context) { delivery.Beat(ctx, config.Heartbeat, time.Minute, log) })
 	}
 }
 
-func serveConsole(host *app.Host, config Config, store *incidents.Store, services []probe.Service, all queues) {
-	host.Admin.Handle("/", (&console.Console{
-		Password: config.Password, Store: store, Services: services, Queues: all, Version: app.Version(), Clock: host.Clock, Log: host.Log,
+func serveConsole(config Config, store *incidents.Store, services []probe.Service, all queues, admin *http.ServeMux, now clock.Clock, log *zap.Logger) {
+	admin.Handle("/", (&console.Console{
+		Password: config.Password, Store: store, Services: services, Queues: all, Version: app.Version(), Clock: now, Log: log,
 	}).Handler())
 }

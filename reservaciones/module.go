@@ -7,12 +7,15 @@ import (
 	"embed"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -40,7 +43,7 @@ var needs = portal.Needs{
 // Config holds the service's settings.
 type Config struct {
 	Database database.Config
-	// Reverse switches on the channel from the private system: entrante and estado.
+	// Reverse switches on the channel from the front desk: entrante and estado.
 	Reverse bool `env:"REPLICACION_INVERSA_HABILITADA" envDefault:"false"`
 	// Lease is how long a mark that was handed out is kept from other polls.
 	Lease settings.Seconds `env:"REPLICACION_LEASE" envDefault:"120"`
@@ -60,43 +63,40 @@ func (c Config) Validate(problems *settings.Problems) {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openDatabase, openOutbox, fx.Private),
-		fx.Invoke(mountReplication, mountSales),
+		fx.Provide(openDatabase, newOutbox, newInbound, newEngine, newTill, fx.Private),
+		fx.Invoke(serveOutbox, serveInbound, serveSales),
 	)
 }
 
-// openDatabase gives replication's pool, and the schema that the whole service shares.
-func openDatabase(host *app.Host, config Config) (*database.DB, *portal.Schema, error) {
-	db, err := host.Database(config.Database, database.Pool{Connections: replicationConnections, Prepared: true})
-	if err != nil {
-		return nil, nil, err
-	}
-	schema := portal.NewSchema(db, needs)
-	host.Prepare(schema.Prepare)
-	host.Check(db.Ping)
-	host.Every(watchInterval, "columns", schema.Refresh)
-	return db, schema, nil
+// openDatabase gives replication's pool.
+func openDatabase(config Config, pools *app.Pools) (*database.DB, error) {
+	return pools.Open(config.Database, database.Pool{Connections: replicationConnections, Prepared: true})
 }
 
-func openOutbox(host *app.Host, config Config, db *database.DB, schema *portal.Schema) (*outbox.Outbox, error) {
-	box := outbox.New(outbox.Options{
-		DB: db, Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents,
-		Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: host.Draining,
+func newOutbox(config Config, db *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, draining app.Draining) *outbox.Outbox {
+	return outbox.New(outbox.Options{
+		DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: draining,
 	})
-	host.Go(box.RecordPolls)
-	host.Every(watchInterval, "outbox", (&outbox.Watchdog{Outbox: box}).Check)
-	host.Describe(func(ctx context.Context, service *status.Service) (err error) {
+}
+
+func serveOutbox(box *outbox.Outbox, routes app.Routes, ready *app.Readiness, tasks *app.Tasks, metrics prometheus.Registerer) error {
+	box.Mount(routes)
+	tasks.Go(box.RecordPolls)
+	tasks.Every(watchInterval, "outbox", (&outbox.Watchdog{Outbox: box}).Check)
+	ready.Describe(func(ctx context.Context, service *status.Service) (err error) {
 		service.Outbox, err = box.Status(ctx)
 		return err
 	})
-	return box, host.Metrics.Register(box)
+	return metrics.Register(box)
 }
 
-func mountReplication(host *app.Host, config Config, db *database.DB, schema *portal.Schema, box *outbox.Outbox) {
-	box.Mount(host.Routes)
+func newInbound(db *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter) *inbound.Channel {
+	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents}
+}
+
+func serveInbound(config Config, channel *inbound.Channel, routes app.Routes) {
 	if config.Reverse {
-		channel := inbound.Channel{DB: db, Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents}
-		channel.Mount(host.Routes)
+		channel.Mount(routes)
 	}
 }
 

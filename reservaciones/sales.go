@@ -7,7 +7,9 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
@@ -41,25 +43,30 @@ func (c salesConfig) Validate(problems *settings.Problems) {
 	}
 }
 
-// mountSales serves the member API. Its switch, API_HABILITADA, is the gateway's.
-func mountSales(host *app.Host, config Config, schema *portal.Schema, marks *outbox.Outbox) error {
-	var pools [3]*database.DB
-	for i, connections := range []int{saleConnections, readConnections, tillConnections} {
-		var err error
-		if pools[i], err = host.Database(config.Database, database.Pool{Connections: connections, LockWait: saleLockWait}); err != nil {
-			return err
-		}
+func newEngine(config Config, pools *app.Pools, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, box *outbox.Outbox) (*booking.Engine, error) {
+	writes, err := pools.Open(config.Database, database.Pool{Connections: saleConnections, LockWait: saleLockWait})
+	if err != nil {
+		return nil, err
 	}
-	engine := booking.New(booking.Options{
-		Writes: pools[0], Writers: saleConnections, LockWait: saleLockWait, Reads: pools[1],
-		Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents, Wake: marks.Wake,
+	reads, err := pools.Open(config.Database, database.Pool{Connections: readConnections, LockWait: saleLockWait})
+	return booking.New(booking.Options{
+		Writes: writes, Writers: saleConnections, LockWait: saleLockWait, Reads: reads,
+		Limits: schema.Limits, Clock: now, Incidents: incidents, Wake: box.Wake,
 		WhatsApp: config.Sales.WhatsApp, PackagePrice: config.Sales.PackagePrice,
-	})
-	api := host.Routes.Group("/api/v1")
+	}), err
+}
+
+func newTill(config Config, pools *app.Pools, now clock.Clock) (points.Till, error) {
+	db, err := pools.Open(config.Database, database.Pool{Connections: tillConnections, LockWait: saleLockWait})
+	return points.Till{DB: db, Clock: now}, err
+}
+
+// serveSales serves the member API. Its switch, API_HABILITADA, is the gateway's.
+func serveSales(engine *booking.Engine, till points.Till, routes app.Routes, tasks *app.Tasks) {
+	api := routes.Group("/api/v1")
 	engine.Mount(api)
-	points.Till{DB: pools[2], Clock: host.Clock}.Mount(api)
-	host.Every(paymentWatchInterval, "payments", engine.WatchPayments)
-	return nil
+	till.Mount(api)
+	tasks.Every(paymentWatchInterval, "payments", engine.WatchPayments)
 }
 
 // salesCommands gives the commands on members and points.

@@ -3,6 +3,7 @@ package app
 import (
 	"crypto/tls"
 	"net"
+	"slices"
 	"strconv"
 
 	"go.uber.org/fx"
@@ -83,4 +84,8 @@ func Enabled(source settings.Source, services []Service) []Service {
 		}
 	}
 	return enabled
+}
+
+func (p plan) hosts(name string) bool {
+	return slices.ContainsFunc(p.services, func(service Service) bool { return service.Name == name })
 }

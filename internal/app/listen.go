@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"go.uber.org/fx"
 	"go.uber.org/zap"
@@ -21,41 +22,49 @@ import (
 // drainTime is longer than any lock is awaited by default, so that work in flight can finish.
 const drainTime = 12 * time.Second
 
+// doors are what the process's two addresses serve.
+type doors struct {
+	fx.In
+	Admin  *http.ServeMux
+	Public *gin.Engine `optional:"true"`
+}
+
 // listen opens the addresses. It is wired last, so traffic is the first thing to stop.
-func (p *Process) listen(lifecycle fx.Lifecycle) error {
+func (p *Process) listen(lifecycle fx.Lifecycle, doors doors) error {
 	secure, err := p.config.tls()
 	if err != nil {
 		return err
 	}
-	p.backdoor = p.newServer("ADMIN_ADDR", p.config.AdminAddr, p.admin, nil)
+	p.backdoor = p.newServer("ADMIN_ADDR", p.config.AdminAddr, doors.Admin, nil)
 	if p.config.AdminAddr != "" {
 		lifecycle.Append(fx.StartStopHook(p.backdoor.start, p.backdoor.stop))
 	}
-	p.front = p.newServer("HTTP_ADDR", cmp.Or(p.config.Addr, p.services[len(p.services)-1].Addr), http.HandlerFunc(p.route), secure)
+	p.front = p.newServer("HTTP_ADDR", cmp.Or(p.config.Addr, p.services[len(p.services)-1].Addr), p.route(doors.Public), secure)
 	p.front.RegisterOnShutdown(func() { close(p.draining) })
 	lifecycle.Append(fx.StartStopHook(p.front.start, p.front.stop))
 	return nil
 }
 
-func (p *Process) route(w http.ResponseWriter, r *http.Request) {
-	door := p.hosted[len(p.hosted)-1]
-	switch reading := r.Method == http.MethodGet || r.Method == http.MethodHead; {
-	case reading && r.URL.Path == "/healthz":
-		writeHealth(w, httpx.OK("", "En marcha.", map[string]bool{}))
-	case reading && r.URL.Path == "/readyz":
-		writeHealth(w, p.readyz(r.Context()))
-	case door.public == nil, r.URL.Path == status.Path && p.config.Peers.Signed(r):
-		door.internal.ServeHTTP(w, r)
-	default:
-		door.public.ServeHTTP(w, r)
+func (p *Process) route(public *gin.Engine) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		switch reading := r.Method == http.MethodGet || r.Method == http.MethodHead; {
+		case reading && r.URL.Path == "/healthz":
+			writeHealth(w, httpx.OK("", "En marcha.", map[string]bool{}))
+		case reading && r.URL.Path == "/readyz":
+			writeHealth(w, p.readyz(r.Context()))
+		case public == nil, r.URL.Path == status.Path && p.config.Peers.Signed(r):
+			p.internal.ServeHTTP(w, r)
+		default:
+			public.ServeHTTP(w, r)
+		}
 	}
 }
 
 // readyz says which services can work. Why one cannot is for the log and the monitor: this route is unsigned.
 func (p *Process) readyz(ctx context.Context) httpx.Reply[map[string]bool] {
 	reply := httpx.OK("", "Listo.", map[string]bool{})
-	for _, host := range p.hosted {
-		if reply.Data[host.name] = host.ready(ctx) == nil; !reply.Data[host.name] {
+	for _, service := range p.hosted {
+		if reply.Data[service.name] = service.ready(ctx) == nil; !reply.Data[service.name] {
 			refusal := httpx.ErrUnavailable
 			reply.Success, reply.Code, reply.Motivo, reply.Message = false, refusal.Status, &refusal.Motivo, refusal.Message
 		}

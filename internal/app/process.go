@@ -1,17 +1,12 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 	"go.uber.org/zap"
@@ -38,66 +33,52 @@ type Options struct {
 type Process struct {
 	plan
 	log      *zap.Logger
-	clock    clock.Clock
 	peers    peer.Directory
-	metrics  *prometheus.Registry
-	admin    *http.ServeMux
 	draining chan struct{}
 	failed   chan error
 
-	hosted          []*Host
+	hosted          []*Readiness
+	internal        http.Handler // of the last service
 	front, backdoor *server
 	app             *fx.App
 }
 
+func newProcess(plan plan, log *zap.Logger, peers peer.Directory) *Process {
+	return &Process{plan: plan, log: log, peers: peers, draining: make(chan struct{}), failed: make(chan error, 1)}
+}
+
 // Start checks the settings, starts the services and listens. Bad settings give a *settings.Problems.
-func Start(ctx context.Context, options Options) (*Process, error) {
-	plan, err := newPlan(options.Settings, options.Services)
+func Start(ctx context.Context, options Options) (p *Process, err error) {
+	graph, err := Graph(options)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{
-		plan: plan, log: options.Log, clock: cmp.Or(options.Clock, clock.System(plan.config.Zone.Location)),
-		peers: peer.NewDirectory(plan.config.Peers), metrics: prometheus.NewRegistry(), admin: http.NewServeMux(),
-		draining: make(chan struct{}), failed: make(chan error, 1),
-	}
-	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	p.admin.Handle("GET /metrics", promhttp.HandlerFor(p.metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
-
-	wiring := []fx.Option{fx.NopLogger}
-	for i, service := range plan.services {
-		host := p.newHost(service.Name)
-		p.hosted = append(p.hosted, host)
-		wiring = append(wiring, fx.Module(service.Name, fx.Supply(host, fx.Private), plan.modules[i](), fx.Invoke(p.run)))
-	}
-	p.app = fx.New(append(wiring, fx.Invoke(p.listen))...)
-	if err := p.app.Start(ctx); err != nil {
-		for _, host := range p.hosted {
-			_ = host.stop() // only to close what the wiring had opened
-		}
+	app := fx.New(graph, fx.Populate(&p))
+	if err := app.Start(ctx); err != nil {
 		return nil, dig.RootCause(err)
 	}
+	p.app = app
 	return p, nil
 }
 
-func (p *Process) hosts(name string) bool {
-	return slices.ContainsFunc(p.services, func(service Service) bool { return service.Name == name })
-}
-
-// run ties a service's background work to the life of the process.
-func (p *Process) run(lifecycle fx.Lifecycle, host *Host) {
-	lifecycle.Append(fx.StartStopHook(func() {
-		host.start(func(cause error) {
+// host makes a wired service reachable, and has it prepare when the process starts.
+func (p *Process) host(ready *Readiness, routes http.Handler, log *zap.Logger, lifecycle fx.Lifecycle) {
+	p.hosted, p.internal = append(p.hosted, ready), routes
+	p.peers.Host(ready.name, routes)
+	lifecycle.Append(background(func(ctx context.Context) {
+		ready.prepareUntilDone(ctx, log, func(cause error) {
 			// Beside other services, a channel that cannot work takes down only its own routes.
-			if len(p.hosted) == 1 {
-				p.fail(fmt.Errorf("%s cannot work: %w", host.name, cause))
+			if len(p.services) == 1 {
+				p.fail(fmt.Errorf("%s cannot work: %w", ready.name, cause))
 			}
 		})
+	}))
+	lifecycle.Append(fx.StartHook(func() {
 		select {
-		case <-host.tried:
+		case <-ready.tried:
 		case <-time.After(firstAttemptWait):
 		}
-	}, host.stop))
+	}))
 }
 
 func (p *Process) fail(err error) {

@@ -36,12 +36,12 @@ var needs = portal.Needs{
 
 // echo is a channel that answers with the body it was sent, once prepare has succeeded.
 func echo(prepare func(context.Context) error) app.Service {
-	return apptest.Stub(peer.Reservaciones, func(host *app.Host) {
-		host.Prepare(prepare)
-		host.Routes.POST("/eco", httpx.Handle(func(c *gin.Context) (httpx.Reply[string], error) {
+	return apptest.Stub(peer.Reservaciones, func(ready *app.Readiness, routes app.Routes) {
+		ready.Prepare(prepare)
+		routes.POST("/eco", httpx.Handle(func(c *gin.Context) (httpx.Reply[string], error) {
 			return httpx.OK("", "Eco.", string(peer.From(c.Request.Context()).Body)), nil
 		}))
-		host.Routes.GET("/falla", func(*gin.Context) { panic("a private detail") })
+		routes.GET("/falla", func(*gin.Context) { panic("a private detail") })
 	})
 }
 

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/status"
 )
 
 const (
@@ -21,27 +24,52 @@ const (
 
 var errStarting = errors.New("still starting")
 
-// readiness knows whether a service can work. A database that is down at start stops nothing:
+// Readiness knows whether a service can work. A database that is down at start stops nothing:
 // the service answers 503 and keeps trying.
-type readiness struct {
+type Readiness struct {
+	name    string
+	reports *incident.Queue
+
 	steps    []func(context.Context) error
 	checks   []func(context.Context) error
+	describe []func(context.Context, *status.Service) error
 	tried    chan struct{} // closed after the first attempt to prepare
 	prepared chan struct{}
 	failure  atomic.Pointer[error]
 }
 
+func newReadiness(service Service, reports *incident.Queue) *Readiness {
+	return &Readiness{name: service.Name, reports: reports, tried: make(chan struct{}), prepared: make(chan struct{})}
+}
+
 // Prepare adds a step that must succeed once before Routes answer, such as migrating. It is retried.
-func (r *readiness) Prepare(step func(context.Context) error) { r.steps = append(r.steps, step) }
+func (r *Readiness) Prepare(step func(context.Context) error) { r.steps = append(r.steps, step) }
 
 // Check adds a condition of /readyz, such as that the database answers.
-func (r *readiness) Check(check func(context.Context) error) { r.checks = append(r.checks, check) }
+func (r *Readiness) Check(check func(context.Context) error) { r.checks = append(r.checks, check) }
 
-// Prepared closes when every Prepare step has succeeded.
-func (r *readiness) Prepared() <-chan struct{} { return r.prepared }
+// Describe adds the service's own part to what /interno/estado answers while it is ready.
+func (r *Readiness) Describe(fill func(context.Context, *status.Service) error) {
+	r.describe = append(r.describe, fill)
+}
+
+func (r *Readiness) serveStatus(c *gin.Context) {
+	ctx := c.Request.Context()
+	state := status.Service{Name: r.name, Version: Version(), DroppedReports: r.reports.Dropped()}
+	err := r.ready(ctx)
+	for _, fill := range r.describe {
+		if err == nil {
+			err = fill(ctx, &state)
+		}
+	}
+	if state.Ready = err == nil; err != nil {
+		state.Problem = err.Error()
+	}
+	httpx.WriteJSON(c, http.StatusOK, "", state)
+}
 
 // prepareUntilDone calls stopped whenever the obstacle is one that only a person can remove.
-func (r *readiness) prepareUntilDone(ctx context.Context, log *zap.Logger, stopped func(error)) {
+func (r *Readiness) prepareUntilDone(ctx context.Context, log *zap.Logger, stopped func(error)) {
 	tried := sync.OnceFunc(func() { close(r.tried) })
 	defer tried()
 	for {
@@ -66,7 +94,7 @@ func (r *readiness) prepareUntilDone(ctx context.Context, log *zap.Logger, stopp
 }
 
 // obstacle returns why the service is not prepared, or nil.
-func (r *readiness) obstacle() error {
+func (r *Readiness) obstacle() error {
 	select {
 	case <-r.prepared:
 		return nil
@@ -78,7 +106,7 @@ func (r *readiness) obstacle() error {
 	return errStarting
 }
 
-func (r *readiness) ready(ctx context.Context) error {
+func (r *Readiness) ready(ctx context.Context) error {
 	if err := r.obstacle(); err != nil {
 		return err
 	}
@@ -87,7 +115,7 @@ func (r *readiness) ready(ctx context.Context) error {
 	return runAll(ctx, r.checks)
 }
 
-func (r *readiness) requirePrepared(c *gin.Context) {
+func (r *Readiness) requirePrepared(c *gin.Context) {
 	switch err := r.obstacle(); {
 	case err == nil:
 	case needsPerson(err):

@@ -27,7 +27,7 @@ type Service struct {
 	Commands func(*cli.Env) []*cobra.Command
 }
 
-// Wiring joins a service's settings to its fx module, in which a *Host is at hand.
+// Wiring joins a service's settings to its fx module. Graph lists what the module may ask for.
 type Wiring struct {
 	// Settings lists what the service reads.
 	Settings func() []env.FieldParams

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -105,8 +106,12 @@ type recorder struct {
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
 
-// Write keeps the slice and copies nothing: every reply comes from httpx.WriteRaw, whole and for good.
+// Write keeps the first slice and copies nothing: nearly every reply comes whole from httpx.WriteRaw.
 func (r *recorder) Write(body []byte) (int, error) {
-	r.body = body
+	if r.body == nil {
+		r.body = slices.Clip(body)
+	} else {
+		r.body = append(r.body, body...)
+	}
 	return len(body), nil
 }

@@ -135,3 +135,16 @@ func TestAWriteThatIsLostOnAReusedConnectionIsNotSentAgain(t *testing.T) {
 	assert.NotErrorIs(t, err, ErrNotDelivered)
 	assert.EqualValues(t, 2, calls.Load())
 }
+
+func TestAReplyWrittenInPartsArrivesWholeInProcess(t *testing.T) {
+	first := []byte("uno, and room to spare")
+	peers := NewDirectory(Config{})
+	peers.Host(Monitor, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(first[:3])
+		_, _ = w.Write([]byte(" dos"))
+	}))
+	reply, err := peers[Monitor].Do(t.Context(), sample)
+	require.NoError(t, err)
+	assert.Equal(t, "uno dos", string(reply.Body))
+	assert.Equal(t, "uno, and room to spare", string(first))
+}

@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -183,8 +182,8 @@ func fileText(t *testing.T, path string) string {
 func TestReportsThatFindTheQueueFullAreCounted(t *testing.T) {
 	t.Parallel()
 	var reporter incident.Reporter
-	deaf := apptest.Stub(peer.Monitor, func(*app.Host) {})
-	process := apptest.Start(t, nil, nil, deaf, apptest.Stub(peer.Catalogos, func(host *app.Host) { reporter = host.Incidents }))
+	deaf := apptest.Stub(peer.Monitor, func() {})
+	process := apptest.Start(t, nil, nil, deaf, apptest.Stub(peer.Catalogos, func(own incident.Reporter) { reporter = own }))
 	sent, long := 0, strings.Repeat("x", 10000)
 	droppedAfter := func(reports int) float64 {
 		for range reports {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/fx"
@@ -27,8 +28,8 @@ func TestOpenAPIListsTheGatewaysRoutesAndTheCodes(t *testing.T) {
 	var served, documented []string
 	service := gateway.Service()
 	service.Wiring = app.Wire(func(config gateway.Config) fx.Option {
-		return fx.Options(gateway.Module(config), fx.Invoke(func(host *app.Host) {
-			for _, route := range host.Public().Routes() {
+		return fx.Options(gateway.Module(config), fx.Invoke(func(router *gin.Engine) {
+			for _, route := range router.Routes() {
 				if route.Method != http.MethodOptions {
 					served = append(served, route.Method+" "+strings.ReplaceAll(route.Path, ":id", "{id}"))
 				}

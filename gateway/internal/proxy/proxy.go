@@ -1,4 +1,4 @@
-// Package proxy lists the replication routes, and forwards what the guard admits to each one's service.
+// Package proxy forwards what the guard admits to the service of each replication route.
 package proxy
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/espejo-replica/espejo/gateway/internal/guard"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 // pollGrace lets a poll that is leasing marks just now bring them home before a stop cuts it.
@@ -39,9 +40,7 @@ func New(g *guard.Guard, peers peer.Directory) *Proxy {
 // Mount adds the routes that are on.
 func (p *Proxy) Mount(router gin.IRoutes, switches Switches) {
 	for _, each := range routes(switches) {
-		if each.on {
-			router.Handle(each.method, each.path, func(c *gin.Context) { p.serve(c, &each) })
-		}
+		each.Mount(router, func(c *gin.Context) { p.serve(c, &each) })
 	}
 }
 
@@ -59,7 +58,7 @@ func (p *Proxy) serve(c *gin.Context, to *route) {
 		return p.forward(c.Request, to, body.Bytes)
 	}()
 	switch failed := err != nil || reply.Status >= http.StatusInternalServerError; {
-	case failed && to.path == pendientes && p.stopping.Err() != nil:
+	case failed && to.Route == wire.Pendientes && p.stopping.Err() != nil:
 		httpx.OK("", "No hay replicaciones pendientes.", map[string][]struct{}{"items": {}}).Write(c)
 	case err != nil:
 		fail(c, to, err)
@@ -71,17 +70,17 @@ func (p *Proxy) serve(c *gin.Context, to *route) {
 func (p *Proxy) forward(r *http.Request, to *route, body []byte) (peer.Response, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), to.patience)
 	defer cancel()
-	if to.path == pendientes {
+	if to.Route == wire.Pendientes {
 		defer context.AfterFunc(p.stopping, cancel)()
 	}
-	return p.peers[to.service].Do(ctx, peer.Request{Method: to.method, Path: to.path, Query: r.URL.RawQuery, Body: body})
+	return p.peers[to.Service].Do(ctx, peer.Request{Method: to.Method, Path: to.Path, Query: r.URL.RawQuery, Body: body})
 }
 
 // fail answers with a refusal as it stands, and with a status that the sender retries for anything else.
 func fail(c *gin.Context, to *route, err error) {
 	if _, foreseen := errors.AsType[httpx.Refusal](err); !foreseen {
 		httpx.Outage(c, err)
-		if err = httpx.ErrUnavailable; to.path == aplicar {
+		if err = httpx.ErrUnavailable; to.Route == wire.Aplicar {
 			err = errContention // a 5xx would open the breaker that reservations share
 		}
 	}

@@ -1,13 +1,12 @@
 package proxy
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/espejo-replica/espejo/gateway/client/signature"
 	"github.com/espejo-replica/espejo/gateway/internal/guard"
 	"github.com/espejo-replica/espejo/gateway/internal/upload"
-	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 // How long a channel may take to answer.
@@ -24,33 +23,28 @@ type Switches struct {
 }
 
 type route struct {
-	method, path string
-	service      string
-	rule         guard.Rule
-	patience     time.Duration
-	on           bool
+	wire.Route
+	rule     guard.Rule
+	patience time.Duration
 }
 
-const (
-	pendientes = "/reservaciones/replicacion/pendientes"
-	aplicar    = "/reservaciones/catalogo/aplicar"
-)
-
-func routes(s Switches) []route {
-	const get, post = http.MethodGet, http.MethodPost
-	var (
-		path     = guard.Rule{Mode: signature.Path, Limit: upload.MiB}
-		body     = guard.Rule{Mode: signature.Body, Limit: upload.MiB}
-		snapshot = guard.Rule{Mode: signature.Body, Limit: 32 * upload.MiB}
-	)
-	return []route{
-		{get, pendientes, peer.Reservaciones, path, longPollTime, true},
-		{post, "/reservaciones/replicacion/veredicto", peer.Reservaciones, path, replyTime, true},
-		{post, "/reservaciones/replicacion/entrante", peer.Reservaciones, body, replyTime, s.Reverse},
-		{get, "/reservaciones/replicacion/estado", peer.Reservaciones, path, replyTime, s.Reverse},
-		{post, aplicar, peer.Catalogos, snapshot, catalogueTime, s.Catalogues},
-		{post, "/reservaciones/catalogo/comparar", peer.Catalogos, snapshot, catalogueTime, s.Catalogues},
-		{get, "/reservaciones/catalogo/estado", peer.Catalogos, path, replyTime, s.Catalogues},
-		{post, "/reservaciones/monitor/incidencias", peer.Monitor, body, replyTime, true},
+// routes lists those that are switched on.
+func routes(s Switches) (all []route) {
+	on := map[string]bool{"": true, wire.ReverseSwitch: s.Reverse, wire.CatalogueSwitch: s.Catalogues}
+	for _, each := range wire.Routes {
+		to := route{each, guard.Rule{Mode: signature.Path, Limit: upload.MiB}, replyTime}
+		if each.SignsBody {
+			to.rule.Mode = signature.Body
+		}
+		switch each {
+		case wire.Pendientes:
+			to.patience = longPollTime
+		case wire.Aplicar, wire.Comparar:
+			to.rule.Limit, to.patience = 32*upload.MiB, catalogueTime
+		}
+		if on[each.Switch] {
+			all = append(all, to)
+		}
 	}
+	return all
 }

@@ -66,8 +66,8 @@ func Start(t testing.TB, source settings.Source, now clock.Clock, services ...ap
 	return a
 }
 
-// Stub is a service with no settings, whose whole behaviour wire sets up.
-func Stub(name string, wire func(*app.Host)) app.Service {
+// Stub is a service with no settings. Its whole behaviour is set up by wire, a function for fx.Invoke.
+func Stub[Function any](name string, wire Function) app.Service {
 	return app.Service{Name: name, Wiring: app.Wire(func(struct{}) fx.Option { return fx.Invoke(wire) })}
 }
 
@@ -103,8 +103,8 @@ func get(url string) (status int, text string) {
 	return reply.StatusCode, string(body)
 }
 
-func (a *App) record(host *app.Host) {
-	host.Routes.POST(incident.IntakePath, httpx.Handle(func(c *gin.Context) (httpx.Reply[struct{}], error) {
+func (a *App) record(routes app.Routes) {
+	routes.POST(incident.IntakePath, httpx.Handle(func(c *gin.Context) (httpx.Reply[struct{}], error) {
 		var batch incident.Batch
 		err := json.Unmarshal(peer.From(c.Request.Context()).Body, &batch)
 		a.mu.Lock()

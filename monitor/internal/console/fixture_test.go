@@ -56,8 +56,8 @@ func newSite(t *testing.T, db *dbtest.Database, changes map[string]string) *site
 	t.Helper()
 	s := &site{db: db, clock: clock.NewManual(start), world: healthy()}
 	describing := func(name string, fill func(*status.Service) error) app.Service {
-		return apptest.Stub(name, func(host *app.Host) {
-			host.Describe(func(_ context.Context, state *status.Service) error {
+		return apptest.Stub(name, func(ready *app.Readiness) {
+			ready.Describe(func(_ context.Context, state *status.Service) error {
 				s.mu.Lock()
 				defer s.mu.Unlock()
 				return fill(state)

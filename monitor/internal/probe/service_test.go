@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -13,7 +12,7 @@ import (
 )
 
 func TestAURLThatLeadsToAnotherServiceIsNoSignOfHealth(t *testing.T) {
-	url := "http://" + apptest.Start(t, nil, nil, apptest.Stub(peer.Reservaciones, func(*app.Host) {})).AwaitReady(t).Addr()
+	url := "http://" + apptest.Start(t, nil, nil, apptest.Stub(peer.Reservaciones, func() {})).AwaitReady(t).Addr()
 	peers := peer.NewDirectory(peer.Config{Secrets: []settings.Secret{apptest.Secret}, Reservaciones: url, Catalogos: url})
 
 	state, err := probe.Service{Name: peer.Reservaciones, Peer: peers[peer.Reservaciones]}.Status(t.Context())

@@ -11,20 +11,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/incident"
-	schemas "github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 )
 
 func startBare(t testing.TB, db *dbtest.Database) (*portal, *database.DB) {
 	t.Helper()
-	return replicatest.StartBare(t, db, func(host *app.Host, pool *database.DB, schema *schemas.Schema) {
-		(&inbound.Channel{DB: pool, Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents}).Mount(host.Routes)
+	return replicatest.StartBare(t, db, func(parts replicatest.Parts) {
+		(&inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents}).Mount(parts.Routes)
 	})
 }
 

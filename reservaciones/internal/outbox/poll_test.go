@@ -15,12 +15,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/incident"
-	schemas "github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 )
@@ -42,11 +40,11 @@ type bare struct {
 
 func startBare(t testing.TB, db *dbtest.Database) (b bare) {
 	t.Helper()
-	b.portal, b.pool = replicatest.StartBare(t, db, func(host *app.Host, pool *database.DB, schema *schemas.Schema) {
+	b.portal, b.pool = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
 		b.box = outbox.New(outbox.Options{
-			DB: pool, Limits: schema.Limits, Clock: host.Clock, Incidents: host.Incidents, Lease: time.Hour, Reverse: true, Draining: host.Draining,
+			DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Lease: time.Hour, Reverse: true,
 		})
-		b.box.Mount(host.Routes)
+		b.box.Mount(parts.Routes)
 	})
 	return b
 }

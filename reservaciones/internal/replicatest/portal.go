@@ -21,6 +21,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -70,15 +71,26 @@ func Start(t testing.TB, db *dbtest.Database, values map[string]string) *Portal 
 	return start(t, db, values, reservaciones.Service())
 }
 
+// Parts are what a bare channel is built of.
+type Parts struct {
+	Routes    app.Routes
+	DB        *database.DB
+	Schema    *portal.Schema
+	Clock     clock.Clock
+	Incidents incident.Reporter
+}
+
 // StartBare runs only what mount wires, on a pool of one connection and with no background work.
-func StartBare(t testing.TB, db *dbtest.Database, mount func(*app.Host, *database.DB, *portal.Schema)) (*Portal, *database.DB) {
+func StartBare(t testing.TB, db *dbtest.Database, mount func(Parts)) (*Portal, *database.DB) {
 	t.Helper()
 	pool, err := database.Open(db.Config, database.Pool{Connections: 1, LockWait: time.Second, Prepared: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, pool.Close()) })
 	schema := portal.NewSchema(db.DB, reservaciones.Service().Needs)
 	require.NoError(t, schema.Prepare(t.Context()))
-	return start(t, db, nil, apptest.Stub(peer.Reservaciones, func(host *app.Host) { mount(host, pool, schema) })), pool
+	return start(t, db, nil, apptest.Stub(peer.Reservaciones, func(routes app.Routes, now clock.Clock, incidents incident.Reporter) {
+		mount(Parts{routes, pool, schema, now, incidents})
+	})), pool
 }
 
 func start(t testing.TB, db *dbtest.Database, values map[string]string, service app.Service) *Portal {
