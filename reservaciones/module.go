@@ -20,6 +20,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/status"
+	"github.com/espejo-replica/espejo/internal/wire"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
@@ -110,5 +111,9 @@ func Service() app.Service {
 	return app.Service{
 		Name: peer.Reservaciones, Summary: "Espejo's reservation channel and booking engine", Addr: "127.0.0.1:8081",
 		Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
+		Payloads: wire.Payloads{
+			wire.Pendientes: outbox.PollFields, wire.Veredicto: outbox.VerdictFields,
+			wire.Entrante: inbound.SnapshotFields, wire.Estado: inbound.StateFields,
+		},
 	}
 }

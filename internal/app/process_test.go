@@ -107,7 +107,7 @@ func TestAMissingTableStopsItsChannelByName(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
 		schema := portal.NewSchema(db.DB, needs)
 		require.NoError(t, schema.Prepare(t.Context()))
-		assert.Equal(t, 1000, schema.Limits()[portal.Marks]["replicacionMensaje"].Width)
+		assert.Equal(t, 1000, schema.Limits().Column(portal.Marks, "replicacionMensaje").Width)
 		db.Exec(t, "DROP TABLE rsv_replicacion")
 		service := echo(schema.Prepare)
 

@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 // Service is all that a program needs to know of a service.
@@ -23,6 +24,8 @@ type Service struct {
 	Switch string
 	Needs  portal.Needs
 	Wiring Wiring
+	// Payloads describes what its replication routes take, for doctor; it may be nil.
+	Payloads wire.Payloads
 	// Commands gives the commands on the service's own data; it may be nil.
 	Commands func(*cli.Env) []*cobra.Command
 }

@@ -1,8 +1,10 @@
 package portal
 
 import (
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,7 +24,20 @@ type Column struct {
 }
 
 // Limits holds the columns of some tables.
-type Limits map[string]map[string]Column
+type Limits struct{ tables map[string]map[string]Column }
+
+// Column panics for a column that mysql.sql does not declare in those tables. That is a mistake in
+// Espejo, never in its input, and any limit given for it would spoil values.
+func (l Limits) Column(table, name string) Column {
+	column, known := l.tables[table][name]
+	if !known {
+		panic(unknownColumn(table, name))
+	}
+	return column
+}
+
+// Names lists a table's columns, in alphabetical order.
+func (l Limits) Names(table string) []string { return slices.Sorted(maps.Keys(l.tables[table])) }
 
 var (
 	typeParts = regexp.MustCompile(`^(\w+)(?:\((\d+)(?:,(\d+))?\))?`)

@@ -19,3 +19,10 @@ func TestLimitsOfEachColumnType(t *testing.T) {
 	}
 	assert.Equal(t, []string{"Hotel 1", "L'Auberge, (sur)", ""}, parseColumn("enum('Hotel 1','L''Auberge, (sur)','')", true).Enum)
 }
+
+func TestAnUnknownColumnHasNoLimits(t *testing.T) {
+	limits := Baseline(Reservations)
+	assert.Equal(t, 1000, limits.Column(Reservations, "reservacionNotas").Width)
+	assert.PanicsWithValue(t, "portal: no limits are known for the column rsv_reservacion.reservacionNota", func() { limits.Column(Reservations, "reservacionNota") })
+	assert.Panics(t, func() { limits.Column(Members, "membresiaNo") }, "a table that the service did not ask for")
+}

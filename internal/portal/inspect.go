@@ -27,9 +27,9 @@ func (g Gap) String() string {
 func Inspect(ctx context.Context, db *database.DB, tables []string) (Limits, []Gap, error) {
 	live, err := liveColumns(ctx, db, tables)
 	if err != nil {
-		return nil, nil, fmt.Errorf("read the portal's columns: %w", err)
+		return Limits{}, nil, fmt.Errorf("read the portal's columns: %w", err)
 	}
-	limits, gaps := baselineLimits(tables), []Gap(nil)
+	limits, gaps := Baseline(tables...), []Gap(nil)
 	for _, table := range tables {
 		if live[table] == nil {
 			gaps = append(gaps, Gap{Table: table, Remedy: "espejo migrate --portal"})
@@ -42,28 +42,29 @@ func Inspect(ctx context.Context, db *database.DB, tables []string) (Limits, []G
 				gaps = append(gaps, Gap{table, needed.name, alter})
 			} else if !db.SQLite() {
 				if found.Enum == nil { // a varchar in place of an ENUM still takes only what PHP can read
-					found.Enum = limits[table][needed.name].Enum
+					found.Enum = limits.Column(table, needed.name).Enum
 				}
-				limits[table][needed.name] = found
+				limits.tables[table][needed.name] = found
 			}
 		}
 	}
 	return limits, gaps, nil
 }
 
-func baselineLimits(tables []string) Limits {
-	limits := Limits{}
+// Baseline gives the limits that mysql.sql declares for some tables.
+func Baseline(tables ...string) Limits {
+	limits := Limits{map[string]map[string]Column{}}
 	for _, table := range tables {
-		limits[table] = map[string]Column{}
+		limits.tables[table] = map[string]Column{}
 		for _, column := range baseline()[table] {
-			limits[table][column.name] = column.limits()
+			limits.tables[table][column.name] = column.limits()
 		}
 	}
 	return limits
 }
 
 // liveColumns reads tables and views, with their names in lower case.
-func liveColumns(ctx context.Context, db *database.DB, tables []string) (Limits, error) {
+func liveColumns(ctx context.Context, db *database.DB, tables []string) (map[string]map[string]Column, error) {
 	query := `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, COLUMN_TYPE AS type, IS_NULLABLE = 'YES' AS nullable
 		FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ?`
 	if db.SQLite() {
@@ -76,7 +77,7 @@ func liveColumns(ctx context.Context, db *database.DB, tables []string) (Limits,
 	if err := db.Read(ctx).Raw(query, tables).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
-	live := Limits{}
+	live := map[string]map[string]Column{}
 	for _, row := range rows {
 		table := strings.ToLower(row.Owner)
 		if live[table] == nil {

@@ -23,7 +23,7 @@ type Schema struct {
 
 // NewSchema returns a schema with the baseline's limits, until Prepare has read the live ones.
 func NewSchema(db *database.DB, needs Needs) *Schema {
-	schema, limits := &Schema{db: db, needs: needs}, baselineLimits(needs.Tables)
+	schema, limits := &Schema{db: db, needs: needs}, Baseline(needs.Tables...)
 	schema.limits.Store(&limits)
 	return schema
 }
@@ -62,5 +62,5 @@ func (s *Schema) Refresh(ctx context.Context) error {
 	return nil
 }
 
-// Limits returns the columns as last read. The caller must not change them.
+// Limits returns the columns as last read.
 func (s *Schema) Limits() Limits { return *s.limits.Load() }

@@ -126,14 +126,13 @@ func TestLimitsFollowTheLiveColumnsThroughAView(t *testing.T) {
 	db := dbtest.MySQL(t).WithPortal(t)
 	schema := portal.NewSchema(db.DB, needs)
 	require.NoError(t, schema.Prepare(t.Context()))
-	assert.Equal(t, 20, schema.Limits()[portal.Members]["membresiaNo"].Width)
+	assert.Equal(t, 20, schema.Limits().Column(portal.Members, "membresiaNo").Width)
 
 	db.Script(t, `DROP TABLE wd_membresia; CREATE TABLE socios (id int, numero varchar(8) NOT NULL, estado varchar(30));
 		CREATE VIEW wd_membresia AS SELECT id idMembresia, numero MEMBRESIANO, '' membresiaNombre, '' membresiaCorreo, estado membresiaEstado FROM socios;
 		ALTER TABLE rsv_tipohabitacion MODIFY tipoHabitacionHotel enum('Playa','Sierra') NOT NULL`)
 	require.NoError(t, schema.Refresh(t.Context()))
-	members := schema.Limits()[portal.Members]
-	assert.Equal(t, 8, members["membresiaNo"].Width)
-	assert.Equal(t, []string{"Activo", "Inactivo"}, members["membresiaEstado"].Enum, "a varchar takes only what PHP can read")
-	assert.Equal(t, []string{"Playa", "Sierra"}, schema.Limits()[portal.RoomTypes]["tipoHabitacionHotel"].Enum)
+	assert.Equal(t, 8, schema.Limits().Column(portal.Members, "membresiaNo").Width)
+	assert.Equal(t, []string{"Activo", "Inactivo"}, schema.Limits().Column(portal.Members, "membresiaEstado").Enum, "a varchar takes only what PHP can read")
+	assert.Equal(t, []string{"Playa", "Sierra"}, schema.Limits().Column(portal.RoomTypes, "tipoHabitacionHotel").Enum)
 }

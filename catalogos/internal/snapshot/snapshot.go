@@ -68,7 +68,7 @@ type checker struct {
 }
 
 func (c *checker) column(t *Table, field string) portal.Column {
-	column := c.limits[t.SQLName][field]
+	column := c.limits.Column(t.SQLName, field)
 	if field == "tipoHabitacionHotel" && column.Enum == nil {
 		column.Enum = c.hotels
 	}

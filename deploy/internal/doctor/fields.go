@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 const fieldsCheck = "fields"
 
-// comparison walks a payload beside the contract's fields. It compares names and nesting, not values.
+// comparison walks a payload beside the fields that its route takes. It compares names and nesting, not values.
 type comparison struct {
 	*report
 	// told holds each difference once, however many rows of a list share it.
@@ -23,7 +25,7 @@ func (p place) member(name string) place { return place{p.path + name + ".", p.g
 func (p place) item(index int) place     { return place{p.path + strconv.Itoa(index) + ".", p.general} }
 func (p place) String() string           { return strings.TrimSuffix(p.path, ".") }
 
-func (r *report) checkFields(fields []field, payload map[string]any) {
+func (r *report) checkFields(fields []wire.Field, payload map[string]any) {
 	c := comparison{r, map[string]bool{}}
 	if c.object(place{}, fields, payload); len(c.told) == 0 {
 		r.pass(fieldsCheck, "every field has the contract's name and place")
@@ -37,28 +39,28 @@ func (c comparison) tell(level level, at place, difference string) {
 	}
 }
 
-func (c comparison) object(at place, fields []field, given map[string]any) {
+func (c comparison) object(at place, fields []wire.Field, given map[string]any) {
 	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
-		return slices.ContainsFunc(fields, func(f field) bool { return f.name == name })
+		return slices.ContainsFunc(fields, func(f wire.Field) bool { return f.Name == name })
 	})
 	var absent []string
 	for _, f := range fields {
-		if _, present := given[f.name]; !present {
-			absent = append(absent, f.name)
+		if _, present := given[f.Name]; !present {
+			absent = append(absent, f.Name)
 		}
 	}
 	meant := pairNearMisses(unknown, absent)
 	for _, f := range fields {
-		switch value, present := given[f.name]; {
-		case meant[f.name] != "":
-			c.tell(failed, at.member(meant[f.name]), "is not in the contract, and "+f.name+" is missing: probably the same field under another name")
-			unknown = slices.DeleteFunc(unknown, func(name string) bool { return name == meant[f.name] })
-		case !present && f.required:
-			c.tell(failed, at.member(f.name), "is missing")
-		case value == nil && f.required:
-			c.tell(failed, at.member(f.name), "is null, and must have a value")
-		case value != nil && f.members != nil:
-			c.nested(at.member(f.name), f, value)
+		switch value, present := given[f.Name]; {
+		case meant[f.Name] != "":
+			c.tell(failed, at.member(meant[f.Name]), "is not in the contract, and "+f.Name+" is missing: probably the same field under another name")
+			unknown = slices.DeleteFunc(unknown, func(name string) bool { return name == meant[f.Name] })
+		case !present && f.Required:
+			c.tell(failed, at.member(f.Name), "is missing")
+		case value == nil && f.Required:
+			c.tell(failed, at.member(f.Name), "is null, and must have a value")
+		case value != nil && f.Members != nil:
+			c.nested(at.member(f.Name), f, value)
 		}
 	}
 	for _, name := range unknown {
@@ -66,18 +68,18 @@ func (c comparison) object(at place, fields []field, given map[string]any) {
 	}
 }
 
-func (c comparison) nested(at place, f field, value any) {
+func (c comparison) nested(at place, f wire.Field, value any) {
 	items, isList := value.([]any)
 	members, isObject := value.(map[string]any)
 	switch {
-	case f.list && isList:
+	case f.List && isList:
 		for i, item := range items {
-			c.nested(at.item(i), field{members: f.members}, item)
+			c.nested(at.item(i), wire.Field{Members: f.Members}, item)
 		}
-	case f.list:
+	case f.List:
 		c.tell(failed, at, "must be a list")
 	case isObject, isList && len(items) == 0: // PHP writes an empty object as []
-		c.object(at, f.members, members)
+		c.object(at, f.Members, members)
 	default:
 		c.tell(failed, at, "must be an object")
 	}

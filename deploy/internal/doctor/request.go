@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 const requestCheck = "request"
@@ -19,11 +21,11 @@ func (e *exam) checkRequest(ctx context.Context) {
 		e.fail(requestCheck, "the body is sent with Content-Encoding "+coding+", which the gateway refuses", "have the sender send it uncompressed")
 	}
 	body := e.checkSignature(ctx, to)
-	if to.payload == nil {
+	if to.Path == "" {
 		return
 	}
-	if to.method == http.MethodGet {
-		e.checkFields(to.payload, e.request.parameters())
+	if to.Method == http.MethodGet {
+		e.checkFields(e.payloadOf(to), e.request.parameters())
 		return
 	}
 	if body == nil {
@@ -35,28 +37,28 @@ func (e *exam) checkRequest(ctx context.Context) {
 		e.fail(fieldsCheck, "the body is not one whole JSON object", "check that the recording is complete, and that the sender posts JSON and not a form")
 		return
 	}
-	e.checkFields(to.payload, payload)
+	e.checkFields(e.payloadOf(to), payload)
 }
 
-// checkRoute finds the route that was meant, even under a prefix or with a slash at its end.
-func (e *exam) checkRoute() route {
+// checkRoute finds the route that was meant, even under a prefix or with a slash at its end. An unknown one has no path.
+func (e *exam) checkRoute() wire.Route {
 	r := e.request
-	for _, to := range routes() {
-		if !strings.HasSuffix(strings.ToLower(strings.TrimRight(r.path, "/")), strings.TrimPrefix(to.path, "/reservaciones")) {
+	for _, to := range wire.Routes {
+		if !strings.HasSuffix(strings.ToLower(strings.TrimRight(r.path, "/")), strings.TrimPrefix(to.Path, "/reservaciones")) {
 			continue
 		}
-		switch name := to.method + " " + to.path; {
-		case r.method != to.method || r.path != to.path:
+		switch name := to.Method + " " + to.Path; {
+		case r.method != to.Method || r.path != to.Path:
 			e.fail(requestCheck, "the sender calls "+r.method+" "+r.path+", and the route is "+name, "have the sender call exactly that")
-		case to.switchName != "" && !e.source.IsTrue(to.switchName):
-			e.fail(requestCheck, name+" is switched off, and the sender would drop its changes on the 404", to.switchName+"=true")
+		case to.Switch != "" && !e.source.IsTrue(to.Switch):
+			e.fail(requestCheck, name+" is switched off, and the sender would drop its changes on the 404", to.Switch+"=true")
 		default:
 			e.pass(requestCheck, name+" is served")
 		}
 		return to
 	}
 	e.fail(requestCheck, r.method+" "+r.path+" is not a replication route", "record a call to /reservaciones/replicacion/… or /reservaciones/catalogo/…")
-	return route{signsBody: r.method == http.MethodPost}
+	return wire.Route{SignsBody: r.method == http.MethodPost}
 }
 
 func (r *recording) parameters() map[string]any {

@@ -87,17 +87,13 @@ func (s *schemaExam) checkColumns(ctx context.Context) error {
 	if len(gaps) > 0 {
 		s.warn(schemaCheck, "if what is missing exists under another name, add nothing: give Espejo a schema of updatable views")
 	}
-	baseline := baselineOf(s.tables...)
+	baseline := portal.Baseline(s.tables...)
 	for _, table := range s.tables {
-		for _, name := range slices.Sorted(maps.Keys(baseline[table])) {
-			s.judgeColumn(table, name, baseline[table][name], live[table][name])
+		for _, name := range baseline.Names(table) {
+			s.judgeColumn(table, name, baseline.Column(table, name), live.Column(table, name))
 		}
 	}
 	return nil
-}
-
-func baselineOf(tables ...string) portal.Limits {
-	return portal.NewSchema(nil, portal.Needs{Tables: tables}).Limits()
 }
 
 // judgeColumn looks for values that a column cannot hold. Callers' values are checked against
@@ -225,9 +221,9 @@ func (s *schemaExam) checkCharsets(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the character sets: %w", err)
 	}
-	baseline, narrow := baselineOf(s.tables...), map[string][]string{}
+	baseline, narrow := portal.Baseline(s.tables...), map[string][]string{}
 	for _, column := range columns {
-		if _, used := baseline[column.Owner][column.Name]; used {
+		if slices.Contains(baseline.Names(column.Owner), column.Name) {
 			narrow[column.Owner] = append(narrow[column.Owner], column.Name+" is "+column.Charset)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/espejo-replica/espejo/gateway"
 	"github.com/espejo-replica/espejo/gateway/client/signature"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 const signatureCheck = "signature"
@@ -102,7 +103,7 @@ func (r *recording) findText(ctx context.Context, proofs []proof, texts, secrets
 }
 
 // checkSignature returns the body that was signed, or nil if the signature does not tell.
-func (e *exam) checkSignature(ctx context.Context, to route) []byte {
+func (e *exam) checkSignature(ctx context.Context, to wire.Route) []byte {
 	config := usable[gateway.Config](e.source)
 	var secrets []string
 	for _, secret := range config.Guard.Secrets {
@@ -118,7 +119,7 @@ func (e *exam) checkSignature(ctx context.Context, to route) []byte {
 			cmp.Or(strings.Join(slices.Sorted(maps.Keys(e.request.header)), ", "), "none"), "record it again, with all its headers")
 		return nil
 	}
-	_, configured := to.template(config)
+	_, configured := template(to, config)
 	texts := slices.Concat([]string{configured, signature.FullText}, likelyTexts())
 	found, ok := e.request.findText(ctx, proofs, texts, secrets)
 	if !ok {
@@ -133,7 +134,7 @@ func (e *exam) checkSignature(ctx context.Context, to route) []byte {
 	return nil
 }
 
-func (e *exam) judgeMatch(found match, to route, config gateway.Config) {
+func (e *exam) judgeMatch(found match, to wire.Route, config gateway.Config) {
 	signed, full := "the sender signs "+found.text, found.text == signature.FullText
 	switch {
 	case found.unreadable != "":
@@ -142,7 +143,7 @@ func (e *exam) judgeMatch(found match, to route, config gateway.Config) {
 	case found.claim.Full != full:
 		e.fail(signatureCheck, signed+", and the prefix v2= goes with the full text and no other", "no setting admits that: change the sender")
 		return
-	case to.signsBody && !strings.Contains(found.text, "{body"):
+	case to.SignsBody && !strings.Contains(found.text, "{body"):
 		e.fail(signatureCheck, signed+", which leaves the body open to change on a route that writes", "no setting admits that: have the sender sign the body")
 		return
 	}
@@ -153,7 +154,7 @@ func (e *exam) judgeMatch(found match, to route, config gateway.Config) {
 			changes = append(changes, name+"="+value)
 		}
 	}
-	setting, configured := to.template(config)
+	setting, configured := template(to, config)
 	need(!strings.EqualFold(found.header, config.Guard.Header), "REPLICACION_FIRMA_CABECERA", found.header)
 	need(!strings.EqualFold(found.timestampHeader, config.Guard.TimestampHeader), "REPLICACION_FIRMA_CABECERA_TIEMPO", found.timestampHeader)
 	need(!full && found.text != configured, setting, found.text)
@@ -163,16 +164,16 @@ func (e *exam) judgeMatch(found match, to route, config gateway.Config) {
 	} else {
 		e.fail(signatureCheck, signed+", which the gateway refuses until it has these settings", changes...)
 	}
-	if !full && !to.signsBody {
+	if !full && !to.SignsBody {
 		e.warn(signatureCheck, "one text serves all routes in path mode, and a request shows only the parts that it has",
 			"check a pendientes that has a query, a veredicto, and an entrante for the other mode")
 	}
 }
 
 // template gives the setting that holds the route's signed text, and that text.
-func (r route) template(config gateway.Config) (setting, text string) {
+func template(to wire.Route, config gateway.Config) (setting, text string) {
 	setting, text = "REPLICACION_FIRMA_PLANTILLA_PATH", cmp.Or(config.Guard.PathTemplate, signature.PathText)
-	if r.signsBody {
+	if to.SignsBody {
 		setting, text = "REPLICACION_FIRMA_PLANTILLA_CUERPO", cmp.Or(config.Guard.BodyTemplate, signature.BodyText)
 	}
 	return setting, strings.ReplaceAll(text, "\n", `\n`)

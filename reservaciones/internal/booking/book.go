@@ -115,7 +115,7 @@ func (e *Engine) bill(tx *database.Tx, o order) (bill, error) {
 		return bill{}, err
 	}
 	switch {
-	case b.total >= money.Limit || int64(b.total/100) > e.Limits()[portal.Reservations]["reservacionImporte"].Max:
+	case b.total >= money.Limit || int64(b.total/100) > e.Limits().Column(portal.Reservations, "reservacionImporte").Max:
 		return bill{}, envelope.ErrNotAllowed.Sayf("El total rebasa el máximo de una reservación.")
 	case o.Expected != nil && *o.Expected != b.total:
 		return bill{}, envelope.ErrWrongTotal.Sayf("El total de hoy es %s, y no %s.", b.total, *o.Expected)

@@ -53,10 +53,10 @@ func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, st
 		return order{}, err
 	}
 	o := order{
-		Member: member(body, "membresiaNo").Text(limits[portal.Members]["membresiaNo"].Width),
-		Rate:   oneOf(body.Optional("tipo"), limits[portal.Reservations]["reservacionTipo"], "Socio"),
+		Member: member(body, "membresiaNo").Text(limits.Column(portal.Members, "membresiaNo").Width),
+		Rate:   oneOf(body.Optional("tipo"), limits.Column(portal.Reservations, "reservacionTipo"), "Socio"),
 		stay:   parseStay(body),
-		Notes:  body.Optional("notas").Text(limits[portal.Reservations]["reservacionNotas"].Width),
+		Notes:  body.Optional("notas").Text(limits.Column(portal.Reservations, "reservacionNotas").Width),
 		Online: body.Optional("pagoEnLinea").Bool(),
 	}
 	o.Arrival, o.Departure = day(o.stay.arrival), day(o.stay.departure)
@@ -83,16 +83,16 @@ func parseLine(room fields.Object, limits portal.Limits) line {
 	l := line{
 		RoomType: room.Required("idTipoHabitacion").Int(1, math.MaxInt32),
 		Quantity: cmp.Or(room.Optional("cantidad").Int(1, math.MaxInt32), 1),
-		Adults:   room.Required("adultos").Int(1, min(maxCount, limits[portal.Rooms]["reservacionHabitacionNoAdultos"].Max)),
-		Children: room.Optional("menores").Int(0, min(maxCount, limits[portal.Rooms]["reservacionHabitacionNoMenores"].Max)),
+		Adults:   room.Required("adultos").Int(1, min(maxCount, limits.Column(portal.Rooms, "reservacionHabitacionNoAdultos").Max)),
+		Children: room.Optional("menores").Int(0, min(maxCount, limits.Column(portal.Rooms, "reservacionHabitacionNoMenores").Max)),
 		Package:  room.Optional("idPaquete").Int(1, math.MaxInt32),
 	}
-	columns := limits[portal.RoomExtras]
+	quantity, person := limits.Column(portal.RoomExtras, "reservacionHabitacionExtraCantidad"), limits.Column(portal.RoomExtras, "reservacionHabitacionExtraTipoPersona")
 	for _, extra := range room.Optional("extras").Objects() {
 		l.Extras = append(l.Extras, extraLine{
 			Extra:    extra.Required("idExtra").Int(1, math.MaxInt32),
-			Quantity: cmp.Or(extra.Optional("cantidad").Int(1, min(maxCount, columns["reservacionHabitacionExtraCantidad"].Max)), 1),
-			Person:   oneOf(extra.Optional("tipoPersona"), columns["reservacionHabitacionExtraTipoPersona"], "Adulto"),
+			Quantity: cmp.Or(extra.Optional("cantidad").Int(1, min(maxCount, quantity.Max)), 1),
+			Person:   oneOf(extra.Optional("tipoPersona"), person, "Adulto"),
 		})
 	}
 	return l

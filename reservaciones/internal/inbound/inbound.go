@@ -13,6 +13,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 var (
@@ -21,6 +22,12 @@ var (
 	errObsolete         = httpx.Refusal{Status: http.StatusConflict, Motivo: "version_obsoleta", Message: "El portal ya tiene esta versión o una posterior."}
 	errOtherMember      = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "membresia_distinta", Incident: incident.OtherMember}
 	errUnknownCatalogue = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "catalogo_desconocido", Incident: incident.UnknownCatalogue}
+)
+
+// What entrante and estado take.
+var (
+	SnapshotFields = snapshotShape.Describe()
+	StateFields    = wire.Required("ids")
 )
 
 // Channel serves entrante and estado.
@@ -33,8 +40,8 @@ type Channel struct {
 
 // Mount adds the channel's routes.
 func (ch *Channel) Mount(routes gin.IRouter) {
-	routes.POST("/reservaciones/replicacion/entrante", httpx.Handle(func(c *gin.Context) (httpx.Reply[applied], error) {
+	wire.Entrante.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[applied], error) {
 		return ch.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
 	}))
-	routes.GET("/reservaciones/replicacion/estado", ch.serveStates)
+	wire.Estado.Mount(routes, ch.serveStates)
 }

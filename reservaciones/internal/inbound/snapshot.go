@@ -21,11 +21,11 @@ var snapshotShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: 
 	{Name: "idReservacionPrivado", Read: func(r *reader, s *snapshot) { s.Pointer = store.Pointer(r.ID()) }},
 	{Name: "replicaVersion", Table: portal.Reservations, Column: "reservacionVersionReplica", Read: func(r *reader, s *snapshot) { s.Version = r.ID() }},
 	{Name: "reservacionHashReplica", Read: func(r *reader, s *snapshot) { s.Hash = r.Hash() }},
-	{Name: "reservacion", Read: func(r *reader, s *snapshot) {
+	{Name: "reservacion", Members: headerShape.Describe(), Read: func(r *reader, s *snapshot) {
 		payload.Object(r, &headerShape, s)
 		r.Ordered(s.Arrival, s.Departure, "reservacionFechaSalida")
 	}},
-	{Name: "habitaciones", Read: func(r *reader, s *snapshot) {
+	{Name: "habitaciones", List: true, Members: roomShape.Describe(), Read: func(r *reader, s *snapshot) {
 		s.Rooms = payload.List(r, maxRooms, readRoom)
 		refuseRepeats(r, s.Rooms, roomPointer, "idReservacionHabitacionPrivado")
 	}},
@@ -45,7 +45,7 @@ var headerShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: []
 	{Name: "reservacionNoHabitaciones", Read: func(r *reader, s *snapshot) { s.RoomCount = r.Count() }},
 	{Name: "reservacionNotas", Optional: true, Read: func(r *reader, s *snapshot) { s.Notes = r.Text() }},
 	{Name: "beneficiarioNombreCompleto", Optional: true, Read: func(r *reader, s *snapshot) { s.Beneficiary = r.Text() }},
-}}
+}, Ignored: []string{"reservacionRecibo", "reservacionEstadoTransferencia", "idBeneficiario"}}
 
 var roomShape = payload.Shape[store.Room]{Table: portal.Rooms, Fields: []payload.Field[store.Room]{
 	{Name: "idReservacionHabitacionPrivado", Read: func(r *reader, h *store.Room) { h.Pointer = store.Pointer(r.ID()) }},
@@ -59,15 +59,15 @@ var roomShape = payload.Shape[store.Room]{Table: portal.Rooms, Fields: []payload
 	{Name: "reservacionHabitacionCantidad", Read: func(r *reader, h *store.Room) { h.Quantity = r.Count() }},
 	{Name: "reservacionHabitacionImporte", Read: func(r *reader, h *store.Room) { h.Amount = r.Amount() }},
 	{Name: "reservacionHabitacionNotas", Optional: true, Read: func(r *reader, h *store.Room) { h.Notes = r.Text() }},
-	{Name: "paquetes", Optional: true, Read: func(r *reader, h *store.Room) {
+	{Name: "paquetes", Optional: true, List: true, Members: packageShape.Describe(), Read: func(r *reader, h *store.Room) {
 		h.Packages = payload.List(r, math.MaxInt, readPackage)
 		refuseRepeats(r, h.Packages, packagePointer, "idReservacionHabitacionPaquetePrivado")
 	}},
-	{Name: "extras", Optional: true, Read: func(r *reader, h *store.Room) {
+	{Name: "extras", Optional: true, List: true, Members: extraShape.Describe(), Read: func(r *reader, h *store.Room) {
 		h.Extras = payload.List(r, math.MaxInt, readExtra)
 		refuseRepeats(r, h.Extras, extraPointer, "idReservacionHabitacionExtraPrivado")
 	}},
-}}
+}, Ignored: []string{"idPaquete", "idBeneficiario"}}
 
 var packageShape = payload.Shape[store.Package]{Table: portal.RoomPackages, Fields: []payload.Field[store.Package]{
 	{Name: "idReservacionHabitacionPaquetePrivado", Read: func(r *reader, p *store.Package) { p.Pointer = store.Pointer(r.ID()) }},

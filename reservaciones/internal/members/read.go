@@ -72,7 +72,7 @@ func Read(text io.Reader, limits portal.Limits) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	reader := fileReader{columns: limits[portal.Members], seen: map[string]int{}}
+	reader := fileReader{limits: limits, seen: map[string]int{}}
 	for i, column := range fileColumns {
 		if table.Has(i) {
 			reader.Columns = append(reader.Columns, column.Name)
@@ -95,7 +95,7 @@ func Read(text io.Reader, limits portal.Limits) (File, error) {
 
 type fileReader struct {
 	File
-	columns  map[string]portal.Column
+	limits   portal.Limits
 	seen     map[string]int // index in Entries, by collationKey
 	problems RowsError
 }
@@ -161,7 +161,7 @@ func (r *fileReader) email(line int, cell string) string {
 }
 
 func (r *fileReader) state(line int, cell string) string {
-	admitted := r.columns["membresiaEstado"].Enum
+	admitted := r.limits.Column(portal.Members, "membresiaEstado").Enum
 	masculine := strings.Replace(strings.ToLower(cell), "activa", "activo", 1)
 	if at := slices.IndexFunc(admitted, func(state string) bool { return strings.EqualFold(state, cell) || strings.EqualFold(state, masculine) }); at >= 0 {
 		return admitted[at]
@@ -173,7 +173,7 @@ func (r *fileReader) state(line int, cell string) string {
 }
 
 func (r *fileReader) fit(line int, name, column, cell string) string {
-	switch width := r.columns[column].Width; {
+	switch width := r.limits.Column(portal.Members, column).Width; {
 	case cellError.MatchString(cell):
 		r.problems.addf(line, "%s holds the spreadsheet error %q: mend the cell", name, cell)
 	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' }):

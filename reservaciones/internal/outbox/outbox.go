@@ -15,6 +15,13 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/wire"
+)
+
+// What pendientes and veredicto take.
+var (
+	PollFields    = wire.Optional("wait", "limit")
+	VerdictFields = verdictShape.Describe()
 )
 
 // Options is what an Outbox works with.
@@ -52,10 +59,10 @@ func New(options Options) *Outbox {
 
 // Mount adds the outbox's routes.
 func (o *Outbox) Mount(routes gin.IRouter) {
-	routes.GET("/reservaciones/replicacion/pendientes", httpx.Handle(func(c *gin.Context) (httpx.Reply[delivery], error) {
+	wire.Pendientes.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[delivery], error) {
 		return o.poll(c.Request.Context(), peer.From(c.Request.Context()).Query)
 	}))
-	routes.POST("/reservaciones/replicacion/veredicto", httpx.Handle(func(c *gin.Context) (httpx.Reply[settled], error) {
+	wire.Veredicto.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[settled], error) {
 		return o.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
 	}))
 }

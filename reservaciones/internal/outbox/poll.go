@@ -203,5 +203,5 @@ func reservationsOf(tx *database.Tx, marks []Mark) (map[int]store.Reservation, e
 
 // fitted makes a mark's message of Espejo's own words.
 func (o *Outbox) fitted(words string) sql.NullString {
-	return text(payload.Fit(words, o.Limits()[portal.Marks]["replicacionMensaje"]))
+	return text(payload.Fit(words, o.Limits().Column(portal.Marks, "replicacionMensaje")))
 }

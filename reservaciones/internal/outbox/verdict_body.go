@@ -37,8 +37,8 @@ type reader = payload.Reader
 var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Fields: []payload.Field[verdict]{
 	{Name: "idReplicacion", Read: func(r *reader, v *verdict) { v.markID = r.ID() }},
 	{Name: "idReservacion", Read: func(r *reader, v *verdict) { v.reservationID = r.ID() }},
-	{Name: "estado", Read: func(r *reader, v *verdict) { v.word = r.OneOf("OK", "SIN_CUPO", "ERROR") }},
-	{Name: "mensaje", Optional: true, Table: portal.Marks, Column: "replicacionMensaje", Read: func(r *reader, v *verdict) { v.message = r.Text() }},
+	{Name: "estado", Column: "replicacionEstado", Read: func(r *reader, v *verdict) { v.word = r.OneOf("OK", "SIN_CUPO", "ERROR") }},
+	{Name: "mensaje", Optional: true, Column: "replicacionMensaje", Read: func(r *reader, v *verdict) { v.message = r.Text() }},
 	{
 		Name: "idReservacionRemoto", Optional: true, Table: portal.Reservations, Column: "idReservacionPrivado",
 		Read: func(r *reader, v *verdict) { v.pointer = store.Pointer(r.OptionalInteger(1).Int64) },
@@ -50,7 +50,7 @@ var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Fields: []payload
 	{Name: "tiposSinCupo", Optional: true, Table: portal.Rooms, Column: "idTipoHabitacion", Read: func(r *reader, v *verdict) {
 		v.fullTypes = payload.List(r, math.MaxInt, func(r *reader, id *int) { *id = r.ID() })
 	}},
-	{Name: "mapeo", Optional: true, Read: func(r *reader, v *verdict) {
+	{Name: "mapeo", Optional: true, Members: mappingShape.Describe(), Read: func(r *reader, v *verdict) {
 		if v.mapped {
 			payload.Object(r, &mappingShape, v)
 		} else {
@@ -60,25 +60,18 @@ var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Fields: []payload
 }}
 
 var mappingShape = payload.Shape[verdict]{Fields: []payload.Field[verdict]{
-	{Name: "habitaciones", Optional: true, Read: func(r *reader, v *verdict) { v.mapping = readLinks(r, roomLinks) }},
+	links("habitaciones", portal.Rooms, "idReservacionHabitacion", func(v *verdict) *[]link { return &v.mapping },
+		links("paquetes", portal.RoomPackages, "idReservacionHabitacionPaquete", func(l *link) *[]link { return &l.packages }),
+		links("extras", portal.RoomExtras, "idReservacionHabitacionExtra", func(l *link) *[]link { return &l.extras })),
 }}
 
-var (
-	packageLinks = linkShape(portal.RoomPackages, "idReservacionHabitacionPaquete")
-	extraLinks   = linkShape(portal.RoomExtras, "idReservacionHabitacionExtra")
-	roomLinks    = linkShape(portal.Rooms, "idReservacionHabitacion",
-		payload.Field[link]{Name: "paquetes", Optional: true, Read: func(r *reader, l *link) { l.packages = readLinks(r, packageLinks) }},
-		payload.Field[link]{Name: "extras", Optional: true, Read: func(r *reader, l *link) { l.extras = readLinks(r, extraLinks) }},
-	)
-)
-
-func linkShape(table, idColumn string, lists ...payload.Field[link]) *payload.Shape[link] {
-	return &payload.Shape[link]{Fields: append(lists,
-		payload.Field[link]{Name: "portal", Table: table, Column: idColumn, Read: func(r *reader, l *link) { l.id = r.ID() }},
-		payload.Field[link]{Name: "privado", Table: table, Column: idColumn + "Privado", Read: func(r *reader, l *link) { l.pointer = store.Pointer(r.ID()) }},
-	)}
-}
-
-func readLinks(r *reader, shape *payload.Shape[link]) []link {
-	return payload.List(r, math.MaxInt, func(r *reader, l *link) { payload.Object(r, shape, l) })
+// links is a list of mapeo, for the rows of one table.
+func links[Parent any](name, table, idColumn string, list func(*Parent) *[]link, inner ...payload.Field[link]) payload.Field[Parent] {
+	shape := payload.Shape[link]{Table: table, Fields: append([]payload.Field[link]{
+		{Name: "portal", Column: idColumn, Read: func(r *reader, l *link) { l.id = r.ID() }},
+		{Name: "privado", Column: idColumn + "Privado", Read: func(r *reader, l *link) { l.pointer = store.Pointer(r.ID()) }},
+	}, inner...)}
+	return payload.Field[Parent]{Name: name, Optional: true, List: true, Members: shape.Describe(), Read: func(r *reader, parent *Parent) {
+		*list(parent) = payload.List(r, math.MaxInt, func(r *reader, l *link) { payload.Object(r, &shape, l) })
+	}}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -19,16 +18,17 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/wire"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 )
 
 const (
 	refused = "refused"
-	width   = 5
+	width   = 20 // of membresiaNo
 )
 
 var (
-	limits = portal.Limits{"t": {"v": {Width: width, Enum: []string{"", "Socio"}, Max: math.MaxInt64}}}
+	limits = portal.Baseline(portal.Members)
 	// In 2027 its clocks skip from 02:00 to 03:00 on 14 March.
 	zone, _ = time.LoadLocation("America/Tijuana")
 )
@@ -47,7 +47,7 @@ var kinds = map[string]func(*payload.Reader) string{
 	"amount":   func(r *payload.Reader) string { return r.Amount().String() },
 	"hash":     func(r *payload.Reader) string { return orNull(r.Hash()) },
 	"text":     func(r *payload.Reader) string { return orNull(r.Text()) },
-	"enum":     (*payload.Reader).Enum,
+	"enum":     func(r *payload.Reader) string { return r.OneOf("", "Socio") },
 	"key":      (*payload.Reader).Key,
 	"date":     (*payload.Reader).Date,
 	"datetime": (*payload.Reader).DateTime,
@@ -55,8 +55,8 @@ var kinds = map[string]func(*payload.Reader) string{
 
 // read gives what a value of some kind is stored as, or refused.
 func read(kind, value string) (stored string) {
-	shape := payload.Shape[string]{Table: "t", Fields: []payload.Field[string]{
-		{Name: "v", Read: func(r *payload.Reader, into *string) { *into = kinds[kind](r) }},
+	shape := payload.Shape[string]{Table: portal.Members, Fields: []payload.Field[string]{
+		{Name: "v", Column: "membresiaNo", Read: func(r *payload.Reader, into *string) { *into = kinds[kind](r) }},
 	}}
 	if payload.Read([]byte(`{"v":`+value+`}`), &shape, &stored, limits, zone) != nil {
 		return refused
@@ -64,7 +64,8 @@ func read(kind, value string) (stored string) {
 	return stored
 }
 
-var hex = strings.Repeat("aF", 32)
+// pad leaves five characters of the column.
+var hex, pad = strings.Repeat("aF", 32), strings.Repeat("x", width-5)
 
 // values holds, by kind and by what they are stored as, JSON values joined by ¦.
 var values = map[string]map[string]string{
@@ -80,9 +81,9 @@ var values = map[string]map[string]string{
 		refused: `-0.001¦1e13¦9999999999999.999¦"1,200.50"¦"$5"¦"NaN"¦""¦null`,
 	},
 	"hash": {hex: `"` + hex + `"`, "NULL": `""¦null`, refused: `"` + hex[1:] + `"¦"` + hex + `0"¦"g` + hex[1:] + `"¦` + strings.Repeat("1", 64) + `¦false`},
-	"text": {"ñ🌴ñ🌴ñ": `"ñ🌴ñ🌴ñ🌴"¦"\u00f1\ud83c\udf34ñ🌴ñ"`, "a b": `" a b\n"`, "1.50": `1.50`, "NULL": `null¦true¦[]¦{"a":"b"}`},
+	"text": {pad + "ñ🌴ñ🌴ñ": `"` + pad + `ñ🌴ñ🌴ñ🌴"¦"` + pad + `\u00f1\ud83c\udf34ñ🌴ñ"`, "a b": `" a b\n"`, "1.50": `1.50`, "NULL": `null¦true¦[]¦{"a":"b"}`},
 	"enum": {"Socio": `"Socio"¦" Socio"`, refused: `"socio"¦"Socios"¦""¦2¦null`},
-	"key":  {"1001": `1001¦1001.0¦" 1001"`, "007": `"007"`, "1.0": `"1.0"`, "ñññññ": `"ñññññ"`, refused: `""¦"123456"¦null¦[]¦true`},
+	"key":  {"1001": `1001¦1001.0¦" 1001"`, "007": `"007"`, "1.0": `"1.0"`, pad + "ñññññ": `"` + pad + `ñññññ"`, refused: `""¦"` + pad + `123456"¦null¦[]¦true`},
 	"date": {
 		"2027-03-12": `"2027-03-12"¦"2027-03-12 23:59:59.9"¦"2027-03-12T18:30"¦"2027-03-12T08:00:00.000000Z"¦"2027-03-12T00:00:00-08:00"`,
 		"2027-07-01": `"2027-07-01T07:00:00Z"`, "2028-02-29": `"2028-02-29"`,
@@ -112,9 +113,9 @@ type tree struct {
 
 func readTree(body string) (tree, httpx.FieldErrors) {
 	var shape payload.Shape[tree]
-	shape = payload.Shape[tree]{Table: "t", Fields: []payload.Field[tree]{
-		{Name: "v", Read: func(r *payload.Reader, t *tree) { t.id = r.ID() }},
-		{Name: "items", Optional: true, Read: func(r *payload.Reader, t *tree) {
+	shape = payload.Shape[tree]{Table: portal.Members, Fields: []payload.Field[tree]{
+		{Name: "v", Column: "idMembresia", Read: func(r *payload.Reader, t *tree) { t.id = r.ID() }},
+		{Name: "items", Optional: true, List: true, Members: wire.Required("v"), Read: func(r *payload.Reader, t *tree) {
 			t.items = payload.List(r, 2, func(r *payload.Reader, item *tree) { payload.Object(r, &shape, item) })
 		}},
 	}}
@@ -189,4 +190,9 @@ func requireNear(t *testing.T, sent, stored string) {
 	kept, err := json.Number(stored).Float64()
 	require.NoError(t, err)
 	require.InDelta(t, want, kept, 0.005+want*1e-14)
+}
+
+func TestAShapeWithAnUnknownColumnCannotBeDescribed(t *testing.T) {
+	shape := payload.Shape[string]{Table: portal.Members, Fields: []payload.Field[string]{{Name: "membresiaNombres", Optional: true}}}
+	assert.PanicsWithValue(t, "portal: no limits are known for the column wd_membresia.membresiaNombres", func() { shape.Describe() })
 }

@@ -18,24 +18,6 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
-// Shape is the fields of one kind of object. Other keys are ignored.
-type Shape[T any] struct {
-	// Table is the one whose columns limit the fields.
-	Table  string
-	Fields []Field[T]
-}
-
-// Field is one key of an object.
-type Field[T any] struct {
-	Name string
-	// Read takes exactly one value from the Reader.
-	Read func(*Reader, *T)
-	// Optional fields may be absent. Read is not called for them then, or for a null.
-	Optional bool
-	// Table and Column name what limits the value, where it is not the Shape's column of the same name.
-	Table, Column string
-}
-
 // Reader is a position in a body. After a fault its methods give zero values, and reading goes on.
 type Reader struct {
 	decoder jsontext.Decoder
@@ -102,7 +84,6 @@ func Object[T any](r *Reader, shape *Shape[T], into *T) {
 
 // members reads an object's keys, and returns a bit for each field that it found.
 func members[T any](r *Reader, shape *Shape[T], into *T) (seen uint64) {
-	columns := r.limits[shape.Table]
 	for r.token(); r.more('}'); {
 		name := unquote(r.value())
 		i := slices.IndexFunc(shape.Fields, func(f Field[T]) bool { return f.Name == string(name) })
@@ -112,8 +93,8 @@ func members[T any](r *Reader, shape *Shape[T], into *T) (seen uint64) {
 		}
 		field := &shape.Fields[i]
 		r.path = append(r.path, step{key: field.Name})
-		if r.column = columns[field.Name]; field.Column != "" {
-			r.column = r.limits[field.Table][field.Column]
+		if field.Members == nil {
+			r.column = r.limits.Column(shape.columnOf(field))
 		}
 		switch {
 		case seen&(1<<i) != 0:
