@@ -88,6 +88,11 @@ linters:
             - github.com/espejo-replica/espejo/monitor
             - github.com/espejo-replica/espejo/internal
           deny: *other-services
+        deploy:
+          files: ["${base-path}/deploy/**"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/espejo-replica/espejo/tests, desc: nothing imports tests}
     gocritic:
       disabled-checks: [ifElseChain]
     nolintlint:

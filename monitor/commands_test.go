@@ -11,8 +11,8 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/smtptest"
 	"github.com/espejo-replica/espejo/monitor"
-	"github.com/espejo-replica/espejo/monitor/internal/smtptest"
 )
 
 func TestAnsweringIncidents(t *testing.T) {

@@ -24,9 +24,9 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/smtptest"
 	"github.com/espejo-replica/espejo/monitor"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
-	"github.com/espejo-replica/espejo/monitor/internal/smtptest"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

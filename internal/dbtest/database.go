@@ -1,9 +1,11 @@
 package dbtest
 
 import (
+	"crypto/rand"
 	"database/sql"
 	_ "embed"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -57,6 +59,25 @@ func (d *Database) WithPortal(t testing.TB) *Database {
 	return d
 }
 
+// As returns the same MySQL database through a new account that has only those privileges on it, such as
+// "SELECT, INSERT". The server needs Options.Accounts. Script still runs as the administrator.
+func (d *Database) As(t testing.TB, privileges string) *Database {
+	t.Helper()
+	require.True(t, d.server.options.Accounts, "this server was started without Options.Accounts")
+	user, password := "espejo_"+strings.ToLower(rand.Text()[:12]), rand.Text()
+	d.Script(t, fmt.Sprintf("CREATE USER %s IDENTIFIED BY '%s'; GRANT %s ON %s.* TO %[1]s", user, password, privileges, d.Config.Database))
+	values := maps.Clone(d.Settings)
+	values["DB_USERNAME"], values["DB_PASSWORD"] = user, password
+	return open(t, d.server, values)
+}
+
+// DSN reaches a MySQL database. It has parseTime, as DSNs in the field often do.
+func (d *Database) DSN() string {
+	config := d.server.config.Clone()
+	config.DBName, config.User, config.Passwd, config.ParseTime = d.Config.Database, d.Config.Username, string(d.Config.Password), true
+	return config.FormatDSN()
+}
+
 // Exec runs one statement.
 func (d *Database) Exec(t testing.TB, statement string, args ...any) {
 	t.Helper()
@@ -70,7 +91,7 @@ func (d *Database) Script(t testing.TB, script string) {
 		d.Exec(t, script)
 		return
 	}
-	require.NoError(t, d.server.exec(d.Config.Database, script))
+	require.NoError(t, d.server.Exec(d.Config.Database, script))
 }
 
 // Rows returns a query's rows as text, with columns joined by "|" and NULL spelt out.

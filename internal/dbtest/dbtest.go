@@ -78,7 +78,7 @@ func SQLite(t testing.TB) *Database {
 func MySQL(t testing.TB) *Database {
 	t.Helper()
 	if os.Getenv("ESPEJO_TEST_DSN") == "" {
-		requireProgram(t)
+		Options{}.requireProgram(t)
 	}
 	server, err := shared()
 	require.NoError(t, err)
@@ -88,16 +88,22 @@ func MySQL(t testing.TB) *Database {
 // OwnServer returns a server for this test alone, which it may kill and start again.
 func OwnServer(t testing.TB) *Server {
 	t.Helper()
-	requireProgram(t)
-	server, err := StartServer()
+	return Options{}.OwnServer(t)
+}
+
+// OwnServer returns a server with these options for this test alone.
+func (o Options) OwnServer(t testing.TB) *Server {
+	t.Helper()
+	o.requireProgram(t)
+	server, err := o.StartServer()
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
 	return server
 }
 
-func requireProgram(t testing.TB) {
+func (o Options) requireProgram(t testing.TB) {
 	t.Helper()
-	if _, err := serverProgram(); err != nil {
+	if _, err := o.findProgram(); err != nil {
 		Lacking(t, "mariadbd (Debian: mariadb-server)")
 	}
 }
@@ -106,9 +112,9 @@ func requireProgram(t testing.TB) {
 func (s *Server) Database(t testing.TB) *Database {
 	t.Helper()
 	name := "espejo_test_" + strings.ToLower(rand.Text()[:12])
-	require.NoError(t, s.exec("", "CREATE DATABASE "+name+" CHARSET utf8mb4"))
-	if s.program == "" { // not a throwaway server
-		t.Cleanup(func() { require.NoError(t, s.exec("", "DROP DATABASE "+name)) })
+	require.NoError(t, s.Exec("", "CREATE DATABASE "+name+" CHARSET utf8mb4"))
+	if s.folder == "" { // not a throwaway server
+		t.Cleanup(func() { require.NoError(t, s.Exec("", "DROP DATABASE "+name)) })
 	}
 	values := map[string]string{"DB_CONNECTION": "mysql", "DB_DATABASE": name, "DB_USERNAME": s.config.User, "DB_PASSWORD": s.config.Passwd}
 	if s.config.Net == "unix" {

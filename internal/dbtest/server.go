@@ -1,6 +1,8 @@
 package dbtest
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -8,29 +10,37 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
 
-const (
-	startTimeout = 3 * time.Minute
-	mariaDBLog   = "--innodb-log-file-size=32M"
-)
+const startTimeout = 3 * time.Minute
 
-// Server is a throwaway MariaDB or MySQL on loopback.
-type Server struct {
-	config  *mysql.Config
-	program string
-	folder  string
-	process *exec.Cmd
-	exited  chan struct{}
+// Options say how a throwaway server differs from the one that tests share.
+type Options struct {
+	// Program is the server. If empty, it is the one that ESPEJO_TEST_SERVER names, or else mariadbd.
+	Program string
+	// Flags come last on the server's command line, so they override the others.
+	Flags []string
+	// Accounts makes MariaDB check grants, as MySQL always does, at the cost of a second. See Database.As.
+	Accounts bool
+	// Durable keeps the server's own defaults, in place of those that make tests quick.
+	Durable bool
 }
 
-// serverProgram finds the program that ESPEJO_TEST_SERVER names, or else mariadbd.
-func serverProgram() (string, error) {
-	if program := os.Getenv("ESPEJO_TEST_SERVER"); program != "" {
+// Server is a throwaway MariaDB or MySQL on loopback, whose root has no password.
+type Server struct {
+	options Options
+	config  *mysql.Config
+	folder  string // empty for the server at ESPEJO_TEST_DSN
+	process *Child
+}
+
+func (o Options) findProgram() (string, error) {
+	if program := cmp.Or(o.Program, os.Getenv("ESPEJO_TEST_SERVER")); program != "" {
 		return exec.LookPath(program)
 	}
 	if program, err := exec.LookPath("mariadbd"); err == nil {
@@ -39,10 +49,12 @@ func serverProgram() (string, error) {
 	return exec.LookPath("/usr/sbin/mariadbd") // not on an ordinary user's PATH
 }
 
+// StartServer starts a server with no Options.
+func StartServer() (*Server, error) { return Options{}.StartServer() }
+
 // StartServer starts a server on a new folder, with ESPEJO_TEST_SQL_MODE as its sql_mode.
-func StartServer() (*Server, error) {
-	program, err := serverProgram()
-	if err != nil {
+func (o Options) StartServer() (_ *Server, err error) {
+	if o.Program, err = o.findProgram(); err != nil {
 		return nil, err
 	}
 	addr, err := FreeAddr()
@@ -53,81 +65,88 @@ func StartServer() (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: mysql.NewConfig(), program: program, folder: folder}
+	s := &Server{options: o, config: mysql.NewConfig(), folder: folder}
 	s.config.User, s.config.Net, s.config.Addr, s.config.Logger = "root", "tcp", addr, &mysql.NopLogger{}
-	if err := errors.Join(s.initialize(), s.Start()); err != nil {
+	if err = s.initialize(); err == nil {
+		err = s.Start()
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Server) isMariaDB() bool { return strings.Contains(filepath.Base(s.program), "maria") }
+func (s *Server) isMariaDB() bool { return strings.Contains(filepath.Base(s.options.Program), "maria") }
 
-func (s *Server) command(options ...string) *exec.Cmd {
-	common := []string{
-		"--no-defaults", "--datadir=" + filepath.Join(s.folder, "data"), "--tmpdir=" + s.folder,
-		"--log-error=" + filepath.Join(s.folder, "log.err"),
-	}
+func (s *Server) path(name string) string { return filepath.Join(s.folder, name) }
+
+// command runs program with the flags that both making the data and serving it need.
+func (s *Server) command(program string, flags ...string) *exec.Cmd {
+	common := []string{"--no-defaults", "--datadir=" + s.path("data"), "--tmpdir=" + s.folder}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
 	}
-	command := exec.Command(s.program, append(common, options...)...)
-	EndWithParent(command)
-	return command
+	if s.isMariaDB() && !s.options.Durable {
+		common = append(common, "--debug-no-sync", "--innodb-log-file-size=32M")
+	}
+	return exec.Command(program, append(common, flags...)...)
 }
 
 func (s *Server) initialize() error {
-	if s.isMariaDB() {
-		// A server that is killed before its first clean shutdown cannot start again.
-		return errors.Join(os.Mkdir(filepath.Join(s.folder, "data"), 0o700), s.command("--bootstrap", "--debug-no-sync", mariaDBLog).Run())
-	}
-	return s.command("--initialize-insecure").Run()
-}
-
-// Start brings the server up, on the same data and port after a Kill, and waits until it answers.
-func (s *Server) Start() error {
-	_, port, _ := net.SplitHostPort(s.config.Addr)
-	options := []string{
-		"--bind-address=127.0.0.1", "--port=" + port, "--socket=" + filepath.Join(s.folder, "socket"),
-		"--sql-mode=" + os.Getenv("ESPEJO_TEST_SQL_MODE"), "--max-connections=1000", "--default-time-zone=-06:00",
-		// A commit survives the server's death, though not the machine's.
-		"--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=0", "--innodb-doublewrite=0",
-	}
-	if s.isMariaDB() {
-		options = append(options, "--skip-grant-tables", "--debug-no-sync", mariaDBLog)
-	} else {
-		options = append(options, "--mysqlx=0", "--skip-log-bin")
-	}
-	process, exited := s.command(options...), make(chan struct{})
-	if err := process.Start(); err != nil {
+	if err := os.Mkdir(s.path("data"), 0o700); err != nil {
 		return err
 	}
-	s.process, s.exited = process, exited
-	go func() {
-		_ = process.Wait() // it always ends killed
-		close(exited)
-	}()
-	for deadline := time.Now().Add(startTimeout); s.exec("", "DO 1") != nil; {
-		select {
-		case <-time.After(20 * time.Millisecond):
-			if time.Now().Before(deadline) {
-				continue
-			}
-		case <-exited:
-		}
-		log, _ := os.ReadFile(filepath.Join(s.folder, "log.err"))
-		return fmt.Errorf("%s did not start:\n%s", s.program, log)
+	var command *exec.Cmd
+	switch {
+	case !s.isMariaDB():
+		command = s.command(s.options.Program, "--initialize-insecure")
+	case s.options.Accounts:
+		command = s.command("mariadb-install-db", "--auth-root-authentication-method=normal", "--skip-test-db", "--skip-name-resolve")
+	default: // a server that is killed before its first clean shutdown cannot start again
+		command = s.command(s.options.Program, "--bootstrap")
+	}
+	EndWithParent(command)
+	if out, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, out)
 	}
 	return nil
 }
 
-// Kill ends the server as a crash would.
-func (s *Server) Kill() {
-	if s.process != nil {
-		_ = s.process.Process.Kill() // it may be dead already
-		<-s.exited
+func (s *Server) flags() []string {
+	_, port, _ := net.SplitHostPort(s.config.Addr)
+	flags := []string{"--bind-address=127.0.0.1", "--port=" + port, "--socket=" + s.path("socket"), "--sql-mode=" + os.Getenv("ESPEJO_TEST_SQL_MODE")}
+	if !s.options.Durable {
+		flags = append(flags, "--max-connections=1000", "--default-time-zone=-06:00",
+			// A commit survives the server's death, though not the machine's.
+			"--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=0", "--innodb-doublewrite=0")
 	}
+	switch {
+	case !s.isMariaDB():
+		flags = append(flags, "--mysqlx=0", "--skip-log-bin")
+	case s.options.Accounts:
+		flags = append(flags, "--skip-name-resolve")
+	default:
+		flags = append(flags, "--skip-grant-tables")
+	}
+	return slices.Concat(flags, s.options.Flags)
 }
+
+// Start brings the server up, on the same data and port after a Kill, and waits until it answers.
+func (s *Server) Start() (err error) {
+	if s.process, err = Launch(s.command(s.options.Program, s.flags()...), s.path("log")); err != nil {
+		return err
+	}
+	return s.process.Await(context.Background(), startTimeout, func() bool { return s.Exec("", "DO 1") == nil })
+}
+
+// Addr is the host and port where the server listens.
+func (s *Server) Addr() string { return s.config.Addr }
+
+// PID is the server's process id.
+func (s *Server) PID() int { return s.process.PID() }
+
+// Kill ends the server as a crash would.
+func (s *Server) Kill() { s.process.Kill() }
 
 // Close kills the server and removes its data.
 func (s *Server) Close() error {
@@ -135,8 +154,8 @@ func (s *Server) Close() error {
 	return os.RemoveAll(s.folder)
 }
 
-// exec runs a script of several statements.
-func (s *Server) exec(database, script string) error {
+// Exec runs a script of several statements as the administrator. The database may be empty.
+func (s *Server) Exec(database, script string) error {
 	config := s.config.Clone()
 	config.DBName, config.MultiStatements = database, true
 	connector, err := mysql.NewConnector(config)

@@ -119,7 +119,7 @@ func run(o options) (err error) {
 	}
 
 	for _, s := range o.sections {
-		if err := b.stage.NewDatabase(ctx, s.mariadb...); err != nil {
+		if err := b.stage.NewDatabase(s.mariadb...); err != nil {
 			return err
 		}
 		r, err := s.measure(b, ctx)

@@ -55,7 +55,7 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 				checkReplication(t, d, held)
 				checkSales(t, d, held)
 				assert.Equal(t, "reconocida", d.AwaitIncident(t, "R9", "600").State)
-				assert.Contains(t, mailbox.Await(t, "R4").Body, "9999", "the mail that was still unsent")
+				assert.Contains(t, mailbox.Await(t, "R4").Text, "9999", "the mail that was still unsent")
 			})
 		})
 	}

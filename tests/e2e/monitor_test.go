@@ -131,7 +131,7 @@ func TestTheMonitorMailsThatItsDatabaseIsDown(t *testing.T) {
 	server := dbtest.OwnServer(t)
 	d, mailbox := startMailing(t, rig.Together, server.Database(t))
 	server.Kill()
-	require.Equal(t, []string{rig.Operator}, mailbox.Await(t, `\] E10 .*\(monitor\)`, "base de datos").To)
+	require.Equal(t, rig.Operator, mailbox.Await(t, `\] E10 .*\(monitor\)`, "base de datos").To)
 	require.NoError(t, server.Start())
 	mailbox.Await(t, `Resuelto: E10 `, "base_de_datos")
 	require.Equal(t, "resuelta", d.AwaitIncident(t, "E10", "monitor").State)
@@ -173,10 +173,10 @@ func TestAFloodOfBadRequestsGivesAFewMails(t *testing.T) {
 	rig.Await(t, "every refusal to be named or counted", func() bool {
 		told := 0
 		for _, mail := range mailbox.Mails() {
-			subjects := len(named.FindAllString(mail.Body, -1))
+			subjects := len(named.FindAllString(mail.Text, -1))
 			require.LessOrEqual(t, subjects, 100)
 			told += subjects
-			if rest := counted.FindStringSubmatch(mail.Body); rest != nil {
+			if rest := counted.FindStringSubmatch(mail.Text); rest != nil {
 				more, _ := strconv.Atoi(rest[1])
 				told += more
 			}

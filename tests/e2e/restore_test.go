@@ -12,12 +12,12 @@ import (
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
-func TestRestoringThePrivateDatabase(t *testing.T) {
+func TestRestoringTheFrontDesksDatabase(t *testing.T) {
 	t.Parallel()
 	rig.Each(t, func(t *testing.T, layout rig.Layout) {
-		private, book := dbtest.MySQL(t).WithPortal(t), deskBook{}
-		private.Script(t, deskRates())
-		d := rig.Start(t, layout, dbtest.MySQL(t).WithPortal(t), rig.AsPrivate(private))
+		desk, book := dbtest.MySQL(t).WithPortal(t), deskBook{}
+		desk.Script(t, deskRates())
+		d := rig.Start(t, layout, dbtest.MySQL(t).WithPortal(t), rig.AsFrontDesk(desk))
 		d.Run(t, "catalog", "send", "mysql").OK(t)
 		book.write(1, "1001", "100.00")
 		book.write(2, "1002", "200.00")
@@ -25,8 +25,8 @@ func TestRestoringThePrivateDatabase(t *testing.T) {
 
 		t.Log("the desk is backed up, and works on")
 		backup := maps.Clone(book)
-		private.Script(t, "CREATE TABLE respaldo SELECT * FROM rsv_tipohabitacionprecio")
-		private.Exec(t, "UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 9999")
+		desk.Script(t, "CREATE TABLE respaldo SELECT * FROM rsv_tipohabitacionprecio")
+		desk.Exec(t, "UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 9999")
 		d.Run(t, "catalog", "send", "mysql").OK(t)
 		book.write(1, "1001", "111.00")
 		book.write(3, "1003", "300.00")
@@ -34,7 +34,7 @@ func TestRestoringThePrivateDatabase(t *testing.T) {
 
 		t.Log("restored, it repeats a version and would reuse an id; neither overwrites the portal")
 		book = backup
-		private.Script(t, "DELETE FROM rsv_tipohabitacionprecio; INSERT INTO rsv_tipohabitacionprecio SELECT * FROM respaldo")
+		desk.Script(t, "DELETE FROM rsv_tipohabitacionprecio; INSERT INTO rsv_tipohabitacionprecio SELECT * FROM respaldo")
 		book.write(1, "1001", "122.00")
 		assert.Equal(t, "version_obsoleta", d.Post(t, rig.Entrante, book.snapshot(t, 1)).Text("motivo"))
 		d.AwaitIncident(t, "E13", "1")
@@ -63,7 +63,7 @@ func TestRestoringThePrivateDatabase(t *testing.T) {
 		book.requireMirrored(t, d)
 		d.Run(t, "catalog", "verify", "mysql").OK(t)
 		const prices = "SELECT tipoHabitacionPrecioTipo, tipoHabitacionPrecioImporte FROM rsv_tipohabitacionprecio ORDER BY 1"
-		assert.Equal(t, private.Rows(t, prices), d.DB.Rows(t, prices))
+		assert.Equal(t, desk.Rows(t, prices), d.DB.Rows(t, prices))
 		assert.Equal(t, rig.Catalogue(t).Text("hash"), d.Get(t, rig.CatalogueEstado).Require(t, http.StatusOK).Text("hashVivo"))
 	})
 }

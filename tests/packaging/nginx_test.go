@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,17 +39,11 @@ func behindNginx(t *testing.T, d *rig.Deployment) rig.Client {
 	args := []string{"-p", dir, "-e", "stderr", "-c", write(t, dir, "nginx.conf", strings.Replace(site, "ADDR", addr, 1))}
 	shell{}.run(t, "nginx", append(args, "-t")...)
 
-	nginx := exec.CommandContext(t.Context(), "nginx", args...)
-	nginx.Stderr = t.Output()
-	dbtest.EndWithParent(nginx)
-	require.NoError(t, nginx.Start())
-	t.Cleanup(func() { _ = nginx.Wait() }) // the test's end kills it
-
+	nginx, err := dbtest.Launch(exec.Command("nginx", args...), filepath.Join(dir, "log"))
+	require.NoError(t, err)
+	t.Cleanup(nginx.Kill)
 	proxy := rig.Client{URL: "http://" + addr, Secret: d.Secret}
-	rig.Await(t, "nginx", func() bool {
-		_, err := rig.Try(proxy.Request(t, http.MethodGet, "/", nil))
-		return err == nil
-	})
+	require.NoError(t, nginx.Await(t.Context(), rig.Patience, rig.Answers(proxy.URL, http.StatusOK)))
 	return proxy
 }
 

@@ -23,7 +23,7 @@ const (
 )
 
 var workspace = sync.OnceValues(func() (string, error) {
-	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/espejo-replica/espejo/deploy").Output()
+	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/espejo-replica/espejo/tests").Output()
 	return filepath.Dir(string(bytes.TrimSpace(out))), err
 })
 

@@ -66,8 +66,7 @@ type Process struct {
 	Settings Settings
 
 	logFile string
-	command *exec.Cmd
-	exited  chan struct{}
+	child   *dbtest.Child
 }
 
 // NewProcess prepares a program, on a free HTTP_ADDR unless settings name one. It is killed when the
@@ -80,9 +79,8 @@ func NewProcess(t testing.TB, program string, settings Settings) *Process {
 	}
 	t.Cleanup(func() {
 		p.Kill()
-		if t.Failed() && p.command != nil {
-			log := p.Log(t)
-			t.Logf("the log of %s ends:\n%s", program, log[max(0, len(log)-3000):])
+		if t.Failed() && p.child != nil {
+			t.Log(program, dbtest.LogTail(p.logFile))
 		}
 	})
 	return p
@@ -102,59 +100,40 @@ func (p *Process) Start(t testing.TB) {
 func (p *Process) Launch(t testing.TB) {
 	t.Helper()
 	require.False(t, p.Running(), "%s is running already", p.Program)
-	log, err := os.OpenFile(p.logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	command := exec.Command(Binary(t, p.Program), p.Args...)
+	command.Dir, command.Env = p.Dir, p.Settings.environ()
+	var err error
+	p.child, err = dbtest.Launch(command, p.logFile)
 	require.NoError(t, err)
-	defer log.Close()
-	command, exited := exec.Command(Binary(t, p.Program), p.Args...), make(chan struct{})
-	command.Dir, command.Env, command.Stdout, command.Stderr = p.Dir, p.Settings.environ(), log, log
-	dbtest.EndWithParent(command)
-	require.NoError(t, command.Start())
-	p.command, p.exited = command, exited
-	go func() {
-		_ = command.Wait() // Wait reads the outcome from ProcessState
-		close(exited)
-	}()
 }
 
 // AwaitOK waits until a path such as /healthz or /readyz answers 200.
 func (p *Process) AwaitOK(t testing.TB, path string) {
 	t.Helper()
+	require.NoError(t, p.child.Await(context.Background(), Patience, Answers(p.URL()+path, http.StatusOK)), path)
+}
+
+// Answers gives a check that a GET of url gets that status.
+func Answers(url string, status int) func() bool {
 	prober := http.Client{Timeout: Patience, Transport: &http.Transport{DisableKeepAlives: true}}
-	Await(t, p.Program+" to answer "+path, func() bool {
-		require.True(t, p.Running(), "%s has exited", p.Program)
-		response, err := prober.Get(p.URL() + path)
+	return func() bool {
+		response, err := prober.Get(url)
 		if err != nil {
 			return false
 		}
 		defer response.Body.Close()
-		return response.StatusCode == http.StatusOK
-	})
+		return response.StatusCode == status
+	}
 }
 
 // Running reports whether the process was launched and has not exited.
-func (p *Process) Running() bool {
-	select {
-	case <-p.exited:
-		return false
-	default:
-		return p.command != nil
-	}
-}
+func (p *Process) Running() bool { return p.child.Running() }
 
 // Signal sends a signal to the process, if it is running.
-func (p *Process) Signal(signal os.Signal) {
-	if p.Running() {
-		_ = p.command.Process.Signal(signal) // it may have just exited
-	}
-}
+func (p *Process) Signal(signal os.Signal) { p.child.Signal(signal) }
 
 // Kill is kill -9.
-func (p *Process) Kill() {
-	if p.Running() {
-		p.Signal(os.Kill)
-		<-p.exited
-	}
-}
+func (p *Process) Kill() { p.child.Kill() }
 
 // Terminate sends SIGTERM, and returns the exit code.
 func (p *Process) Terminate(t testing.TB) int {
@@ -177,7 +156,7 @@ func (p *Process) Restart(t testing.TB, changes Settings) {
 func (p *Process) Wait(t testing.TB) int {
 	t.Helper()
 	Await(t, p.Program+" to exit", func() bool { return !p.Running() })
-	return p.command.ProcessState.ExitCode()
+	return p.child.ExitCode()
 }
 
 // Log is all that the process has written to either stream, through every restart.
@@ -192,7 +171,7 @@ func (p *Process) Log(t testing.TB) string {
 func (p *Process) PeakMemory(t testing.TB) int64 {
 	t.Helper()
 	require.True(t, p.Running(), "%s has exited", p.Program)
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid))
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.child.PID()))
 	if err != nil {
 		dbtest.Lacking(t, "Linux's /proc")
 	}

@@ -125,7 +125,7 @@ func (c *cluster) createKeys(t *testing.T) keys {
 
 func (c *cluster) mails() (texts []string) {
 	for _, mail := range c.mailbox.Mails() {
-		texts = append(texts, mail.Subject+"\n"+mail.Body)
+		texts = append(texts, mail.Subject+"\n"+mail.Text)
 	}
 	return texts
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/internal/textfile"
@@ -37,7 +38,9 @@ func TestAListHoweverItWasSaved(t *testing.T) {
 		"[\n  {\n    \"id\": 500123,\n    \"version\": 3.0,\n    \"hash\": \"HASH\"\n  },\n  {\"id\": 7, \"version\": 0, \"hash\": \"\"}\n]\n",
 	} {
 		text = strings.ReplaceAll(text, "HASH", someHash)
-		for _, saved := range append(savedOtherwise(t, text), text) {
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		require.NoError(t, err)
+		for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), "\n\n" + text + "  \n\n", wide} {
 			got, err := readList(saved)
 			require.NoError(t, err, saved)
 			assert.Equal(t, want, got, saved)

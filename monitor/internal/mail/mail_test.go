@@ -15,11 +15,11 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/smtptest"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 	"github.com/espejo-replica/espejo/monitor/internal/mail"
 	"github.com/espejo-replica/espejo/monitor/internal/notice"
-	"github.com/espejo-replica/espejo/monitor/internal/smtptest"
 )
 
 type values = map[string]string

@@ -8,6 +8,9 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
 )
 
 // services are in the order in which they start.
@@ -28,20 +31,20 @@ func (p *Portal) createKey(ctx context.Context) error {
 }
 
 func (p *Portal) startTogether(ctx context.Context) error {
-	addrs, err := freeAddrs(1)
+	addr, err := dbtest.FreeAddr()
 	if err != nil {
 		return err
 	}
-	return p.startService(ctx, "espejo", addrs[0])
+	return p.startService(ctx, "espejo", addr)
 }
 
-func (p *Portal) startApart(ctx context.Context) error {
-	addrs, err := freeAddrs(len(services))
-	if err != nil {
-		return err
-	}
+func (p *Portal) startApart(ctx context.Context) (err error) {
+	addrs := make([]string, len(services))
 	p.env = append(p.env, "GATEWAY_SECRETO_INTERNO="+rand.Text()+rand.Text())
 	for i, service := range services {
+		if addrs[i], err = dbtest.FreeAddr(); err != nil {
+			return err
+		}
 		p.env = append(p.env, strings.ToUpper(service)+"_URL=http://"+addrs[i])
 	}
 	for i, service := range services {
@@ -56,5 +59,5 @@ func (p *Portal) startApart(ctx context.Context) error {
 func (p *Portal) startService(ctx context.Context, program, addr string) error {
 	p.Addr = addr
 	env := append(slices.Clip(p.env), "HTTP_ADDR="+addr)
-	return p.serve(ctx, env, answers("http://"+addr+"/readyz", http.StatusOK), p.stage.program(program), "serve")
+	return p.serve(ctx, env, rig.Answers("http://"+addr+"/readyz", http.StatusOK), p.stage.program(program), "serve")
 }

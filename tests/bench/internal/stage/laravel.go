@@ -9,6 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
 )
 
 // startLaravel deploys the reconstruction as a careful operator would: class map, cached config and routes.
@@ -33,11 +36,9 @@ func (p *Portal) startLaravel(ctx context.Context) error {
 		}
 	}
 
-	addrs, err := freeAddrs(1)
-	if err != nil {
+	if p.Addr, err = dbtest.FreeAddr(); err != nil {
 		return err
 	}
-	p.Addr = addrs[0]
 	_, port, _ := net.SplitHostPort(p.Addr)
 	names := strings.NewReplacer("@RUN@", p.dir, "@APP@", app, "@PORT@", port)
 	for _, file := range []string{"nginx.conf", "php-fpm.conf", "php.ini"} {
@@ -55,7 +56,7 @@ func (p *Portal) startLaravel(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.serve(ctx, nil, answers("http://"+p.Addr, http.StatusNotFound),
+	return p.serve(ctx, nil, rig.Answers("http://"+p.Addr, http.StatusNotFound),
 		"nginx", append(ifRoot("-g", "user root;"), "-e", p.log(), "-c", p.dir+"/nginx.conf")...)
 }
 
@@ -73,4 +74,12 @@ func findLaravel(ctx context.Context) (string, error) {
 		}
 	}
 	return fpm, nil
+}
+
+// ifRoot gives the options without which a server refuses to run as root.
+func ifRoot(options ...string) []string {
+	if os.Geteuid() == 0 {
+		return options
+	}
+	return nil
 }

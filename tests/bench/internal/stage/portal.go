@@ -5,11 +5,14 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"time"
 
 	_ "modernc.org/sqlite" // registers "sqlite"
 
+	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/bench/internal/load"
 )
 
@@ -31,7 +34,7 @@ type Portal struct {
 	kind    Kind
 	dir     string
 	env     []string
-	servers []*server
+	servers []*dbtest.Child
 	undo    []func()
 }
 
@@ -72,17 +75,21 @@ func (p *Portal) useSQLite(context.Context) (err error) {
 
 func (p *Portal) log() string { return filepath.Join(p.dir, "log") }
 
+// serve runs a server with nothing but env, and waits until it is ready.
 func (p *Portal) serve(ctx context.Context, env []string, ready func() bool, program string, args ...string) error {
-	s, err := start(ctx, p.log(), env, ready, program, args...)
-	if err == nil {
-		p.servers, p.undo = append(p.servers, s), append(p.undo, s.stop)
+	command := exec.Command(program, args...)
+	command.Dir, command.Env = p.dir, append([]string{}, env...)
+	server, err := dbtest.Launch(command, p.log())
+	if err != nil {
+		return err
 	}
-	return err
+	p.servers, p.undo = append(p.servers, server), append(p.undo, func() { server.Stop(20 * time.Second) })
+	return server.Await(ctx, time.Minute, ready)
 }
 
 // Blame adds to a workload's error whose it was, and what that portal logged last.
 func (p *Portal) Blame(workload string, err error) error {
-	return fmt.Errorf("%s, %s: %w%s", workload, p.kind, err, tail(p.log()))
+	return fmt.Errorf("%s, %s: %w%s", workload, p.kind, err, dbtest.LogTail(p.log()))
 }
 
 // Close stops the servers and drops the data.

@@ -5,6 +5,7 @@ package stage
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,13 +14,16 @@ import (
 	"strings"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
 )
 
 // A Stage opens portals, which share its MariaDB.
 type Stage struct {
 	dir      string
 	secret   string // of the database's user, and of the signatures
-	database *mariaDB
+	database *dbtest.Server
+	portals  int // opened so far
 }
 
 // New builds the programs as they are released.
@@ -48,7 +52,7 @@ func New(ctx context.Context) (*Stage, error) {
 
 // Close follows that of every portal.
 func (s *Stage) Close() {
-	s.database.stop()
+	s.closeDatabase()
 	_ = os.RemoveAll(s.dir) // temporary in any case
 }
 
@@ -71,4 +75,13 @@ func (s *Stage) Describe(ctx context.Context) (string, error) {
 	mariadb, _, _ = strings.Cut(strings.Fields(mariadb)[2], "-")
 	php, err := Output(exec.CommandContext(ctx, "php", "-r", "echo PHP_VERSION;"))
 	return fmt.Sprintf("%d cores of %s, %s, MariaDB %s, PHP %s", runtime.NumCPU(), cpus[0].ModelName, runtime.Version(), mariadb, php), err
+}
+
+// Output runs a command to its end. Its error holds what the command printed.
+func Output(cmd *exec.Cmd) (string, error) {
+	out, err := cmd.Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		err = fmt.Errorf("%s: %w\n%s%s", cmd, err, out, exit.Stderr)
+	}
+	return string(out), err
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
 )
 
 // Usage sums a portal's servers and their workers, nginx included.
@@ -26,10 +28,10 @@ func (p *Portal) Usage() (u Usage, err error) {
 			continue // another's process, which has just ended
 		}
 		cpu := time.Duration(stat.CPUTime() * float64(time.Second))
-		if proc.PID == p.stage.database.pid {
+		if proc.PID == p.stage.database.PID() {
 			u.DatabaseCPU = cpu
 		}
-		if !slices.ContainsFunc(p.servers, func(s *server) bool { return s.pid == stat.PID || s.pid == stat.PPID }) {
+		if !slices.ContainsFunc(p.servers, func(s *dbtest.Child) bool { return s.PID() == stat.PID || s.PID() == stat.PPID }) {
 			continue
 		}
 		maps, err := proc.ProcSMapsRollup()

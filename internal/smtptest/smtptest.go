@@ -20,6 +20,8 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
 )
 
 // The only account.
@@ -39,7 +41,7 @@ type Options struct {
 
 // Mail is a received message, decoded, and how it came.
 type Mail struct {
-	From, To            string
+	From, To            string // as the envelope has them; commas part several recipients
 	Header              mail.Header
 	Subject, Text, HTML string
 	Encrypted           bool
@@ -52,7 +54,10 @@ type Server struct {
 	// Roots trust its certificate.
 	Roots *x509.CertPool
 
-	options  Options
+	options Options
+	secure  *tls.Config
+	stop    func()
+
 	mu       sync.Mutex
 	received []Mail
 }
@@ -62,31 +67,41 @@ func Start(t testing.TB, options Options) *Server {
 	t.Helper()
 	donor := httptest.NewTLSServer(nil) // only for its certificate, which names 127.0.0.1
 	donor.Close()
-	secure := &tls.Config{Certificates: donor.TLS.Certificates, MinVersion: tls.VersionTLS12}
-	s := &Server{options: options, Roots: x509.NewCertPool()}
+	s := &Server{options: options, Roots: x509.NewCertPool(), secure: &tls.Config{Certificates: donor.TLS.Certificates, MinVersion: tls.VersionTLS12}}
 	s.Roots.AddCert(donor.Certificate())
-
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	addr, err := dbtest.FreeAddr()
 	require.NoError(t, err)
-	s.Host, s.Port, _ = net.SplitHostPort(listener.Addr().String())
+	s.Host, s.Port, _ = net.SplitHostPort(addr)
+	s.Start(t)
+	t.Cleanup(s.Stop)
+	return s
+}
+
+// Start listens again, after Stop, on the same address.
+func (s *Server) Start(t testing.TB) {
+	t.Helper()
+	listener, err := net.Listen("tcp", net.JoinHostPort(s.Host, s.Port))
+	require.NoError(t, err)
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
 		_, encrypted := conn.TLSConnectionState()
 		return &session{server: s, mail: Mail{Encrypted: encrypted}}, nil
 	}))
 	server.ErrorLog, server.AllowInsecureAuth, server.MaxLineLength = log.New(io.Discard, "", 0), true, 1000
-	if options.STARTTLS {
-		server.TLSConfig = secure
+	if s.options.STARTTLS {
+		server.TLSConfig = s.secure
 	}
-	if options.ImplicitTLS {
-		listener = tls.NewListener(listener, secure)
+	if s.options.ImplicitTLS {
+		listener = tls.NewListener(listener, s.secure)
 	}
 	go server.Serve(listener) //nolint:errcheck // it ends when it is closed
-	t.Cleanup(func() {
+	s.stop = func() {
 		server.Close()
 		listener.Close() // in case Serve has not begun
-	})
-	return s
+	}
 }
+
+// Stop cuts the open connections and refuses new ones. What was received stays.
+func (s *Server) Stop() { s.stop() }
 
 // Mails returns what has been received, oldest first.
 func (s *Server) Mails() []Mail {
@@ -100,7 +115,7 @@ type session struct {
 	mail   Mail
 }
 
-func (s *session) Reset()                   {}
+func (s *session) Reset()                   { s.mail.To = "" }
 func (s *session) Logout() error            { return nil }
 func (s *session) AuthMechanisms() []string { return s.server.options.Logins }
 
@@ -146,7 +161,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if code := s.server.options.Refused[to]; code != 0 {
 		return &smtp.SMTPError{Code: code, Message: "not for that mailbox"}
 	}
-	s.mail.To = to
+	s.mail.To = strings.TrimPrefix(s.mail.To+","+to, ",")
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -236,27 +235,4 @@ func TestAFileThatIsNoRequestIsWrongUsage(t *testing.T) {
 		assert.Equal(t, 2, code)
 		assert.Contains(t, output, want)
 	}
-}
-
-// Whatever the file holds, reading it does not panic. As the body of a recording, it is among the readings.
-func FuzzRecording(f *testing.F) {
-	for _, seed := range []string{
-		"", "{}\r\n", "2\r\n{}\r\n0\r\n\r\n", "7fffffff\n", `{"habitaciones": [[], {"extras": [null]}], "Reservacion": []}`,
-		"POST /a?b HTTP/1.1\nContent-Length: -1\nX-A: 1800000000\nX-B: v2=" + strings.Repeat("0", 64) + "\n\n{",
-	} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		if request, err := parseRequest(text); err == nil {
-			require.NotEmpty(t, request.bodies)
-			request.proofs()
-		}
-		body := append([]byte("{"), bytes.TrimPrefix(text, []byte("{"))...)
-		request, err := parseRequest([]byte(sent{method: http.MethodPost, path: rig.Entrante, body: string(body)}.recorded()))
-		require.NoError(t, err)
-		require.Contains(t, request.bodies, body)
-		e := exam{request: request}
-		e.checkRequest(t.Context())
-		require.NotEmpty(t, findings(e.findings).of(fieldsCheck))
-	})
 }

@@ -1,3 +1,4 @@
+// Package desk tests the commands that stand in for the front desk: call, catalog and reservations verify.
 package desk
 
 import (

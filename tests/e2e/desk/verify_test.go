@@ -17,6 +17,8 @@ import (
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
+var someHash = strings.Repeat("7d", 32)
+
 func TestVerifyNamesEachMismatch(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {

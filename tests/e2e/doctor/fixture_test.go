@@ -1,20 +1,16 @@
+// Package doctor tests espejo doctor against real databases, mail servers and services.
 package doctor
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/deploy/internal/stack"
-	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/dbtest"
-	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
@@ -23,14 +19,30 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 // run runs the command. Its gateway is at an address where nothing listens, unless the settings name another.
 func run(t *testing.T, given rig.Settings, args ...string) (code int, output string) {
 	t.Helper()
-	env := &cli.Env{Source: settings.Source{rig.Defaults().With(rig.Settings{"HTTP_ADDR": rig.FreeAddr(t)}, given)}}
-	root := &cobra.Command{Use: "espejo"}
-	env.Bind(root)
-	root.AddCommand(Command(env, stack.Services()...))
-	var printed bytes.Buffer
-	root.SetOut(&printed)
-	root.SetErr(&printed)
-	return cli.Run(t.Context(), root, append([]string{"doctor"}, args...)), printed.String()
+	result := rig.Command{Settings: rig.Defaults().With(rig.Settings{"HTTP_ADDR": rig.FreeAddr(t)}, given)}.Run(t, append([]string{"doctor"}, args...)...)
+	return result.Code, result.Stdout + result.Stderr
+}
+
+type level string
+
+// The levels and checks, as --json spells them.
+const (
+	passed  level = "ok"
+	warning level = "warning"
+	failed  level = "failed"
+
+	schemaCheck    = "schema"
+	peersCheck     = "peers"
+	requestCheck   = "request"
+	signatureCheck = "signature"
+	fieldsCheck    = "fields"
+)
+
+type finding struct {
+	Check   string
+	Level   level
+	Message string
+	Remedy  []string
 }
 
 type findings []finding

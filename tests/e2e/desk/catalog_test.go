@@ -1,25 +1,17 @@
 package desk
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/deploy/internal/stack"
-	"github.com/espejo-replica/espejo/internal/app/apptest"
-	"github.com/espejo-replica/espejo/internal/cli"
-	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/dbtest"
-	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
@@ -165,7 +157,7 @@ func TestASourceHoweverItWasSaved(t *testing.T) {
 	d.Run(t, "catalog", "verify", "--encoding", "windows-1252", latin).OK(t)
 }
 
-// frontDesk is a private database with prices of one year and the next, and the setting that reaches it.
+// frontDesk is a database with prices of one year and the next, and the setting that reaches it.
 func frontDesk(t *testing.T, year int) (*dbtest.Database, rig.Settings) {
 	t.Helper()
 	db := dbtest.MySQL(t).WithPortal(t)
@@ -174,38 +166,38 @@ func frontDesk(t *testing.T, year int) (*dbtest.Database, rig.Settings) {
 	db.Exec(t, "INSERT /* a zero date */ IGNORE INTO rsv_paquete VALUES (12, 'Verano', '0000-00-00', NULL, NULL, NULL, 2, NULL, NULL, 'Activo')")
 	db.Exec(t, `INSERT INTO rsv_tipohabitacionprecio VALUES (1, 1, 'Socio', ?, 1234567.10), (2, 1, 'Socio', ?, 200),
 		(3, 1, 'Socio', NULL, 3), (4, 1, 'Socio', 2001, 4)`, year, year+1)
-	return db, rig.AsPrivate(db)
+	return db, rig.AsFrontDesk(db)
 }
 
 const roomPrices = "SELECT CAST(tipoHabitacionPrecioImporte AS DECIMAL(18,2)) FROM rsv_tipohabitacionprecio ORDER BY tipoHabitacionPrecioAnioAplicacion"
 
 func TestAMySQLSource(t *testing.T) {
 	t.Parallel()
-	private, dsn := frontDesk(t, rig.Year)
+	desk, dsn := frontDesk(t, rig.Year)
 	d := start(t, dbtest.MySQL(t), dsn)
-	private.Exec(t, "RENAME TABLE rsv_extras TO adicionales")
+	desk.Exec(t, "RENAME TABLE rsv_extras TO adicionales")
 	requireFault(t, d.Run(t, "catalog", "send", "mysql"), 1, "read rsv_extras")
-	private.Exec(t, "CREATE VIEW rsv_extras AS SELECT * FROM adicionales")
+	desk.Exec(t, "CREATE VIEW rsv_extras AS SELECT * FROM adicionales")
 
 	assert.Contains(t, d.Run(t, "catalog", "send", "mysql").OK(t), "5 inserted")
 	assert.Equal(t, []string{"1234567.10", "200.00"}, d.DB.Rows(t, roomPrices))
 	assert.Equal(t, "Cabaña|NULL", d.DB.Row(t, "SELECT tipoHabitacionAlias, paqueteFechaInicio FROM rsv_tipohabitacion, rsv_paquete"))
 	d.Run(t, "catalog", "verify", "mysql").OK(t)
 
-	private.Exec(t, "DROP TABLE rsv_extraprecio")
-	private.Exec(t, "CREATE VIEW rsv_extraprecio AS SELECT 1 idExtra, 'Socio' extraPrecioTipo, 2150 extraPrecioAnioAplicacion, NULL extraPrecioImporte")
+	desk.Exec(t, "DROP TABLE rsv_extraprecio")
+	desk.Exec(t, "CREATE VIEW rsv_extraprecio AS SELECT 1 idExtra, 'Socio' extraPrecioTipo, 2150 extraPrecioAnioAplicacion, NULL extraPrecioImporte")
 	requireFault(t, d.Run(t, "catalog", "send", "mysql"), 1, "extraPrecioImporte is missing")
 }
 
 func TestAMySQLSourceIsOneConsistentRead(t *testing.T) {
 	t.Parallel()
-	private, dsn := frontDesk(t, rig.Year)
+	desk, dsn := frontDesk(t, rig.Year)
 	d := start(t, dbtest.MySQL(t), dsn)
 	// The read stops at the packages, between the room types and their prices, until the lock is let go.
-	lock := "'" + private.Config.Database + "'"
-	private.Exec(t, "RENAME TABLE rsv_paquete TO paquetes")
-	private.Exec(t, "CREATE VIEW rsv_paquete AS SELECT * FROM paquetes WHERE GET_LOCK("+lock+", 60) = 1")
-	pool, err := private.Read(t.Context()).DB.DB()
+	lock := "'" + desk.Config.Database + "'"
+	desk.Exec(t, "RENAME TABLE rsv_paquete TO paquetes")
+	desk.Exec(t, "CREATE VIEW rsv_paquete AS SELECT * FROM paquetes WHERE GET_LOCK("+lock+", 60) = 1")
+	pool, err := desk.Read(t.Context()).DB.DB()
 	require.NoError(t, err)
 	holder, err := pool.Conn(t.Context())
 	require.NoError(t, err)
@@ -217,74 +209,14 @@ func TestAMySQLSourceIsOneConsistentRead(t *testing.T) {
 	sender.Args = []string{"catalog", "send", "mysql"}
 	sender.Launch(t)
 	rig.Await(t, "the read to reach the lock", func() bool {
-		return private.Row(t, "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User lock'") == "1"
+		return desk.Row(t, "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User lock'") == "1"
 	})
-	private.Exec(t, "UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 7")
+	desk.Exec(t, "UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 7")
 	_, err = holder.ExecContext(t.Context(), "DO RELEASE_LOCK("+lock+")")
 	require.NoError(t, err)
 
 	require.Zero(t, sender.Wait(t))
 	assert.Equal(t, []string{"1234567.10", "200.00"}, d.DB.Rows(t, roomPrices))
-}
-
-// lines passes on each thing that a command prints.
-type lines chan string
-
-func (l lines) Write(text []byte) (int, error) {
-	l <- string(text)
-	return len(text), nil
-}
-
-func (l lines) await(t *testing.T, text string) {
-	t.Helper()
-	for deadline := time.After(rig.Patience); ; {
-		select {
-		case line := <-l:
-			if strings.Contains(line, text) {
-				return
-			}
-			t.Log(line)
-		case <-deadline:
-			t.Fatalf("never printed %q", text)
-		}
-	}
-}
-
-func TestWatchAcrossAPriceChangeAndNewYear(t *testing.T) {
-	t.Parallel()
-	zone, err := time.LoadLocation("America/Mexico_City")
-	require.NoError(t, err)
-	now := clock.NewManual(time.Date(2030, time.December, 31, 23, 59, 0, 0, zone)) // already 2031 in UTC
-	private, dsn := frontDesk(t, 2030)
-	portal := dbtest.MySQL(t).WithPortal(t)
-	espejo := apptest.Start(t, settings.Source{portal.Settings, rig.Defaults()}, now, stack.Services()...).AwaitReady(t)
-	gateway := rig.Client{URL: "http://" + espejo.Addr(), Secret: rig.Secret}
-
-	printed, exit := make(lines, 100), make(chan int)
-	root := &cobra.Command{Use: "espejo"}
-	root.SetOut(printed)
-	root.SetErr(printed)
-	root.AddCommand(Commands(&cli.Env{Clock: now, Source: settings.Source{dsn, {"ESPEJO_URL": gateway.URL}, rig.Defaults()}})...)
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	go func() {
-		exit <- cli.Run(ctx, root, []string{"catalog", "send", "mysql", "--watch", "--interval", "20ms"})
-	}()
-	printed.await(t, "prices from 2030: 5 inserted")
-
-	private.Exec(t, "UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 250 WHERE idTipoHabitacionPrecio = 2")
-	printed.await(t, "prices from 2030: 0 inserted, 1 updated")
-
-	now.Advance(time.Minute)
-	printed.await(t, "prices from 2031: 0 inserted, 0 updated, 0 switched off, 0 deleted")
-	assert.Equal(t, "2031", gateway.Get(t, rig.CatalogueEstado).Text("ventana.anioDesde"))
-	assert.Equal(t, []string{"1234567.10", "250.00"}, portal.Rows(t, roomPrices))
-
-	portal.Exec(t, "UPDATE rsv_extras SET extraAlias = 'Otra'")
-	printed.await(t, "changed behind the channel")
-
-	stop()
-	assert.Zero(t, <-exit)
 }
 
 func TestWatchUndoesALateSnapshotAndOutlivesABrokenFile(t *testing.T) {
