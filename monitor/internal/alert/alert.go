@@ -63,9 +63,7 @@ func (a *Announcer) Run(ctx context.Context) {
 
 // Announce queues what is due, and returns whether more is being gathered.
 func (a *Announcer) Announce(ctx context.Context) (waiting bool, err error) {
-	var told bool
-	waiting, err = a.Store.Announce(ctx, func(due incidents.Due) error {
-		told = true
+	return a.Store.Announce(ctx, func(due incidents.Due) error {
 		for _, audience := range a.Audiences {
 			if err := a.tell(due, audience); err != nil {
 				return err
@@ -73,12 +71,6 @@ func (a *Announcer) Announce(ctx context.Context) (waiting bool, err error) {
 		}
 		return nil
 	})
-	if told {
-		for _, audience := range a.Audiences {
-			audience.Queue.Wake()
-		}
-	}
-	return waiting, err
 }
 
 func (a *Announcer) tell(due incidents.Due, audience Audience) error {

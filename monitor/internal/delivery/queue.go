@@ -9,9 +9,11 @@ import (
 
 	"go.uber.org/zap"
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/monitor/internal/notice"
 )
 
 const (
@@ -27,7 +29,26 @@ const (
 	flushTime     = 2 * time.Second
 )
 
-// Queue is the parcels of one channel. Its times are the database's.
+// row is a parcel as stored. Its times are the database's, so they are written as SQL, and only its age is read.
+type row struct {
+	ID         int64       `gorm:"column:id"`
+	Channel    string      `gorm:"column:canal"`
+	To         string      `gorm:"column:destino"`
+	Subject    string      `gorm:"column:asunto"`
+	Text       string      `gorm:"column:texto"`
+	HTML       string      `gorm:"column:html"`
+	Key        string      `gorm:"column:identificador"`
+	AddedAt    clause.Expr `gorm:"column:creadoEn;type:datetime;->:false;<-"`
+	DueAt      clause.Expr `gorm:"column:intentarEn;type:datetime;->:false;<-"`
+	LeaseUntil clause.Expr `gorm:"column:leaseHasta;type:datetime;->:false;<-"`
+	Refused    bool        `gorm:"column:rechazado"`
+	Failure    string      `gorm:"column:fallo"`
+	AgeSeconds int64       `gorm:"column:edad;->"`
+}
+
+func (row) TableName() string { return "espejo_avisos" }
+
+// Queue is the parcels of one channel.
 type Queue struct {
 	db        *database.DB
 	channel   string
@@ -40,23 +61,23 @@ func NewQueue(db *database.DB, channel string, transport Transport, log *zap.Log
 	return &Queue{db: db, channel: channel, transport: transport, log: log.With(zap.String("channel", channel)), added: make(chan struct{}, 1)}
 }
 
-// Add stores a parcel in the caller's transaction. Call Wake once that is committed.
+// Add stores a parcel in the caller's transaction, whose commit makes Run look at once.
 func (q *Queue) Add(tx *database.Tx, parcel Parcel) error {
 	// What waits for the server is tried first, so that "resolved" never overtakes the alarm.
-	if err := q.hurry(tx.Where("rechazado = 0")); err != nil {
+	if err := q.parcels(tx).Where("rechazado = 0 AND intentarEn > " + tx.Now()).Updates(row{DueAt: gorm.Expr(tx.Now())}).Error; err != nil {
 		return err
 	}
-	now := q.db.Now()
-	return tx.Exec(`INSERT INTO espejo_avisos (canal, destino, asunto, texto, html, identificador, creadoEn, intentarEn, leaseHasta)
-		VALUES (?, ?, ?, ?, ?, ?, `+now+", "+now+", "+now+")", q.channel, parcel.To, parcel.Subject, parcel.Text, parcel.HTML, parcel.Key).Error
-}
-
-// Wake makes Run look at once.
-func (q *Queue) Wake() {
-	select {
-	case q.added <- struct{}{}:
-	default:
-	}
+	tx.AfterCommit(func() {
+		select {
+		case q.added <- struct{}{}:
+		default:
+		}
+	})
+	now := gorm.Expr(tx.Now())
+	return tx.Create(&row{
+		Channel: q.channel, To: parcel.To, Subject: parcel.Subject, Text: parcel.Text, HTML: parcel.HTML, Key: parcel.Key,
+		AddedAt: now, DueAt: now, LeaseUntil: now,
+	}).Error
 }
 
 // SendNow passes the queue by, for when the database is what has failed.
@@ -64,17 +85,15 @@ func (q *Queue) SendNow(ctx context.Context, parcel Parcel) error {
 	return q.transport.Send(ctx, parcel)
 }
 
-func (q *Queue) parcels(tx *gorm.DB) *gorm.DB {
-	return tx.Table("espejo_avisos").Where("canal = ?", q.channel)
-}
-
-func (q *Queue) hurry(tx *gorm.DB) error {
-	return q.parcels(tx).Where("intentarEn > "+q.db.Now()).Update("intentarEn", gorm.Expr(q.db.Now())).Error
+func (q *Queue) parcels(tx *database.Tx) *gorm.DB {
+	return tx.Model(&row{}).Where("canal = ?", q.channel)
 }
 
 // Run sends until ctx ends. It begins by trying everything again: a restart often brings mended settings.
 func (q *Queue) Run(ctx context.Context) {
-	err := q.db.Write(ctx, func(tx *database.Tx) error { return q.hurry(tx.DB) })
+	err := q.db.Write(ctx, func(tx *database.Tx) error {
+		return q.parcels(tx).Where("intentarEn > " + tx.Now()).Updates(row{DueAt: gorm.Expr(tx.Now())}).Error
+	})
 	for ctx.Err() == nil {
 		if err != nil && !database.Transient(err) {
 			q.log.Warn("cannot read the queue of notices", zap.Error(err))
@@ -108,32 +127,21 @@ func (q *Queue) Flush(ctx context.Context) (troubled bool, err error) {
 	}
 }
 
-type claimed struct {
-	Parcel
-	id  int64
-	age time.Duration
-}
-
-func (q *Queue) claim(ctx context.Context) (parcel claimed, found bool, err error) {
+func (q *Queue) claim(ctx context.Context) (parcel row, found bool, err error) {
 	due := func(tx *database.Tx) *gorm.DB {
-		return q.parcels(tx.DB).Where("intentarEn <= " + q.db.Now() + " AND leaseHasta <= " + q.db.Now())
+		return q.parcels(tx).Where("intentarEn <= " + tx.Now() + " AND leaseHasta <= " + tx.Now())
 	}
 	for !found {
 		var ids []int64
 		if err := due(q.db.Read(ctx)).Order("id").Limit(1).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
 			return parcel, false, err
 		}
-		parcel.id = ids[0]
 		err := q.db.Write(ctx, func(tx *database.Tx) error {
-			taken := due(tx).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease)))
+			taken := due(tx).Where("id = ?", ids[0]).Updates(row{LeaseUntil: gorm.Expr(tx.NowPlus(lease))})
 			if found = taken.RowsAffected == 1; !found {
 				return taken.Error // another copy was first
 			}
-			var seconds int64
-			err := tx.Raw("SELECT identificador, destino, asunto, texto, html, "+q.db.SecondsSince("creadoEn")+" FROM espejo_avisos WHERE id = ?", parcel.id).
-				Row().Scan(&parcel.Key, &parcel.To, &parcel.Subject, &parcel.Text, &parcel.HTML, &seconds)
-			parcel.age = time.Duration(seconds) * time.Second
-			return err
+			return tx.Select("*, "+tx.SecondsSince("creadoEn")+" AS edad").Take(&parcel, ids[0]).Error
 		})
 		if err != nil {
 			return parcel, false, err
@@ -144,7 +152,7 @@ func (q *Queue) claim(ctx context.Context) (parcel claimed, found bool, err erro
 
 // send holds the parcel's lease for as long as the server takes. When the process stops, it still
 // allows a moment: a send that is cut after the server took it would be repeated at the next start.
-func (q *Queue) send(ctx context.Context, parcel claimed) error {
+func (q *Queue) send(ctx context.Context, parcel row) error {
 	sending, done := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(flushTime, done) })()
 	var renewing sync.WaitGroup
@@ -155,25 +163,27 @@ func (q *Queue) send(ctx context.Context, parcel claimed) error {
 			select {
 			case <-ticks:
 				_ = q.db.Write(sending, func(tx *database.Tx) error { // at worst, the parcel is sent twice
-					return q.parcels(tx.DB).Where("id = ?", parcel.id).Update("leaseHasta", gorm.Expr(q.db.NowPlus(lease))).Error
+					return tx.Updates(&row{ID: parcel.ID, LeaseUntil: gorm.Expr(tx.NowPlus(lease))}).Error
 				})
 			case <-sending.Done():
 				return
 			}
 		}
 	})
-	return q.transport.Send(sending, parcel.Parcel)
+	message := notice.Message{Subject: parcel.Subject, Text: parcel.Text, HTML: parcel.HTML}
+	return q.transport.Send(sending, Parcel{Key: parcel.Key, To: parcel.To, Message: message})
 }
 
 // settle deletes a parcel that was taken, and puts off one that was not: the older it is, the longer.
-func (q *Queue) settle(ctx context.Context, parcel claimed, failure error) error {
+func (q *Queue) settle(ctx context.Context, parcel row, failure error) error {
 	refusal, refused := errors.AsType[RefusalError](failure)
 	log := q.log.With(zap.String("to", parcel.To), zap.String("subject", parcel.Subject), zap.Error(failure))
-	over, pause := failure == nil, min(max(parcel.age/4, minPause), maxPause)
+	age := time.Duration(parcel.AgeSeconds) * time.Second
+	over, pause := failure == nil, min(max(age/4, minPause), maxPause)
 	switch {
 	case over:
 		log.Info("notice sent")
-	case refusal.Final && parcel.age >= finalPatience:
+	case refusal.Final && age >= finalPatience:
 		over = true
 		log.Error("notice given up: it was refused for a day")
 	case refusal.Final:
@@ -186,17 +196,17 @@ func (q *Queue) settle(ctx context.Context, parcel claimed, failure error) error
 	defer cancel()
 	return q.db.Write(ctx, func(tx *database.Tx) error {
 		if over {
-			return tx.Exec("DELETE FROM espejo_avisos WHERE id = ?", parcel.id).Error
+			return tx.Delete(&parcel).Error
 		}
-		later := gorm.Expr(q.db.NowPlus(pause))
-		err := q.parcels(tx.DB).Where("id = ?", parcel.id).Updates(map[string]any{
-			"intentarEn": later, "leaseHasta": gorm.Expr(q.db.Now()), "rechazado": refused, "fallo": incident.Cut(failure.Error(), 1000),
+		later := gorm.Expr(tx.NowPlus(pause))
+		err := tx.Select("intentarEn", "leaseHasta", "rechazado", "fallo").Updates(&row{
+			ID: parcel.ID, DueAt: later, LeaseUntil: gorm.Expr(tx.Now()), Refused: refused, Failure: incident.Cut(failure.Error(), 1000),
 		}).Error
 		if err != nil || refused {
 			return err
 		}
 		// The server is away: one failed attempt speaks for all that wait.
-		return q.parcels(tx.DB).Where("intentarEn <= "+q.db.Now()).Update("intentarEn", later).Error
+		return q.parcels(tx).Where("intentarEn <= " + tx.Now()).Updates(row{DueAt: later}).Error
 	})
 }
 
@@ -209,9 +219,9 @@ type Backlog struct {
 
 // Backlog counts the parcels that wait.
 func (q *Queue) Backlog(ctx context.Context) (backlog Backlog, err error) {
-	if err := q.parcels(q.db.Read(ctx).DB).Count(&backlog.Count).Error; err != nil || backlog.Count == 0 {
+	if err := q.parcels(q.db.Read(ctx)).Count(&backlog.Count).Error; err != nil || backlog.Count == 0 {
 		return backlog, err
 	}
-	err = q.parcels(q.db.Read(ctx).DB).Where("fallo <> ''").Order("id DESC").Limit(1).Select("fallo").Scan(&backlog.Failure).Error
+	err = q.parcels(q.db.Read(ctx)).Where("fallo <> ''").Order("id DESC").Limit(1).Select("fallo").Scan(&backlog.Failure).Error
 	return backlog, err
 }

@@ -14,16 +14,19 @@ import (
 // Acknowledge stops the reminders of the unresolved incidents that f picks, and returns their number.
 func (s *Store) Acknowledge(ctx context.Context, f Filter) (int, error) {
 	now := s.clock.Now().UnixMilli()
-	// MySQL assigns in order, and gorm orders by name: aviso still sees the old silence.
-	return s.change(ctx, f, map[string]any{
-		"aviso":        gorm.Expr("CASE WHEN aviso = ? OR silenciadaHasta > ? THEN '' ELSE aviso END", Reminder, now),
-		"reconocidaEn": now, "silenciadaHasta": 0,
+	return s.change(ctx, f, func(picked *gorm.DB) error {
+		if err := picked.Where("aviso = ? OR silenciadaHasta > ?", Reminder, now).Update("aviso", "").Error; err != nil {
+			return err
+		}
+		return picked.Select("reconocidaEn", "silenciadaHasta").Updates(row{AcknowledgedAt: now}).Error
 	})
 }
 
 // Resolve closes the unresolved incidents that f picks. It mails nobody: a person did it, and knows.
 func (s *Store) Resolve(ctx context.Context, f Filter) (int, error) {
-	return s.change(ctx, f, map[string]any{"resueltaEn": s.clock.Now().UnixMilli(), "firma": nil, "aviso": ""})
+	return s.change(ctx, f, func(picked *gorm.DB) error {
+		return picked.Select("resueltaEn", "firma", "aviso").Updates(row{ResolvedAt: s.clock.Now().UnixMilli()}).Error
+	})
 }
 
 // Silence puts off the notices of the unresolved incidents that f picks. A span of 0 lifts a silence.
@@ -31,17 +34,20 @@ func (s *Store) Silence(ctx context.Context, f Filter, span time.Duration) (int,
 	if span == 0 {
 		f.State = Silenced
 	}
-	return s.change(ctx, f, map[string]any{"silenciadaHasta": s.clock.Now().Add(span).UnixMilli()})
+	return s.change(ctx, f, func(picked *gorm.DB) error {
+		return picked.Updates(row{SilencedUntil: s.clock.Now().Add(span).UnixMilli()}).Error
+	})
 }
 
-func (s *Store) change(ctx context.Context, f Filter, columns map[string]any) (int, error) {
+func (s *Store) change(ctx context.Context, f Filter, update func(picked *gorm.DB) error) (int, error) {
 	var count int64
 	err := s.write(ctx, func(tx *database.Tx) error {
+		picked := s.filtered(tx, f).Where("resueltaEn = 0").Session(&gorm.Session{})
 		// Counted apart: MySQL does not count a row that already had these values.
-		if err := s.filtered(tx, f).Where("resueltaEn = 0").Count(&count).Error; err != nil {
+		if err := picked.Count(&count).Error; err != nil {
 			return err
 		}
-		return s.filtered(tx, f).Where("resueltaEn = 0").Updates(columns).Error
+		return update(picked)
 	})
 	if err != nil {
 		return 0, fmt.Errorf("change incidents: %w", err)

@@ -78,8 +78,8 @@ func (s *Store) Announce(ctx context.Context, tell func(Due) error) (waiting boo
 func (s *Store) due(tx *database.Tx) (due Due, waiting bool, err error) {
 	due = Due{store: s, Tx: tx, now: s.clock.Now().UnixMilli()}
 	var all []debt
-	err = tx.Raw(`SELECT aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest
-		FROM espejo_incidencias WHERE aviso > '' AND avisarEn <= ? AND silenciadaHasta <= ? GROUP BY aviso, codigo`, due.now, due.now).Scan(&all).Error
+	err = tx.Model(&row{}).Select("aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest").
+		Where("aviso > '' AND avisarEn <= ? AND silenciadaHasta <= ?", due.now, due.now).Group("aviso, codigo").Scan(&all).Error
 	if err != nil {
 		return due, false, fmt.Errorf("find owed notices: %w", err)
 	}
@@ -87,8 +87,8 @@ func (s *Store) due(tx *database.Tx) (due Due, waiting bool, err error) {
 		return due, false, nil
 	}
 	var frequent []incident.Code
-	err = tx.Raw("SELECT codigo FROM espejo_incidencias WHERE abiertaEn > ? GROUP BY codigo HAVING COUNT(*) > ?",
-		due.now-floodSpan.Milliseconds(), maxNamed).Scan(&frequent).Error
+	err = tx.Model(&row{}).Where("abiertaEn > ?", due.now-floodSpan.Milliseconds()).
+		Group("codigo").Having("COUNT(*) > ?", maxNamed).Pluck("codigo", &frequent).Error
 	if err != nil {
 		return due, false, fmt.Errorf("look for floods: %w", err)
 	}
@@ -135,7 +135,7 @@ func (d Due) rowsOf(notice Notice, codes ...incident.Code) *gorm.DB {
 	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo IN ? AND avisarEn <= ? AND silenciadaHasta <= ?", notice, codes, d.now, d.now)
 }
 
-// settle takes many codes a statement: the private system may make up one for each report.
+// settle takes many codes a statement: the front desk may make up one for each report.
 func (d Due) settle() error {
 	codes := map[Notice][]incident.Code{}
 	for _, owed := range d.debts {
@@ -143,7 +143,7 @@ func (d Due) settle() error {
 	}
 	for notice, all := range codes {
 		for some := range slices.Chunk(all, chunk) {
-			if err := d.rowsOf(notice, some...).Updates(map[string]any{"aviso": "", "avisadaEn": d.now}).Error; err != nil {
+			if err := d.rowsOf(notice, some...).Select("aviso", "avisadaEn").Updates(row{ToldAt: d.now}).Error; err != nil {
 				return fmt.Errorf("note what was told: %w", err)
 			}
 		}

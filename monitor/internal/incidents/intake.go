@@ -15,13 +15,14 @@ import (
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
-// PrivatePath is where the private system reports, through the gateway.
-const PrivatePath = "/reservaciones/monitor/incidencias"
+// PrivatePath is where the front desk reports, through the gateway.
+var PrivatePath = wire.Incidencias.Path
 
-// privateSubject is the subject of a report that names none.
-const privateSubject = "privado"
+// deskSubject is the subject of a report that names none.
+const deskSubject = "privado"
 
 type reply = httpx.Reply[struct{}]
 
@@ -35,7 +36,7 @@ type Intake struct {
 	writing sync.Mutex
 }
 
-// group is the private system's reports that arrive during one write, and share the next.
+// group is the front desk's reports that arrive during one write, and share the next.
 type group struct {
 	events []incident.Event
 	write  func() error
@@ -45,7 +46,7 @@ type group struct {
 func Mount(routes gin.IRouter, store *Store, log *zap.Logger) {
 	intake := &Intake{store: store, log: log}
 	routes.POST(incident.IntakePath, httpx.Handle(intake.fromService))
-	routes.POST(PrivatePath, httpx.Handle(intake.fromPrivateSystem))
+	wire.Incidencias.Mount(routes, httpx.Handle(intake.fromFrontDesk))
 }
 
 func (in *Intake) fromService(c *gin.Context) (reply, error) {
@@ -61,7 +62,7 @@ func (in *Intake) fromService(c *gin.Context) (reply, error) {
 	return accepted(), in.store.Record(c.Request.Context(), batch)
 }
 
-func (in *Intake) fromPrivateSystem(c *gin.Context) (reply, error) {
+func (in *Intake) fromFrontDesk(c *gin.Context) (reply, error) {
 	report, err := parseReport(peer.From(c.Request.Context()).Body)
 	if err != nil {
 		return reply{}, err
@@ -125,7 +126,7 @@ func parseReport(body []byte) (incident.Report, error) {
 		bad.Add("codigo", "Es obligatorio.")
 	}
 	if report.Subject == "" {
-		report.Subject = privateSubject
+		report.Subject = deskSubject
 	}
 	return report.Bounded(), bad.Err()
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
@@ -116,9 +118,11 @@ func (l *ledger) save(tx *database.Tx) error {
 	}
 	for ids := range slices.Chunk(l.cleared, chunk) {
 		// Of an incident that lived and died under a silence, nobody hears.
-		err := tx.Exec(`UPDATE espejo_incidencias SET firma = NULL, resueltaEn = ?, avisarEn = ?,
-			aviso = CASE WHEN avisadaEn = 0 AND silenciadaHasta > ? THEN '' ELSE ? END, silenciadaHasta = 0 WHERE id IN ?`,
-			l.now, l.now, l.now, Resolution, ids).Error
+		err := tx.Model(&row{}).Where("id IN ?", ids).Updates(map[string]any{
+			// MySQL assigns in order, and gorm orders a map by name: aviso still sees the old silence.
+			"aviso": gorm.Expr("CASE WHEN avisadaEn = 0 AND silenciadaHasta > ? THEN '' ELSE ? END", l.now, Resolution),
+			"firma": nil, "resueltaEn": l.now, "avisarEn": l.now, "silenciadaHasta": 0,
+		}).Error
 		if err != nil {
 			return err
 		}

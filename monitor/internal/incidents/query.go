@@ -92,8 +92,8 @@ type Tally struct {
 // Unresolved counts the incidents that are not resolved.
 func (s *Store) Unresolved(ctx context.Context) ([]Tally, error) {
 	var tallies []Tally
-	err := s.db.Read(ctx).Raw("SELECT codigo AS code, "+stateSQL+" AS state, COUNT(*) AS count"+
-		" FROM espejo_incidencias WHERE resueltaEn = 0 GROUP BY code, state ORDER BY code, state", s.clock.Now().UnixMilli()).Scan(&tallies).Error
+	err := s.db.Read(ctx).Model(&row{}).Select("codigo AS code, "+stateSQL+" AS state, COUNT(*) AS count", s.clock.Now().UnixMilli()).
+		Where("resueltaEn = 0").Group("code, state").Order("code, state").Scan(&tallies).Error
 	return tallies, err
 }
 
@@ -108,9 +108,9 @@ type Period struct {
 func (s *Store) History(ctx context.Context, edges []time.Time) ([]Period, error) {
 	var hours []struct{ Start, Opened, Unresolved int64 }
 	from, to := edges[0].UnixMilli(), edges[len(edges)-1].UnixMilli()
-	err := s.db.Read(ctx).Raw(`SELECT abiertaEn - (abiertaEn - ?) % 3600000 AS start, COUNT(*) AS opened,
-		SUM(CASE WHEN resueltaEn = 0 THEN 1 ELSE 0 END) AS unresolved
-		FROM espejo_incidencias WHERE abiertaEn >= ? AND abiertaEn < ? GROUP BY 1`, from, from, to).Scan(&hours).Error
+	err := s.db.Read(ctx).Model(&row{}).
+		Select("abiertaEn - (abiertaEn - ?) % 3600000 AS start, COUNT(*) AS opened, SUM(resueltaEn = 0) AS unresolved", from).
+		Where("abiertaEn >= ? AND abiertaEn < ?", from, to).Group("start").Scan(&hours).Error
 	periods := make([]Period, len(edges)-1)
 	for i := range periods {
 		periods[i].Start = edges[i]

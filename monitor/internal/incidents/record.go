@@ -39,14 +39,16 @@ func (s *Store) Record(ctx context.Context, batch incident.Batch) error {
 		for _, event := range batch.Events {
 			l.apply(event)
 		}
+		tx.AfterCommit(func() {
+			select {
+			case s.recorded <- struct{}{}:
+			default:
+			}
+		})
 		return l.save(tx)
 	})
 	if err != nil {
 		return fmt.Errorf("record incidents: %w", err)
-	}
-	select {
-	case s.recorded <- struct{}{}:
-	default:
 	}
 	return nil
 }

@@ -37,11 +37,15 @@ func NewStore(db *database.DB, clock clock.Clock, timing Timing) *Store {
 	return &Store{db: db, clock: clock, timing: timing, recorded: make(chan struct{}, 1)}
 }
 
+// turn is the one row of its table.
+type turn struct{ ID int }
+
+func (turn) TableName() string { return "espejo_incidencias_turno" }
+
 // write takes the one lock that all writers of incidents share, so work sees no rival and no deadlock.
 func (s *Store) write(ctx context.Context, work func(tx *database.Tx) error) error {
 	return s.db.Write(ctx, func(tx *database.Tx) error {
-		var turn int
-		if err := tx.Raw("SELECT id FROM espejo_incidencias_turno WHERE id = 1" + s.db.ForUpdate()).Scan(&turn).Error; err != nil {
+		if err := tx.Locking().Find(&turn{ID: 1}).Error; err != nil {
 			return fmt.Errorf("lock incidents: %w", err)
 		}
 		return work(tx)
@@ -53,7 +57,7 @@ func (s *Store) Writable(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, writableTimeout)
 	defer cancel()
 	return s.write(ctx, func(tx *database.Tx) error {
-		return tx.Exec("UPDATE espejo_incidencias SET veces = 0 WHERE id = 0").Error
+		return tx.Model(&row{}).Where("id = 0").Update("veces", 0).Error
 	})
 }
 
