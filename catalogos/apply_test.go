@@ -72,14 +72,28 @@ func TestLowerCountersWithAForgottenHashAreAReset(t *testing.T) {
 	})
 }
 
-func TestASealThatPHPWroteOrSomeoneDamaged(t *testing.T) {
+func TestAResetIsRaisedEvenIfTheReplyToItsCommitIsLost(t *testing.T) {
+	t.Parallel()
+	relay := dbtest.MySQL(t).Relayed(t)
+	c, restored := sealed(t, relay.Database, nil), renamed.Version(1)
+	relay.LoseNextCommit()
+	require.Equal(t, 503, c.post("aplicar", restored).Code)
+	c.writesNothing("aplicar", restored, 200, "sin_cambios")
+	assert.Equal(t, []string{"version_reinicio"}, c.causes())
+}
+
+func TestWhatCannotBeReadInTheSealCountsAsEmpty(t *testing.T) {
 	eachSealed(t, func(t *testing.T, c *channel) {
 		c.applies(renamed, summary{Actualizados: 1})
 		c.db.Exec(t, "UPDATE "+portal.Seal+` SET catalogoReplicacionEstadoVersiones = ?, catalogoReplicacionEstadoResumen = '[]'`, `{"paquete": "8"}`)
 		c.writesNothing("aplicar", base, 200, "version_anterior")
 		c.db.Exec(t, "UPDATE "+portal.Seal+" SET catalogoReplicacionEstadoHistorial = ?", fmt.Sprintf("[%q, {}]", base.Hash()))
 		c.applies(base, summary{Actualizados: 1})
+	})
+}
 
+func TestADeletedSealIsMadeAgain(t *testing.T) {
+	eachSealed(t, func(t *testing.T, c *channel) {
 		c.db.Exec(t, "DELETE FROM "+portal.Seal)
 		before := c.db.Dump(t, sixTables...)
 		assert.Empty(t, c.state().Hash)

@@ -26,11 +26,10 @@ var (
 	outdated  = outcome{"version_anterior", "Estos catálogos son anteriores a los del portal y no se aplicaron."}
 )
 
-// A result is what an apply did, and what a person must hear of it.
+// A result is what an apply did.
 type result struct {
 	outcome
 	receipt
-	alarm alarm
 }
 
 type receipt struct {
@@ -49,9 +48,6 @@ func (m *Mirror) serveApply(c *gin.Context) (httpx.Reply[receipt], error) {
 	done, err := m.apply(ctx, sent)
 	if err != nil {
 		return httpx.Reply[receipt]{}, asContention(err)
-	}
-	if done.alarm != (alarm{}) {
-		m.report(done.alarm, map[string]string{"recibido": sent.Hash, "sellado": done.Hash})
 	}
 	reply := httpx.OK(done.motivo, done.message, done.receipt)
 	reply.Applied = new(done.outcome == applied)
@@ -79,9 +75,15 @@ func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, 
 	if err != nil {
 		return result{}, err
 	}
-	done := m.cut(sent, last)
-	if done.outcome != applied {
-		done.Hash = last.hash
+	decided, warning := m.cut(sent, last)
+	done := result{decided, receipt{Hash: last.hash}}
+	if decided == applied {
+		done.Hash = sent.Hash
+	}
+	if warning != (alarm{}) {
+		tx.AfterCommit(func() { m.report(warning, map[string]string{"recibido": sent.Hash, "sellado": done.Hash}) })
+	}
+	if decided != applied {
 		return done, nil
 	}
 	work, err := planFor(tx, sent)
@@ -91,24 +93,24 @@ func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, 
 	if err := work.write(tx); err != nil {
 		return result{}, err
 	}
-	done.receipt = receipt{sent.Hash, work.summary()}
+	done.Summary = work.summary()
 	return done, m.writeSeal(tx, last, sent, work)
 }
 
-// cut decides from the seal alone whether a snapshot is applied.
-func (m *Mirror) cut(sent *snapshot.Snapshot, last seal) result {
+// cut decides from the seal alone whether a snapshot is applied, and what a person must hear of it.
+func (m *Mirror) cut(sent *snapshot.Snapshot, last seal) (outcome, alarm) {
 	switch {
 	case sent.Repair:
-		return result{outcome: applied}
+		return applied, alarm{}
 	case sent.Hash == last.hash:
-		return result{outcome: unchanged}
+		return unchanged, alarm{}
 	case sent.Force || !sent.Counters.Behind(last.counters):
-		return result{outcome: applied}
+		return applied, alarm{}
 	case !slices.Contains(last.history, sent.Hash):
-		return result{outcome: applied, alarm: countersReset}
+		return applied, countersReset
 	case m.clock.Now().Sub(last.appliedAt) > lateRetry:
-		return result{outcome: outdated, alarm: senderRestored}
+		return outdated, senderRestored
 	default:
-		return result{outcome: outdated}
+		return outdated, alarm{}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 const (
@@ -57,10 +58,9 @@ func New(db *database.DB, now clock.Clock, incidents incident.Reporter, options 
 
 // Mount adds the channel's three routes.
 func (m *Mirror) Mount(router gin.IRouter) {
-	routes := router.Group("/reservaciones/catalogo")
-	routes.POST("/aplicar", m.rationMemory, httpx.Handle(m.serveApply))
-	routes.POST("/comparar", m.rationMemory, httpx.Handle(m.serveCompare))
-	routes.GET("/estado", m.serveState)
+	wire.Aplicar.Mount(router, m.rationMemory, httpx.Handle(m.serveApply))
+	wire.Comparar.Mount(router, m.rationMemory, httpx.Handle(m.serveCompare))
+	wire.CatalogoEstado.Mount(router, m.serveState)
 }
 
 func (m *Mirror) rationMemory(c *gin.Context) {

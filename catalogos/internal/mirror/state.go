@@ -27,8 +27,11 @@ type state struct {
 }
 
 var (
-	selectSeal    = selectText("0", sealColumns, fromSeal)
-	selectOwnSeal = selectText("0", []string{"hash", "ausentes"}, " FROM "+ownSeal)
+	selectSeal = selectText("0", []string{ // in sealRow's order
+		"catalogoReplicacionEstadoHash", "catalogoReplicacionEstadoVersiones", "catalogoReplicacionEstadoFecha",
+		"catalogoReplicacionEstadoAnioDesde", "catalogoReplicacionEstadoResumen", "catalogoReplicacionEstadoHistorial",
+	}, fromSeal)
+	selectOwnSeal = selectText("0", []string{"hash", "ausentes"}, " FROM "+ownSeal{}.TableName())
 	selectTotals  = func() string {
 		var totals []string
 		for _, t := range snapshot.Prices {
@@ -59,8 +62,13 @@ func (m *Mirror) readWindow(ctx context.Context, fromYear int) (*state, error) {
 		lacked  headerIDs
 	)
 	live, err := readStored(m.db.Read(ctx), fromYear,
-		part{selectSeal, func(cells []sql.RawBytes) { s.seal = parseSeal(cells, now.Location()) }},
-		part{selectOwnSeal, func(cells []sql.RawBytes) { ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](cells[1]) }},
+		part{selectSeal, func(cells []sql.RawBytes) {
+			text := func(i int) string { return string(cells[i]) }
+			s.seal = sealRow{1, text(0), text(1), text(2), text(3), text(4), text(5)}.parse(now.Location())
+		}},
+		part{selectOwnSeal, func(cells []sql.RawBytes) {
+			ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](string(cells[1]))
+		}},
 		part{selectTotals, func(cells []sql.RawBytes) {
 			for i, t := range snapshot.Prices {
 				s.outside[t.Name] = number(cells[i])

@@ -16,7 +16,7 @@ import (
 )
 
 // unionWidth is the number of fields of the widest catalogue.
-const unionWidth = 10
+var unionWidth = len(slices.MaxFunc(snapshot.Tables, func(a, b *snapshot.Table) int { return len(a.Fields) - len(b.Fields) }).Fields)
 
 // stored is what the portal's tables hold: every header, and the prices of a window.
 type stored struct {
@@ -37,7 +37,7 @@ type part struct {
 // selectText is the rest of a SELECT in the union's shape, after its tag: an id, and then columns as text.
 // The cast also keeps tables of different collations from clashing.
 func selectText(id string, columns []string, from string) string {
-	return id + ", " + joinEach(columns, "CAST(%s AS CHAR)") + strings.Repeat(", NULL", unionWidth-len(columns)) + from
+	return id + ", CAST(" + strings.Join(columns, " AS CHAR), CAST(") + " AS CHAR)" + strings.Repeat(", NULL", unionWidth-len(columns)) + from
 }
 
 var tableSelects = func() (selects []string) {
@@ -56,6 +56,7 @@ func fieldNames(t *snapshot.Table) []string {
 }
 
 // storedQuery is one statement, so it is one round trip and one consistent view with no transaction.
+// It is hand-written, since estado and every apply of the benchmark spend their time on its rows.
 // Each row is tagged with its position in snapshot.Tables or, past those, in parts.
 func storedQuery(fromYear int, parts []part) (statement string, args []any) {
 	var selects []string
@@ -79,7 +80,11 @@ func readStored(db *database.Tx, fromYear int, parts ...part) (stored, error) {
 		return stored{}, err
 	}
 	var badRow error
-	cells, targets := textCells(2 + unionWidth)
+	// NULL is nil, and a cell is valid only until the next row.
+	cells, targets := make([]sql.RawBytes, 2+unionWidth), make([]any, 2+unionWidth)
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
 	ids := make([][]int, len(snapshot.Tables))
 	statement, args := storedQuery(fromYear, parts)
 	err = database.Each(db, statement, args, targets, func() {

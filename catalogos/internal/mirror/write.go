@@ -14,6 +14,8 @@ import (
 // batchSize is the most rows that one statement writes.
 const batchSize = 500
 
+// write uses hand-written SQL: gorm has no update of many rows to different values in one statement,
+// which the benchmark's large applies depend on.
 func (p *plan) write(tx *database.Tx) error {
 	if err := p.lockRoomTypes(tx); err != nil {
 		return err
@@ -79,7 +81,7 @@ func insertion(t *snapshot.Table, batch []canonicalizer.Change) (statement strin
 		}
 	}
 	row := "(?" + strings.Repeat(", ?", len(t.Fields)-1) + ")"
-	return "INSERT INTO " + t.SQLName + " (" + joinEach(fieldNames(t), "%s") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
+	return "INSERT INTO " + t.SQLName + " (" + strings.Join(fieldNames(t), ", ") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
 }
 
 // revision sets the fields that differ in any row of the batch. It is no upsert, which on MySQL
