@@ -16,31 +16,49 @@ func (c *club) states(id int) string {
 	return c.db.Row(c.t, "SELECT reservacionEstado, replicacionEstado FROM rsv_reservacion JOIN rsv_replicacion USING (idReservacion) WHERE idReservacion = ?", id)
 }
 
-func TestCancellingIsForWhatThePrivateSystemDoesNotHold(t *testing.T) {
+func TestABookingThatTheFrontDeskHasNotSeenIsCancelledOnce(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
-		unseen := c.booked(order(room(doc{"cantidad": 3})))
+		id := c.booked(order(room(doc{"cantidad": 3})))
 		for _, repeat := range []bool{false, true} {
-			r := c.ok(c.cancel(unseen))
+			r := c.ok(c.cancel(id))
 			assert.Equal(t, []any{"GUARDADO Cancelado", repeat}, []any{r.standing(), r.Datos.Duplicado})
 		}
-		assert.Equal(t, "Cancelado|Descartado", c.states(unseen))
+		assert.Equal(t, "Cancelado|Descartado", c.states(id))
+		assert.Equal(t, 3, c.free("2027-12-30", "2028-01-02")[1])
+	})
+}
 
-		accepted, rejected, failed := c.booked(order()), c.booked(order()), c.booked(order())
+func TestABookingThatWasHandedOutIsNotCancelled(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		id := c.booked(order())
 		c.handOut()
-		assert.Equal(t, accepted, c.refuses(envelope.ErrStateChanged, func() reply { return c.cancel(accepted) }).Error.Booking)
-		c.db.Exec(t, "UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente' WHERE idReservacion = ?", accepted) // requeued
-		c.refuses(envelope.ErrStateChanged, func() reply { return c.cancel(accepted) })
+		assert.Equal(t, id, c.refuses(envelope.ErrStateChanged, func() reply { return c.cancel(id) }).Error.Booking)
+		c.db.Exec(t, "UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente' WHERE idReservacion = ?", id) // requeued
+		c.refuses(envelope.ErrStateChanged, func() reply { return c.cancel(id) })
+	})
+}
 
+func TestABookingThatTheFrontDeskAnsweredIsNotCancelled(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		accepted, rejected := c.booked(order()), c.booked(order())
+		c.handOut()
 		c.verdict(accepted, "OK")
 		c.verdict(rejected, "SIN_CUPO")
-		c.verdict(failed, "ERROR")
 		assert.Equal(t, "CONFIRMADO", c.refuses(envelope.ErrForbidden, func() reply { return c.cancel(accepted) }).Progreso.Principal)
 		c.refuses(envelope.ErrForbidden, func() reply { return c.cancel(rejected) })
-		assert.Equal(t, "GUARDADO Pendiente!", c.read(failed).standing())
-		assert.Equal(t, "GUARDADO Cancelado", c.ok(c.cancel(failed)).standing())
-		assert.Equal(t, "Cancelado|Descartado", c.states(failed))
-		c.AwaitClearance(t, incident.ErrorVerdict, c.markOf(failed))
 		assert.Equal(t, 2, c.free("2027-12-30", "2028-01-02")[1])
+	})
+}
+
+func TestCancellingABookingThatFailedClearsItsIncident(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		id := c.booked(order())
+		c.handOut()
+		c.verdict(id, "ERROR")
+		assert.Equal(t, "GUARDADO Pendiente!", c.read(id).standing())
+		assert.Equal(t, "GUARDADO Cancelado", c.ok(c.cancel(id)).standing())
+		assert.Equal(t, "Cancelado|Descartado", c.states(id))
+		c.AwaitClearance(t, incident.ErrorVerdict, c.markOf(id))
 	})
 }
 
@@ -105,6 +123,7 @@ func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
 		assert.Equal(t, "GUARDADO/EN_REVISION !", wrong.standing())
 		assert.Regexp(t, "^Reservación 1 del portal, membresía 1001. .*ch_llave-1 es de 3100.54 y la reservación es de 3100.55",
 			c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message)
+		assert.Equal(t, 1, c.Raised(incident.NeedsPerson))
 
 		for _, r := range []reply{c.pay(id, "llave-1", "3100.54", "CONFIRMADO"), c.pay(id, "llave-2", total, "INCIERTO")} {
 			assert.Equal(t, "GUARDADO/EN_REVISION Reservado!", r.standing())

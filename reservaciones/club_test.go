@@ -221,7 +221,7 @@ func (c *club) markOf(id int) string {
 	return c.db.Row(c.t, "SELECT idReplicacion FROM rsv_replicacion WHERE idReservacion = ?", id)
 }
 
-// handOut polls as the private system does.
+// handOut polls as the front desk does.
 func (c *club) handOut() { c.ok(c.call("/reservaciones/replicacion/pendientes", "", nil)) }
 
 func (c *club) verdict(id int, word string) {

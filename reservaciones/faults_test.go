@@ -61,35 +61,61 @@ func TestALockThatLastsIsRetryableAndHoldsUpNoRead(t *testing.T) {
 	})
 }
 
-func TestALostAnswerClaimsNoMoreThanIsKnownAndTheRetrySettlesIt(t *testing.T) {
+// relayedClub is a club whose database can lose a reply.
+func relayedClub(t *testing.T) (*club, *dbtest.Relay) {
+	t.Helper()
 	t.Parallel()
 	relay := withCatalogue(t, dbtest.MySQL(t)).Relayed(t)
-	c := start(t, relay.Database, nil)
-	book := func(key string) reply { return c.call("reservaciones", key, order()) }
+	return start(t, relay.Database, nil), relay
+}
 
+func TestALostCommitIsAnUnknownFateThatTheRetrySettles(t *testing.T) {
+	c, relay := relayedClub(t)
 	relay.LoseNextCommit()
-	lost := book("llave-uno")
+	lost := c.call("reservaciones", "llave-uno", order())
 	require.ErrorIs(t, lost.Error, envelope.ErrUnknownFate)
 	assert.Equal(t, []any{"DESCONOCIDO", true}, []any{lost.Progreso.Principal, lost.Error.Retryable})
-	assert.True(t, c.ok(book("llave-uno")).Datos.Duplicado)
+	assert.True(t, c.ok(c.call("reservaciones", "llave-uno", order())).Datos.Duplicado)
+	assert.Equal(t, []int{1, 1}, []int{count(t, c.db, "rsv_reservacion"), count(t, c.db, "rsv_replicacion")})
+}
 
-	relay.LoseReplyTo("r.reservacionNoPrivado")
-	unread := book("llave-dos")
+func TestABookingThatCannotBeReadBackIsSaidToBeSaved(t *testing.T) {
+	c, relay := relayedClub(t)
+	relay.LoseReplyTo("AND v.integracion =")
+	unread := c.book(order())
 	require.ErrorIs(t, unread.Error, envelope.ErrSavedUnread)
 	assert.Equal(t, "GUARDADO", unread.Progreso.Principal)
 	assert.Equal(t, "GUARDADO Pendiente", c.ok(c.read(unread.Error.Booking)).standing())
+}
 
-	relay.LoseReplyTo("INSERT INTO espejo_ventas")
-	require.ErrorIs(t, book("llave-tres").Error, envelope.ErrTechnical)
-	assert.False(t, c.ok(book("llave-tres")).Datos.Duplicado)
-	assert.Equal(t, []int{3, 3}, []int{count(t, c.db, "rsv_reservacion"), count(t, c.db, "rsv_replicacion")})
+func TestAConnectionLostBeforeTheCommitStoresNothing(t *testing.T) {
+	c, relay := relayedClub(t)
+	relay.LoseReplyTo("INSERT INTO `espejo_ventas`")
+	require.ErrorIs(t, c.call("reservaciones", "llave-uno", order()).Error, envelope.ErrTechnical)
+	assert.False(t, c.ok(c.call("reservaciones", "llave-uno", order())).Datos.Duplicado)
+	assert.Equal(t, []int{1, 1}, []int{count(t, c.db, "rsv_reservacion"), count(t, c.db, "rsv_replicacion")})
+}
 
-	id := c.booked(paidOnline.with(doc{"llegada": "2028-02-01", "salida": "2028-02-02"}))
+func TestAWrongPaymentWhoseCommitIsLostStillReachesAPerson(t *testing.T) {
+	c, relay := relayedClub(t)
+	id := c.booked(paidOnline)
 	relay.LoseNextCommit()
 	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrUnknownFate)
 	assert.Equal(t, "GUARDADO/EN_REVISION Pendiente!", c.pay(id, "llave-pago", "1.00", "CONFIRMADO").standing())
 	assert.Equal(t, "PAGO_NO_VERIFICADO", c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Cause)
+}
 
+func TestACancellationWhoseCommitIsLostStillClearsItsIncident(t *testing.T) {
+	c, relay := relayedClub(t)
+	id := c.booked(order())
+	c.verdict(id, "ERROR")
+	relay.LoseNextCommit()
+	require.ErrorIs(t, c.cancel(id).Error, envelope.ErrUnknownFate)
+	c.AwaitClearance(t, incident.ErrorVerdict, c.markOf(id))
+}
+
+func TestATillSaleWhoseCommitIsLostIsCreditedOnce(t *testing.T) {
+	c, relay := relayedClub(t)
 	relay.LoseNextCommit()
 	require.ErrorIs(t, c.sell("T-1", "1001", 40).Error, envelope.ErrUnknownFate)
 	again := c.ok(c.sell("T-1", "1001", 40)).Data

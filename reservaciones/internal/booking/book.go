@@ -45,14 +45,12 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 	}
 	var sold store.Reservation
 	repeat, err := e.once(ctx, i, func(tx *database.Tx) (err error) {
+		tx.AfterCommit(e.Wake)
 		sold, err = e.sell(tx, c, o)
 		return err
 	})
 	if repeat != nil {
 		return *repeat, err
-	}
-	if committed(err) {
-		e.Wake()
 	}
 	if err != nil {
 		return view{}, err
@@ -77,9 +75,7 @@ func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, erro
 	if err != nil {
 		return store.Reservation{}, err
 	}
-	sold := o.reservation(member.ID, b)
-	err = e.save(tx, c, &sold, o.Online)
-	return sold, err
+	return save(tx, c, o.reservation(member.ID, b), o.Online)
 }
 
 // admit makes the checks that need no lock. Only a quote may come without a member.
@@ -137,25 +133,23 @@ func inStock(tx *database.Tx, cited catalogue, o order) error {
 	return nil
 }
 
-// save stores the booking with its mark and its owner.
-func (e *Engine) save(tx *database.Tx, c call, r *store.Reservation, online bool) error {
-	if err := store.Insert(tx, r); err != nil {
-		return err
+// save stores the booking with its mark and its owner, and returns it with its ids.
+func save(tx *database.Tx, c call, r store.Reservation, online bool) (store.Reservation, error) {
+	if err := store.Insert(tx, &r); err != nil {
+		return r, err
 	}
 	markID, err := outbox.Add(tx, r.ID)
 	if err != nil {
-		return err
+		return r, err
 	}
-	var payment string
+	s := sale{ID: r.ID, MarkID: markID, Integration: c.Integration, Key: c.IdempotencyKey}
 	if online {
-		payment = paymentPending
+		s.Payment = paymentPending
 	}
-	_, err = database.Exec(tx, "INSERT INTO espejo_ventas (idReservacion, idReplicacion, integracion, llave, pago) VALUES (?, ?, ?, ?, ?)",
-		r.ID, markID, c.Integration, c.IdempotencyKey, payment)
-	if err != nil {
-		return fmt.Errorf("record the sale: %w", err)
+	if err := tx.Create(&s).Error; err != nil {
+		return r, fmt.Errorf("record the sale: %w", err)
 	}
-	return nil
+	return r, nil
 }
 
 // reservation gives the portal's rows for a billed order.

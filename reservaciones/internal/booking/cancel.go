@@ -14,16 +14,13 @@ import (
 
 // cancel answers POST reservaciones/{id}/cancelar.
 func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
-	var (
-		repeat bool
-		mark   outbox.Mark
-	)
+	var repeat bool
 	err := e.write(ctx, func(tx *database.Tx) error {
-		s, header, err := e.lockSale(tx, c)
-		if repeat = s.state == store.Cancelled; repeat || err != nil {
+		s, header, err := lockSale(tx, c)
+		if repeat = s.State == store.Cancelled; repeat || err != nil {
 			return err
 		}
-		mark, err = outbox.LockMarkOf(tx, s.id)
+		mark, err := outbox.LockMarkOf(tx, s.ID)
 		if err != nil && !errors.Is(err, outbox.ErrNoMark) {
 			return err
 		}
@@ -33,20 +30,22 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 		if err := store.SetState(tx, header, store.Cancelled); err != nil {
 			return err
 		}
+		if mark.State == outbox.Failed { // the staff were asked to retry or discard it
+			tx.AfterCommit(func() {
+				e.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(mark.ID)})
+			})
+		}
 		return outbox.Discard(tx, mark.ID, "Cancelada desde la API.")
 	})
 	if err != nil {
 		return view{}, err
-	}
-	if !repeat && mark.State == outbox.Failed { // the staff were asked to retry or discard it
-		e.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(mark.ID)})
 	}
 	booking, err := e.readBack(ctx, c)
 	booking.Repeat = repeat
 	return booking, err
 }
 
-// cancellable allows only what the private system certainly does not hold.
+// cancellable allows only what the front desk certainly does not hold.
 func (s sale) cancellable(header store.Header, mark outbox.Mark) error {
 	switch {
 	case header.State != store.Pending || header.Master != store.Portal || !mark.Open() && mark.State != outbox.Failed:

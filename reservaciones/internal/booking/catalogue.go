@@ -1,7 +1,6 @@
 package booking
 
 import (
-	"database/sql"
 	"fmt"
 	"strings"
 
@@ -23,9 +22,9 @@ type item struct {
 	hotel, position string
 	rooms           int
 
-	// A package's. Empty or invalid means no limit.
+	// A package's. Empty or nil means no limit.
 	from, until  string
-	fewest, most sql.NullInt64
+	fewest, most *int64
 	uncodedRules bool
 }
 
@@ -39,11 +38,21 @@ type priceKey struct {
 // selection is the ids to read of each catalogue.
 type selection struct{ roomTypes, packages, extras []int }
 
-// The three queries give the same columns, and take the first year whose prices are wanted.
+// priceRow is an item with one of its prices, or with none. List is the item's place in catalogue.
+type priceRow struct {
+	List, ID, Rooms, Year, RoomType                   int
+	Alias, State, Hotel, Position, Since, Until, Rate string
+	Fewest, Most                                      *int64
+	UncodedRules                                      bool
+	Amount                                            *money.Cents
+}
+
+// The three queries give the same columns, named by the first, and take the first year whose prices are wanted.
 const (
-	roomTypeQuery = `SELECT 0, h.idTipoHabitacion, h.tipoHabitacionAlias, h.tipoHabitacionEstado,
-		h.tipoHabitacionHotel, h.tipoHabitacionOrden, h.tipoHabitacionCantidad, NULL, NULL, NULL, NULL, NULL,
-		p.tipoHabitacionPrecioAnioAplicacion, p.tipoHabitacionPrecioTipo, NULL, p.tipoHabitacionPrecioImporte
+	roomTypeQuery = `SELECT 0 AS list, h.idTipoHabitacion AS id, h.tipoHabitacionAlias AS alias, h.tipoHabitacionEstado AS state,
+		h.tipoHabitacionHotel AS hotel, h.tipoHabitacionOrden AS position, h.tipoHabitacionCantidad AS rooms,
+		NULL AS since, NULL AS until, NULL AS fewest, NULL AS most, NULL AS uncoded_rules,
+		p.tipoHabitacionPrecioAnioAplicacion AS year, p.tipoHabitacionPrecioTipo AS rate, NULL AS room_type, p.tipoHabitacionPrecioImporte AS amount
 		FROM rsv_tipohabitacion h LEFT JOIN rsv_tipohabitacionprecio p
 		ON p.idTipoHabitacion = h.idTipoHabitacion AND p.tipoHabitacionPrecioAnioAplicacion >= ?`
 	packageQuery = `SELECT 1, h.idPaquete, h.paqueteAlias, h.paqueteEstado,
@@ -85,35 +94,23 @@ func (s selection) read(tx *database.Tx, year int) (catalogue, error) {
 }
 
 func readCatalogue(tx *database.Tx, query string, args ...any) (catalogue, error) {
-	var (
-		lists                              = [3]map[int]*item{{}, {}, {}}
-		list, id                           int
-		alias, state                       string
-		hotel, position, from, until, rate sql.NullString
-		rooms, year, roomType              sql.Null[int]
-		fewest, most                       sql.NullInt64
-		uncodedRules                       sql.NullBool
-		amount                             sql.Null[money.Cents]
-	)
-	columns := []any{
-		&list, &id, &alias, &state, &hotel, &position, &rooms, &from, &until, &fewest, &most, &uncodedRules,
-		&year, &rate, &roomType, &amount,
+	var rows []priceRow
+	if err := tx.Raw(query, args...).Find(&rows).Error; err != nil {
+		return catalogue{}, fmt.Errorf("read the catalogue: %w", err)
 	}
-	err := database.Each(tx, query, args, columns, func() {
-		if lists[list][id] == nil {
-			lists[list][id] = &item{
-				id: id, alias: alias, active: state == "Activo", prices: map[priceKey]money.Cents{},
-				hotel: hotel.String, position: position.String, rooms: rooms.V,
-				from: limitDate(from.String), until: limitDate(until.String), fewest: fewest, most: most, uncodedRules: uncodedRules.Bool,
+	lists := [3]map[int]*item{{}, {}, {}}
+	for _, r := range rows {
+		if lists[r.List][r.ID] == nil {
+			lists[r.List][r.ID] = &item{
+				id: r.ID, alias: r.Alias, active: r.State == "Activo", prices: map[priceKey]money.Cents{},
+				hotel: r.Hotel, position: r.Position, rooms: r.Rooms,
+				from: limitDate(r.Since), until: limitDate(r.Until), fewest: r.Fewest, most: r.Most, uncodedRules: r.UncodedRules,
 			}
 		}
 		// An amount that the catalogue channel would have refused is no price.
-		if amount.Valid && amount.V >= 0 && amount.V < money.Limit {
-			lists[list][id].prices[priceKey{year.V, rate.String, roomType.V}] = amount.V
+		if r.Amount != nil && *r.Amount >= 0 && *r.Amount < money.Limit {
+			lists[r.List][r.ID].prices[priceKey{r.Year, r.Rate, r.RoomType}] = *r.Amount
 		}
-	})
-	if err != nil {
-		return catalogue{}, fmt.Errorf("read the catalogue: %w", err)
 	}
 	return catalogue{lists[0], lists[1], lists[2]}, nil
 }

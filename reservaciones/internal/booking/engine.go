@@ -92,7 +92,8 @@ func (e *Engine) fail(c *gin.Context, err error) {
 	if database.Contended(err) {
 		err = envelope.ErrBusy
 	}
-	if envelope.Of(err).Recovery == envelope.HumanReview {
+	// pay asks for the review of a wrong payment itself, once that is stored.
+	if envelope.Of(err).Recovery == envelope.HumanReview && !errors.Is(err, envelope.ErrWrongPayment) {
 		e.askForReview(c.Request.Context(), err)
 	}
 	envelope.Fail(c, err)
@@ -120,6 +121,3 @@ func (e *Engine) write(ctx context.Context, work func(tx *database.Tx) error) er
 		}
 	}
 }
-
-// committed tells whether a write that ended so may have been stored.
-func committed(err error) bool { return err == nil || errors.Is(err, database.ErrCommitUnknown) }

@@ -3,7 +3,6 @@ package booking
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -14,18 +13,22 @@ import (
 	"github.com/espejo-replica/espejo/internal/envelope"
 )
 
-// intent is a request with its Idempotency-Key.
+// intent is an Idempotency-Key, with the hash of the request that uses it.
 type intent struct {
-	call
-	fingerprint string
+	Integration string `gorm:"column:integracion"`
+	Key         string `gorm:"column:llave"`
+	Fingerprint string `gorm:"column:huella"`
+	Booking     *int   `gorm:"column:idReservacion"` // the one in a payment's path
 }
+
+func (intent) TableName() string { return "espejo_intenciones" }
 
 // newIntent hashes what a request means: its path, and its body as it was understood.
 func newIntent[Body any](c call, body Body) (intent, error) {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%d\n", c.booking)
 	err := json.MarshalWrite(hash, body)
-	return intent{c, hex.EncodeToString(hash.Sum(nil))}, err
+	return intent{c.Integration, c.IdempotencyKey, hex.EncodeToString(hash.Sum(nil)), orNull(c.booking)}, err
 }
 
 var errClaimed = errors.New("the key is in use")
@@ -34,9 +37,7 @@ var errClaimed = errors.New("the key is in use")
 // If the key was used before, it runs nothing and returns the repeat's answer.
 func (e *Engine) once(ctx context.Context, i intent, work func(tx *database.Tx) error) (repeat *view, err error) {
 	err = e.write(ctx, func(tx *database.Tx) error {
-		_, err := database.Exec(tx, "INSERT INTO espejo_intenciones (integracion, llave, huella, idReservacion) VALUES (?, ?, ?, ?)",
-			i.Integration, i.IdempotencyKey, i.fingerprint, sql.NullInt64{Int64: int64(i.booking), Valid: i.booking != 0})
-		if database.Duplicate(err) {
+		if err := tx.Create(&i).Error; database.Duplicate(err) {
 			return errClaimed
 		} else if err != nil {
 			return fmt.Errorf("claim the key: %w", err)
@@ -51,7 +52,7 @@ func (e *Engine) once(ctx context.Context, i intent, work func(tx *database.Tx) 
 	switch {
 	case fault != nil && errors.Is(err, errClaimed):
 		return nil, envelope.ErrUnknownFate.Because(fault)
-	case fault != nil || earlier.fingerprint == "":
+	case fault != nil || earlier.Fingerprint == "":
 		return nil, err
 	}
 	booking, err := e.replay(ctx, i, earlier)
@@ -60,15 +61,16 @@ func (e *Engine) once(ctx context.Context, i intent, work func(tx *database.Tx) 
 
 // claim is a stored key, and the booking that it points at.
 type claim struct {
-	fingerprint string
-	sale
+	Fingerprint string `gorm:"column:huella"`
+	Sale        sale   `gorm:"embedded"`
 }
 
 func findClaim(tx *database.Tx, i intent) (found claim, err error) {
-	err = database.Each(tx, `SELECT i.huella, COALESCE(made.idReservacion, paid.idReservacion, 0), COALESCE(made.idReplicacion, paid.idReplicacion, 0)
+	err = tx.Raw(`SELECT i.huella, COALESCE(made.idReservacion, paid.idReservacion) AS idReservacion,
+		COALESCE(made.idReplicacion, paid.idReplicacion) AS idReplicacion
 		FROM espejo_intenciones i LEFT JOIN espejo_ventas made ON made.integracion = i.integracion AND made.llave = i.llave
 		LEFT JOIN espejo_ventas paid ON paid.idReservacion = i.idReservacion WHERE i.integracion = ? AND i.llave = ?`,
-		[]any{i.Integration, i.IdempotencyKey}, []any{&found.fingerprint, &found.id, &found.markID}, func() {})
+		i.Integration, i.Key).Find(&found).Error
 	if err != nil {
 		return claim{}, fmt.Errorf("read the key: %w", err)
 	}
@@ -76,14 +78,14 @@ func findClaim(tx *database.Tx, i intent) (found claim, err error) {
 }
 
 func (e *Engine) replay(ctx context.Context, i intent, earlier claim) (view, error) {
-	if earlier.fingerprint != i.fingerprint {
-		return view{}, saleError{envelope.ErrKeyReused, earlier.sale}
+	if earlier.Fingerprint != i.Fingerprint {
+		return view{}, saleError{envelope.ErrKeyReused, earlier.Sale}
 	}
-	booking, err := e.load(ctx, i.Integration, earlier.id)
+	booking, err := e.load(ctx, i.Integration, earlier.Sale.ID)
 	if errors.Is(err, envelope.ErrNoBooking) {
-		return view{}, saleError{envelope.ErrInconsistent, earlier.sale}
+		return view{}, saleError{envelope.ErrInconsistent, earlier.Sale}
 	} else if err != nil {
-		return view{}, savedUnread(earlier.id, err)
+		return view{}, savedUnread(earlier.Sale.ID, err)
 	}
 	booking.Repeat = true
 	return booking, nil

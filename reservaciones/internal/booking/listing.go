@@ -3,7 +3,6 @@ package booking
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 
@@ -63,7 +62,7 @@ func (e *Engine) list(ctx context.Context, _ *peer.Request) (listing, error) {
 	for _, pack := range inOrder(active.packages) {
 		all.Packages = append(all.Packages, listedPackage{
 			ID: pack.id, Alias: pack.alias, From: orNull(pack.from), Until: orNull(pack.until),
-			Fewest: numberOrNull(pack.fewest), Most: numberOrNull(pack.most),
+			Fewest: pack.fewest, Most: pack.most,
 			Bookable: !pack.uncodedRules && e.PackagePrice != "", PricePer: orNull(e.PackagePrice), Prices: active.listPrices(pack),
 		})
 	}
@@ -92,16 +91,9 @@ func inOrder(items map[int]*item) []*item {
 	})
 }
 
-func orNull(text string) *string {
-	if text == "" {
+func orNull[T string | int](value T) *T {
+	if value == *new(T) {
 		return nil
 	}
-	return &text
-}
-
-func numberOrNull(number sql.NullInt64) *int64 {
-	if !number.Valid {
-		return nil
-	}
-	return &number.Int64
+	return &value
 }

@@ -1,6 +1,7 @@
 package booking
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -23,10 +24,13 @@ const maxReference = 255
 
 // payment is what the provider said. Like an order's, its JSON is hashed and kept for ever.
 type payment struct {
-	Reference string      `json:"referencia"`
-	Amount    money.Cents `json:"importe"`
-	State     string      `json:"estado"`
+	Booking   int         `json:"-" gorm:"column:idReservacion"`
+	Reference string      `json:"referencia" gorm:"column:referencia"`
+	Amount    money.Cents `json:"importe" gorm:"column:importe"`
+	State     string      `json:"estado" gorm:"column:estado"`
 }
+
+func (payment) TableName() string { return "espejo_pagos" }
 
 func parsePayment(text []byte) (payment, error) {
 	body, err := fields.Parse(text)
@@ -51,31 +55,28 @@ func (e *Engine) pay(ctx context.Context, c call) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	var (
-		s      sale
-		header store.Header
-	)
-	repeat, err := e.once(ctx, i, func(tx *database.Tx) (err error) {
-		if s, header, err = e.lockSale(tx, c); err != nil {
+	var mismatch error
+	repeat, err := e.once(ctx, i, func(tx *database.Tx) error {
+		s, header, err := lockSale(tx, c)
+		if err != nil {
 			return err
 		}
 		if err := s.payable(); err != nil {
 			return err
 		}
-		return s.record(tx, p, header.Amount)
+		if s, err = s.record(tx, p, header.Amount); p.Amount != header.Amount {
+			tx.AfterCommit(func() {
+				mismatch = s.refuse(envelope.ErrWrongPayment.Sayf(
+					"El pago %s es de %s y la reservación es de %s. El club lo revisará.", p.Reference, p.Amount, header.Amount))
+				e.askForReview(ctx, mismatch)
+			})
+		}
+		return err
 	})
 	if repeat != nil {
 		return *repeat, err
 	}
-	if committed(err) && p.Amount != header.Amount {
-		mismatch := s.refuse(envelope.ErrWrongPayment.Sayf(
-			"El pago %s es de %s y la reservación es de %s. El club lo revisará.", p.Reference, p.Amount, header.Amount))
-		if err == nil {
-			return view{}, mismatch
-		}
-		e.askForReview(ctx, mismatch) // if it was stored, the retry is only a repeat
-	}
-	if err != nil {
+	if err = cmp.Or(err, mismatch); err != nil {
 		return view{}, err
 	}
 	return e.readBack(ctx, c)
@@ -83,31 +84,31 @@ func (e *Engine) pay(ctx context.Context, c call) (view, error) {
 
 func (s sale) payable() error {
 	switch {
-	case store.Ended(s.state):
+	case store.Ended(s.State):
 		return s.refuse(envelope.ErrStateChanged.Sayf("La reservación fue cancelada o rechazada, y ya no admite pagos."))
-	case s.payment == "":
+	case s.Payment == "":
 		return s.refuse(envelope.ErrForbidden.Sayf("Esta reservación se paga en recepción."))
-	case s.payment == paymentConfirmed:
+	case s.Payment == paymentConfirmed:
 		return s.refuse(envelope.ErrForbidden.Sayf("Esta reservación ya está pagada."))
 	}
 	return nil
 }
 
-// record stores a payment. One of the wrong amount stays in review until the right one is confirmed.
-func (s *sale) record(tx *database.Tx, p payment, due money.Cents) error {
-	if p.Amount != due {
+// record stores a payment, and returns the sale as it then stands.
+// One of the wrong amount stays in review until the right one is confirmed.
+func (s sale) record(tx *database.Tx, p payment, due money.Cents) (sale, error) {
+	if p.Booking = s.ID; p.Amount != due {
 		p.State = paymentInReview
 	}
-	if s.payment != paymentInReview || p.State == paymentConfirmed {
-		s.payment = p.State
+	if s.Payment != paymentInReview || p.State == paymentConfirmed {
+		s.Payment = p.State
 	}
-	_, err := database.Exec(tx, "INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado) VALUES (?, ?, ?, ?)",
-		s.id, p.Reference, p.Amount, p.State)
+	err := tx.Create(&p).Error
 	if err == nil {
-		_, err = database.Exec(tx, "UPDATE espejo_ventas SET pago = ?, vigilancia = ? WHERE idReservacion = ?", s.payment, watched, s.id)
+		err = tx.Updates(&sale{ID: s.ID, Payment: s.Payment, Watch: watched}).Error
 	}
 	if err != nil {
-		return fmt.Errorf("record the payment: %w", err)
+		return s, fmt.Errorf("record the payment: %w", err)
 	}
-	return nil
+	return s, nil
 }

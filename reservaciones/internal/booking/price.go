@@ -68,10 +68,10 @@ func (i *item) fits(roomType *item, s stay) error {
 		return unfit.Sayf("La primera noche del paquete «%s» es la del %s.", i.alias, i.from)
 	case i.until != "" && day(s.lastNight()) > i.until:
 		return unfit.Sayf("La última noche del paquete «%s» es la del %s.", i.alias, i.until)
-	case i.fewest.Valid && nights < i.fewest.Int64:
-		return unfit.Sayf("El paquete «%s» pide al menos %d noches.", i.alias, i.fewest.Int64)
-	case i.most.Valid && nights > i.most.Int64:
-		return unfit.Sayf("El paquete «%s» admite hasta %d noches.", i.alias, i.most.Int64)
+	case i.fewest != nil && nights < *i.fewest:
+		return unfit.Sayf("El paquete «%s» pide al menos %d noches.", i.alias, *i.fewest)
+	case i.most != nil && nights > *i.most:
+		return unfit.Sayf("El paquete «%s» admite hasta %d noches.", i.alias, *i.most)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -39,14 +40,16 @@ func (e *Engine) askForReview(ctx context.Context, err error) {
 // tellStaff raises an E7. If it is about a booking, its subject is the mark, and it names the member to call.
 func (e *Engine) tellStaff(ctx context.Context, about sale, report incident.Report) {
 	report.Code, report.Subject = incident.NeedsPerson, peer.Reservaciones
-	if about.id != 0 {
+	if about.ID != 0 {
 		var member string
-		_ = database.Each(e.Reads.Read(ctx), "SELECT membresiaNo FROM rsv_reservacion JOIN wd_membresia USING (idMembresia) WHERE idReservacion = ?",
-			[]any{about.id}, []any{&member}, func() { // without it, the report still goes out
-				report.Context["membresiaNo"], member = member, ", membresía "+member
-			})
-		report.Subject, report.Context["idReservacion"] = strconv.Itoa(about.markID), strconv.Itoa(about.id)
-		report.Message = fmt.Sprintf("Reservación %d del portal%s. %s", about.id, member, report.Message)
+		// Without the member, the report still goes out.
+		e.Reads.Read(ctx).Table(portal.Reservations).Joins("JOIN wd_membresia USING (idMembresia)").
+			Where("idReservacion = ?", about.ID).Pluck("membresiaNo", &member)
+		if member != "" {
+			report.Context["membresiaNo"], member = member, ", membresía "+member
+		}
+		report.Subject, report.Context["idReservacion"] = strconv.Itoa(about.MarkID), strconv.Itoa(about.ID)
+		report.Message = fmt.Sprintf("Reservación %d del portal%s. %s", about.ID, member, report.Message)
 	}
 	e.Incidents.Report(report)
 }
@@ -61,62 +64,44 @@ const (
 // watchDays is how long after its departure a paid booking is watched. It bounds the watcher's work.
 const watchDays = 90
 
-// paidSale is a watched booking that needs another vigilancia. Its state is empty if it was deleted.
-type paidSale struct {
-	sale
-	watch     int
-	departure string
-}
-
 // WatchPayments raises E7 for each paid booking that has been cancelled or rejected, whoever did it:
 // this API, a verdict, the front desk, an operator or the PHP portal. Of several copies, one reports it.
 func (e *Engine) WatchPayments(ctx context.Context) error {
-	var (
-		changed []paidSale
-		row     paidSale
-	)
+	var changed []sale
 	forgotten := day(e.Clock.Now().AddDate(0, 0, -watchDays))
-	err := database.Each(e.Reads.Read(ctx), `SELECT v.idReservacion, v.idReplicacion, v.pago, v.vigilancia,
-		COALESCE(r.reservacionEstado, ''), COALESCE(r.reservacionFechaSalida, '')
-		FROM espejo_ventas v LEFT JOIN rsv_reservacion r ON r.idReservacion = v.idReservacion
-		WHERE v.vigilancia IN (?, ?) AND (r.idReservacion IS NULL OR r.reservacionFechaSalida < ?
-			OR (v.vigilancia = ?) <> (r.reservacionEstado IN ('Cancelado', 'Rechazado')))`,
-		[]any{watched, reported, forgotten, reported}, []any{&row.id, &row.markID, &row.payment, &row.watch, &row.state, &row.departure},
-		func() { changed = append(changed, row) })
+	err := e.Reads.Read(ctx).Raw(selectSales+`v.vigilancia IN (?, ?) AND (r.idReservacion IS NULL OR r.reservacionFechaSalida < ?
+		OR (v.vigilancia = ?) <> (r.reservacionEstado IN ('Cancelado', 'Rechazado')))`, watched, reported, forgotten, reported).Find(&changed).Error
 	if err != nil {
 		return fmt.Errorf("read paid bookings: %w", err)
 	}
 	for _, paid := range changed {
 		if err := e.follow(ctx, paid, forgotten); err != nil {
-			return fmt.Errorf("follow paid booking %d: %w", paid.id, err)
+			return fmt.Errorf("follow paid booking %d: %w", paid.ID, err)
 		}
 	}
 	return nil
 }
 
-func (e *Engine) follow(ctx context.Context, paid paidSale, forgotten string) error {
-	ended, next := paid.state == "" || store.Ended(paid.state), watched
-	if paid.departure < forgotten {
+func (e *Engine) follow(ctx context.Context, paid sale, forgotten string) error {
+	ended, next := paid.State == "" || store.Ended(paid.State), watched
+	if paid.Departure < forgotten {
 		next = unwatched
 	} else if ended {
 		next = reported
 	}
-	var moved int64
-	err := e.write(ctx, func(tx *database.Tx) error {
-		result := tx.Exec("UPDATE espejo_ventas SET vigilancia = ? WHERE idReservacion = ? AND vigilancia = ?", next, paid.id, paid.watch)
-		moved = result.RowsAffected
-		return result.Error
+	return e.write(ctx, func(tx *database.Tx) error {
+		moved := tx.Model(&sale{ID: paid.ID}).Where("vigilancia = ?", paid.Watch).Update("vigilancia", next)
+		if moved.RowsAffected == 1 && ended && paid.Watch == watched {
+			tx.AfterCommit(func() { e.tellStaff(ctx, paid, paid.endedReport()) })
+		}
+		return moved.Error
 	})
-	if committed(err) && moved == 1 && ended && paid.watch == watched {
-		e.tellStaff(ctx, paid.sale, paid.report())
-	}
-	return err
 }
 
-func (p paidSale) report() incident.Report {
-	fate := map[string]string{store.Cancelled: "cancelada", store.Rejected: "rechazada", "": "borrada"}[p.state]
+func (s sale) endedReport() incident.Report {
+	fate := map[string]string{store.Cancelled: "cancelada", store.Rejected: "rechazada", "": "borrada"}[s.State]
 	return incident.Report{
-		Cause: "pagada_" + fate, Context: map[string]string{"pago": p.payment},
-		Message: fmt.Sprintf("Fue %s, y tiene un pago en línea %s. Revise si procede un reembolso.", fate, p.payment),
+		Cause: "pagada_" + fate, Context: map[string]string{"pago": s.Payment},
+		Message: fmt.Sprintf("Fue %s, y tiene un pago en línea %s. Revise si procede un reembolso.", fate, s.Payment),
 	}
 }

@@ -2,7 +2,6 @@ package booking
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,13 +12,27 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-// sale is how a booking made through the API stands.
+// sale is a booking made through the API.
 type sale struct {
-	id, markID       int
-	state, markState string
-	number           sql.NullInt64 // the private system's
-	payment          string        // empty: paid at the desk
+	ID          int    `gorm:"column:idReservacion;primaryKey;autoIncrement:false"`
+	MarkID      int    `gorm:"column:idReplicacion"`
+	Integration string `gorm:"column:integracion"`
+	Key         string `gorm:"column:llave"`
+	Payment     string `gorm:"column:pago"` // empty: paid at the desk
+	Watch       int    `gorm:"column:vigilancia"`
+
+	// How it stands, as selectSales reads it. All are empty if the reservation was deleted.
+	State     string `gorm:"column:reservacionEstado;->"`
+	Departure string `gorm:"column:reservacionFechaSalida;->"`
+	Number    *int64 `gorm:"column:reservacionNoPrivado;->"` // the front desk's
+	MarkState string `gorm:"column:replicacionEstado;->"`
 }
+
+func (sale) TableName() string { return "espejo_ventas" }
+
+const selectSales = `SELECT v.*, r.reservacionEstado, r.reservacionFechaSalida, r.reservacionNoPrivado, m.replicacionEstado
+	FROM espejo_ventas v LEFT JOIN rsv_reservacion r ON r.idReservacion = v.idReservacion
+	LEFT JOIN rsv_replicacion m ON m.idReplicacion = v.idReplicacion WHERE `
 
 func bookingID(text string) int {
 	id, err := strconv.ParseUint(text, 10, 31)
@@ -31,21 +44,18 @@ func bookingID(text string) int {
 
 // findSale returns one of an integration's own bookings, or envelope.ErrNoBooking.
 func findSale(tx *database.Tx, integration string, id int) (s sale, err error) {
-	err = database.Each(tx, `SELECT v.idReservacion, v.idReplicacion, v.pago, r.reservacionEstado, r.reservacionNoPrivado, COALESCE(m.replicacionEstado, '')
-		FROM espejo_ventas v JOIN rsv_reservacion r ON r.idReservacion = v.idReservacion
-		LEFT JOIN rsv_replicacion m ON m.idReplicacion = v.idReplicacion WHERE v.idReservacion = ? AND v.integracion = ?`,
-		[]any{id, integration}, []any{&s.id, &s.markID, &s.payment, &s.state, &s.number, &s.markState}, func() {})
+	err = tx.Raw(selectSales+"r.idReservacion = ? AND v.integracion = ?", id, integration).Find(&s).Error
 	switch {
 	case err != nil:
 		return sale{}, fmt.Errorf("read the sale: %w", err)
-	case s.id == 0:
+	case s.ID == 0:
 		return sale{}, envelope.ErrNoBooking
 	}
 	return s, nil
 }
 
 // lockSale is findSale under the reservation's lock, which it takes only for the booking's owner.
-func (e *Engine) lockSale(tx *database.Tx, c call) (sale, store.Header, error) {
+func lockSale(tx *database.Tx, c call) (sale, store.Header, error) {
 	if _, err := findSale(tx, c.Integration, c.booking); err != nil {
 		return sale{}, store.Header{}, err
 	}
@@ -58,17 +68,17 @@ func (e *Engine) lockSale(tx *database.Tx, c call) (sale, store.Header, error) {
 }
 
 func (s sale) progress() envelope.Progress {
-	if s.state == store.Reserved && (s.payment == "" || s.payment == paymentConfirmed) {
-		return envelope.Progress{Main: envelope.Confirmed, Payment: s.payment}
+	if s.State == store.Reserved && (s.Payment == "" || s.Payment == paymentConfirmed) {
+		return envelope.Progress{Main: envelope.Confirmed, Payment: s.Payment}
 	}
-	return envelope.Progress{Main: envelope.Saved, Payment: s.payment}
+	return envelope.Progress{Main: envelope.Saved, Payment: s.Payment}
 }
 
-func (s sale) needsReview() bool { return s.markState == outbox.Failed || s.payment == paymentInReview }
+func (s sale) needsReview() bool { return s.MarkState == outbox.Failed || s.Payment == paymentInReview }
 
 // refuse says no to something asked of this booking, and tells how the booking stands.
 func (s sale) refuse(refusal envelope.Error) error {
-	return saleError{refusal.About(s.id, s.progress()), s}
+	return saleError{refusal.About(s.ID, s.progress()), s}
 }
 
 // read answers GET reservaciones/{id}.
@@ -88,9 +98,6 @@ func (e *Engine) load(ctx context.Context, integration string, id int) (booking 
 		}
 		return err
 	})
-	if errors.Is(err, database.ErrCommitUnknown) { // all was read, and there was nothing to commit
-		return booking, nil
-	}
 	return booking, err
 }
 

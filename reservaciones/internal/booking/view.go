@@ -42,7 +42,7 @@ type extraView struct {
 }
 
 func newView(s sale, r store.Reservation) view {
-	return view{ID: s.id, State: s.state, Number: numberOrNull(s.number), statement: newStatement(r), sale: s}
+	return view{ID: s.ID, State: s.State, Number: s.Number, statement: newStatement(r), sale: s}
 }
 
 // newStatement leaves out the rooms and packages that the front desk has since dropped.

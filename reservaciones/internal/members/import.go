@@ -27,6 +27,8 @@ type row struct {
 	State  string  `gorm:"column:membresiaEstado"`
 }
 
+func (row) TableName() string { return portal.Members }
+
 // Import adds and updates members, all or nothing. It removes nobody, and what the file leaves empty stays as it is.
 func Import(ctx context.Context, db *database.DB, entries []Entry, dryRun bool) (summary Summary, err error) {
 	transact := db.Write
@@ -46,7 +48,7 @@ func Import(ctx context.Context, db *database.DB, entries []Entry, dryRun bool) 
 
 func compare(tx *database.Tx, entries []Entry) (added, updated []row, err error) {
 	var rows []row
-	if err := tx.Raw("SELECT idMembresia, membresiaNo, membresiaNombre, membresiaCorreo, membresiaEstado FROM wd_membresia").Scan(&rows).Error; err != nil {
+	if err := tx.Find(&rows).Error; err != nil {
 		return nil, nil, fmt.Errorf("read members: %w", err)
 	}
 	stored := make(map[string]row, len(rows))
@@ -106,13 +108,12 @@ func replace(stored *string, given string) *string {
 
 func write(tx *database.Tx, added, updated []row) error {
 	for _, member := range updated {
-		err := tx.Exec("UPDATE wd_membresia SET membresiaNombre = ?, membresiaCorreo = ?, membresiaEstado = ? WHERE idMembresia = ?",
-			member.Name, member.Email, member.State, member.ID).Error
+		err := tx.Select("Name", "Email", "State").Where("idMembresia = ?", member.ID).Updates(&member).Error
 		if err != nil {
 			return fmt.Errorf("update member %q: %w", member.Number, err)
 		}
 	}
-	if err := tx.Table(portal.Members).CreateInBatches(added, insertBatch).Error; err != nil {
+	if err := tx.CreateInBatches(added, insertBatch).Error; err != nil {
 		return fmt.Errorf("add members: %w", err)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/database"
@@ -38,21 +39,16 @@ func ByNumberOrEmail(tx *database.Tx, text string) (store.Member, error) {
 	if !errors.Is(err, envelope.ErrNoMember) || !strings.Contains(text, "@") {
 		return member, err
 	}
-	var numbers []string
-	var number, email string
-	err = database.Each(tx, "SELECT membresiaNo, membresiaCorreo FROM wd_membresia WHERE membresiaCorreo LIKE ?",
-		[]any{uncertain.ReplaceAllString(text, "_")}, []any{&number, &email}, func() {
-			if strings.EqualFold(strings.TrimSpace(email), text) {
-				numbers = append(numbers, number)
-			}
-		})
-	switch {
-	case err != nil:
+	var found []row
+	if err := tx.Find(&found, "membresiaCorreo LIKE ?", uncertain.ReplaceAllString(text, "_")).Error; err != nil {
 		return store.Member{}, fmt.Errorf("find the member by e-mail: %w", err)
-	case len(numbers) == 0:
+	}
+	found = slices.DeleteFunc(found, func(r row) bool { return !strings.EqualFold(strings.TrimSpace(*r.Email), text) })
+	switch {
+	case len(found) == 0:
 		return store.Member{}, envelope.ErrNoMember
-	case len(numbers) > 1:
+	case len(found) > 1:
 		return store.Member{}, ErrSharedEmail
 	}
-	return ByNumber(tx, numbers[0])
+	return ByNumber(tx, found[0].Number)
 }

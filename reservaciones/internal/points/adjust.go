@@ -2,7 +2,6 @@ package points
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"strconv"
 	"strings"
@@ -36,23 +35,22 @@ func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents
 		if err != nil {
 			return err
 		}
-		balance, err := lockBalance(db, tx, sale.memberID)
+		before, err := lockBalance(tx, sale.MemberID)
 		if err != nil {
 			return err
 		}
 		// The newest adjustment, if there is one, holds the amount that stands.
-		err = database.Each(tx, "SELECT importe FROM espejo_puntos WHERE txAjustada = ? ORDER BY tx DESC LIMIT 1",
-			[]any{saleID}, []any{&sale.amount}, func() {})
-		difference := pointsFor(amount) - pointsFor(sale.amount)
+		standing := entry{Amount: sale.Amount}
+		err = tx.Order("tx DESC").Limit(1).Find(&standing, "txAjustada = ?", saleID).Error
+		difference := pointsFor(amount) - pointsFor(standing.Amount)
 		done = adjustment{
-			Tx: saleID, Member: sale.memberNumber, From: sale.amount.String(), To: amount.String(), Points: difference, Balance: balance + difference,
+			Tx: saleID, Member: sale.MemberNumber, From: standing.Amount.String(), To: amount.String(), Points: difference, Balance: before + difference,
 		}
-		if err != nil || amount == sale.amount {
+		if err != nil || amount == standing.Amount {
 			return err
 		}
 		done.Entry, err = entry{
-			adjusts: sql.NullInt64{Int64: int64(saleID), Valid: true}, reason: sql.NullString{String: reason, Valid: true},
-			memberID: sale.memberID, memberNumber: sale.memberNumber, amount: amount, points: difference,
+			Adjusts: &saleID, Reason: &reason, MemberID: sale.MemberID, MemberNumber: sale.MemberNumber, Amount: amount, Points: difference,
 		}.appendTo(tx)
 		return err
 	})
@@ -60,16 +58,14 @@ func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents
 }
 
 func findSale(tx *database.Tx, id int) (sale entry, err error) {
-	var found bool
-	err = database.Each(tx, "SELECT idMembresia, membresiaNo, importe, txAjustada FROM espejo_puntos WHERE tx = ?",
-		[]any{id}, []any{&sale.memberID, &sale.memberNumber, &sale.amount, &sale.adjusts}, func() { found = true })
+	err = tx.Find(&sale, "tx = ?", id).Error
 	switch {
 	case err != nil:
 		return entry{}, fmt.Errorf("read the sale: %w", err)
-	case !found:
+	case sale.ID == 0:
 		return entry{}, fmt.Errorf("there is no till sale %d: TX is the tx of the till's reply, not its id_externo", id)
-	case sale.adjusts.Valid:
-		return entry{}, fmt.Errorf("entry %d is an adjustment: adjust its sale, %d", id, sale.adjusts.Int64)
+	case sale.Adjusts != nil:
+		return entry{}, fmt.Errorf("entry %d is an adjustment: adjust its sale, %d", id, *sale.Adjusts)
 	}
 	return sale, nil
 }

@@ -90,8 +90,7 @@ func (t Till) sell(ctx context.Context, request *peer.Request) (receipt, error) 
 		return receipt{}, err
 	}
 	sold, err := t.credit(ctx, entry{
-		integration: sql.NullString{String: request.Integration, Valid: true}, folio: sql.NullString{String: folio, Valid: true},
-		memberID: member.ID, memberNumber: member.Number, amount: amount, points: pointsFor(amount),
+		Integration: &request.Integration, Folio: &folio, MemberID: member.ID, MemberNumber: member.Number, Amount: amount, Points: pointsFor(amount),
 	})
 	if errors.Is(err, errFolioUsed) {
 		return t.original(ctx, request.Integration, folio)
@@ -101,26 +100,29 @@ func (t Till) sell(ctx context.Context, request *peer.Request) (receipt, error) 
 }
 
 // original answers a repeat. If the key is new, its Repeat is false.
-func (t Till) original(ctx context.Context, integration, folio string) (found receipt, err error) {
-	var number string
-	var email sql.NullString
-	err = database.Each(t.DB.Read(ctx), `SELECT p.tx, p.membresiaNo, m.membresiaCorreo, COALESCE(s.saldo, 0) FROM espejo_puntos p
+func (t Till) original(ctx context.Context, integration, folio string) (receipt, error) {
+	var found struct {
+		Tx      int
+		Number  string
+		Email   sql.NullString
+		Balance int64
+	}
+	err := t.DB.Read(ctx).Raw(`SELECT p.tx, p.membresiaNo AS number, m.membresiaCorreo AS email, s.saldo AS balance FROM espejo_puntos p
 		LEFT JOIN espejo_saldos s ON s.idMembresia = p.idMembresia LEFT JOIN wd_membresia m ON m.idMembresia = p.idMembresia
-		WHERE p.integracion = ? AND p.idExterno = ?`, []any{integration, folio}, []any{&found.Tx, &number, &email, &found.Balance},
-		func() { found.Repeat, found.Fan = true, newFan(number, email) })
+		WHERE p.integracion = ? AND p.idExterno = ?`, integration, folio).Find(&found).Error
 	if err != nil {
 		return receipt{}, fmt.Errorf("look the sale up: %w", err)
 	}
-	return found, nil
+	return receipt{Repeat: found.Tx != 0, Tx: found.Tx, account: account{found.Balance, newFan(found.Number, found.Email)}}, nil
 }
 
 func (t Till) credit(ctx context.Context, sale entry) (sold receipt, err error) {
 	err = t.DB.Write(ctx, func(tx *database.Tx) error {
-		before, err := lockBalance(t.DB, tx, sale.memberID)
+		before, err := lockBalance(tx, sale.MemberID)
 		if err != nil {
 			return err
 		}
-		sold.Points, sold.Balance = sale.points, before+sale.points
+		sold.Points, sold.Balance = sale.Points, before+sale.Points
 		sold.Tx, err = sale.appendTo(tx)
 		return err
 	})
@@ -144,8 +146,9 @@ func (t Till) resolve(ctx context.Context, request *peer.Request) (account, erro
 	} else if err != nil {
 		return account{}, err
 	}
-	balance, _, err := readBalance(t.DB.Read(ctx), member.ID, "")
-	return account{balance, newFan(member.Number, member.Email)}, err
+	var held balance
+	err = t.DB.Read(ctx).Find(&held, "idMembresia = ?", member.ID).Error
+	return account{held.Points, newFan(member.Number, member.Email)}, err
 }
 
 type pong struct {
