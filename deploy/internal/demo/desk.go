@@ -23,7 +23,7 @@ const (
 	folio     = 70412
 )
 
-// frontDesk is the private system: the master of the rates and, once it accepts it, of one reservation.
+// frontDesk is the master of the rates and, once it accepts it, of one reservation.
 type frontDesk struct {
 	link        *client.Client
 	now         func() time.Time

@@ -15,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
@@ -200,7 +201,7 @@ func (s *story) priceEdited(ctx context.Context) error {
 	}
 	defer db.Close()
 	err = db.Write(ctx, func(tx *database.Tx) error {
-		return tx.Exec("UPDATE rsv_tipohabitacionprecio SET tipoHabitacionPrecioImporte = 31 WHERE idTipoHabitacion = 1").Error
+		return tx.Table(portal.RoomPrices).Where("idTipoHabitacion = 1").Update("tipoHabitacionPrecioImporte", 31).Error
 	})
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client"
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/textfile"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 const longestPoll = 30 * time.Second
@@ -23,8 +24,8 @@ func callCommand(env *cli.Env) *cobra.Command {
 		Short: "Make one signed request and print the reply",
 		Long: "Make one signed request to the gateway at ESPEJO_URL, with FILE (- is standard input) as its body.\n" +
 			"The reply's body goes to standard output. The exit code is 0 for a 2xx status, and 1 otherwise.",
-		Example: "  espejo call GET '/reservaciones/replicacion/estado?ids=500123'\n" +
-			"  espejo call POST /reservaciones/replicacion/entrante reservation.json",
+		Example: "  espejo call GET '" + wire.Estado.Path + "?ids=500123'\n" +
+			"  espejo call POST " + wire.Entrante.Path + " reservation.json",
 		Args: cobra.RangeArgs(2, 3),
 		RunE: func(command *cobra.Command, args []string) error {
 			request, err := requestFrom(command, env, args)

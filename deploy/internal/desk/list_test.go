@@ -73,7 +73,7 @@ func TestABadListNamesItsLine(t *testing.T) {
 	}
 }
 
-// Whatever is read is within the contract's limits, and reads the same again as CSV and as JSON lines.
+// Whatever is read is within the limits of docs/reservations.md, and reads the same again as CSV and as JSON lines.
 func FuzzList(f *testing.F) {
 	for _, seed := range []string{"id;version;hash\n1.234;3;" + someHash, "1,0,NULL\n", `[{"ID":"7","version":1,"hash":null}]`, `{"id":{`, "{}"} {
 		f.Add(seed)

@@ -63,7 +63,7 @@ type totals struct {
 
 type portalTotals struct {
 	Highest        map[string]int64 `json:"highestPointers"`
-	WithoutPointer int              `json:"confirmedWithoutPointer"`
+	WithoutPointer int64            `json:"confirmedWithoutPointer"`
 }
 
 // report keeps its findings in a temporary file: they may be as many as the reservations, and a run

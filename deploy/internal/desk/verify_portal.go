@@ -9,15 +9,16 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 )
 
 // pointerColumns hold the front desk's own ids and numbers, which it would reuse after a restore.
 var pointerColumns = []struct{ table, column string }{
-	{"rsv_reservacion", "idReservacionPrivado"},
-	{"rsv_reservacion", "reservacionNoPrivado"},
-	{"rsv_reservacionhabitacion", "idReservacionHabitacionPrivado"},
-	{"rsv_reservacionhabitacionpaquete", "idReservacionHabitacionPaquetePrivado"},
-	{"rsv_reservacionhabitacionextra", "idReservacionHabitacionExtraPrivado"},
+	{portal.Reservations, "idReservacionPrivado"},
+	{portal.Reservations, "reservacionNoPrivado"},
+	{portal.Rooms, "idReservacionHabitacionPrivado"},
+	{portal.RoomPackages, "idReservacionHabitacionPaquetePrivado"},
+	{portal.RoomExtras, "idReservacionHabitacionExtraPrivado"},
 }
 
 // searchPortal adds what no route can tell. A database that does not open is said, and is no fault:
@@ -34,13 +35,12 @@ func (v *verification) searchPortal(ctx context.Context) error {
 		v.report.totals.Portal = totals
 		for _, p := range pointerColumns {
 			var highest int64
-			if err := tx.Raw("SELECT COALESCE(MAX(" + p.column + "), 0) FROM " + p.table).Scan(&highest).Error; err != nil {
+			if err := tx.Table(p.table).Select("COALESCE(MAX(" + p.column + "), 0)").Scan(&highest).Error; err != nil {
 				return err
 			}
 			totals.Highest[p.column] = highest
 		}
-		err := tx.Raw("SELECT COUNT(*) FROM rsv_reservacion WHERE idReservacionPrivado IS NULL AND reservacionEstado = 'Reservado'").
-			Scan(&totals.WithoutPointer).Error
+		err := tx.Table(portal.Reservations).Where("idReservacionPrivado IS NULL AND reservacionEstado = 'Reservado'").Count(&totals.WithoutPointer).Error
 		if err != nil {
 			return err
 		}
