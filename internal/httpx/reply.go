@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"strconv"
@@ -40,6 +41,16 @@ func (r Reply[Data]) Write(c *gin.Context) {
 		motivo = *r.Motivo
 	}
 	WriteJSON(c, r.Code, motivo, r)
+}
+
+// WriteRendered sends an OK reply whose data render appends as JSON, for data that would cost too much to marshal.
+func WriteRendered(c *gin.Context, message string, render func(body []byte) []byte) {
+	empty, err := json.Marshal(OK("", message, struct{}{}), encoding)
+	if err != nil {
+		Fail(c, err)
+		return
+	}
+	WriteRaw(c, http.StatusOK, "", append(render(bytes.TrimSuffix(empty, []byte("{}}"))), '}')) // data is an OK reply's last member
 }
 
 // Handle adapts a handler that returns its reply, a Refusal, or any other error, which is interno.

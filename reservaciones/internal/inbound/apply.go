@@ -25,9 +25,8 @@ type applied struct {
 	ID int `json:"idReservacionPortal"`
 }
 
-// change is one attempt to apply a snapshot.
+// change is a snapshot beside what the portal has of it.
 type change struct {
-	*Channel
 	sent *snapshot
 	now  time.Time
 
@@ -36,86 +35,84 @@ type change struct {
 	// only what the checks read.
 	stored   store.Header
 	allKnown bool // every catalogue id was there
-
-	unchanged bool // check 5: only the version is written
 }
 
 // receive answers entrante.
-func (ch *Channel) receive(ctx context.Context, body []byte) (httpx.Reply[applied], error) {
-	var (
-		sent snapshot
-		c    change
-	)
+func (ch *Channel) receive(ctx context.Context, body []byte) (reply httpx.Reply[applied], err error) {
+	var sent snapshot
 	now := ch.Clock.Now()
-	err := payload.Read(body, &snapshotShape, &sent, ch.Limits(), now.Location())
+	err = payload.Read(body, &snapshotShape, &sent, ch.Limits(), now.Location())
 	if refusal, malformed := errors.AsType[httpx.Refusal](err); malformed {
 		err = raising(incident.Malformed, refusal)
 	} else {
-		err = database.Retry(func() error {
-			c = change{Channel: ch, sent: &sent, now: now}
-			return c.apply(ctx)
+		err = database.Retry(func() (err error) {
+			reply, err = ch.apply(ctx, &sent, now)
+			return err
 		})
-	}
-	if err == nil || errors.Is(err, database.ErrCommitUnknown) { // its repeat may be obsolete
-		ch.Incidents.Clear(incident.Clearance{Codes: mendedByApplying, Subject: strconv.Itoa(int(sent.Pointer)), Cause: cause})
 	}
 	if err != nil {
 		ch.report(&sent, err)
-		return httpx.Reply[applied]{}, err
 	}
-	if c.unchanged {
-		return httpx.OK("sin_cambios", "La reservación ya estaba al día.", applied{c.stored.ID}), nil
-	}
-	return httpx.OK("", "Reservación aplicada.", applied{c.stored.ID}), nil
+	return reply, err
 }
 
 // apply checks without a lock first, so that a refusal costs no transaction.
-func (c *change) apply(ctx context.Context) error {
-	reads := c.DB.Read(ctx)
-	if err := c.find(reads); err != nil {
-		return err
+func (ch *Channel) apply(ctx context.Context, sent *snapshot, now time.Time) (reply httpx.Reply[applied], err error) {
+	reads := ch.DB.Read(ctx)
+	c, err := find(reads, sent, now)
+	if err != nil {
+		return reply, err
 	}
 	if err := c.admit(reads); err != nil {
+		return reply, err
+	}
+	err = ch.DB.WriteOnce(ctx, func(tx *database.Tx) (err error) {
+		tx.AfterCommit(func() {
+			ch.Incidents.Clear(incident.Clearance{Codes: mendedByApplying, Subject: strconv.Itoa(int(sent.Pointer)), Cause: cause})
+		})
+		if c.stored.ID == 0 {
+			reply, err = c.insert(tx)
+		} else {
+			reply, err = c.update(tx)
+		}
 		return err
-	}
-	if c.stored.ID == 0 {
-		return c.DB.WriteOnce(ctx, c.insert)
-	}
-	return c.DB.WriteOnce(ctx, c.update)
+	})
+	return reply, err
 }
+
+func written(id int) httpx.Reply[applied] { return httpx.OK("", "Reservación aplicada.", applied{id}) }
 
 // insert relies on the pointer's unique index: of two that race, one starts again and finds the row.
-func (c *change) insert(tx *database.Tx) error {
+func (c change) insert(tx *database.Tx) (httpx.Reply[applied], error) {
 	fresh := store.Reservation{Header: c.sealed(), Rooms: mergeRooms(nil, c.sent.Rooms)}
 	err := store.Insert(tx, &fresh)
-	c.stored = fresh.Header
-	return err
+	return written(fresh.ID), err
 }
 
-func (c *change) update(tx *database.Tx) error {
+func (c change) update(tx *database.Tx) (none httpx.Reply[applied], err error) {
 	locked, err := store.LockWhole(tx, c.stored.ID)
 	if errors.Is(err, store.ErrNotFound) || err == nil && locked.Pointer != c.sent.Pointer {
-		return database.ErrRaced
+		return none, database.ErrRaced
 	}
 	if err != nil {
-		return err
+		return none, err
 	}
 	c.stored = locked.Header
 	if err := c.admit(tx); err != nil {
-		return err
+		return none, err
 	}
-	if c.unchanged {
+	if c.sameHash() {
 		advanced := c.stored
 		advanced.Version = c.sent.Version
-		return store.UpdateHeader(tx, c.stored, advanced)
+		return httpx.OK("sin_cambios", "La reservación ya estaba al día.", applied{locked.ID}), store.UpdateHeader(tx, c.stored, advanced)
 	}
 	if err := store.SaveDetail(tx, locked.ID, locked.Rooms, mergeRooms(locked.Rooms, c.sent.Rooms)); err != nil {
-		return err
+		return none, err
 	}
-	return store.UpdateHeader(tx, c.stored, c.sealed())
+	return written(locked.ID), store.UpdateHeader(tx, c.stored, c.sealed())
 }
 
-func (c *change) sealed() store.Header {
+func (c change) sealed() store.Header {
 	header := c.sent.Header
 	header.MemberID, header.Master = c.memberID, store.Private
 	header.AppliedAt = sql.NullString{String: c.now.Format(time.DateTime), Valid: true}

@@ -62,8 +62,8 @@ func (c *citations) countKnown() (sum string, args []any) {
 // unknown removes the ids that exist.
 func (c *citations) unknown(q *database.Tx) (*citations, error) {
 	for _, list := range c.lists() {
-		known, err := database.Ints(q, "SELECT "+list.column+" FROM "+list.table+" WHERE "+list.column+" IN "+database.List(*list.ids)+" ORDER BY 1")
-		if err != nil {
+		var known []int
+		if err := q.Table(list.table).Where(list.column+" IN "+database.List(*list.ids)).Order(list.column).Pluck(list.column, &known).Error; err != nil {
 			return nil, fmt.Errorf("read %s: %w", list.table, err)
 		}
 		*list.ids = slices.DeleteFunc(*list.ids, func(id int) bool {

@@ -26,7 +26,7 @@ func HandOver(ctx context.Context, db *database.DB, dryRun bool) (result Handove
 	settled := "reservacionMaestro = 'Portal' AND NOT " + outbox.HasMark(outbox.Pending, outbox.Leased, outbox.Failed)
 	replicated := outbox.HasMark(outbox.Replicated)
 	// Where old marks are purged, only the pointer tells of a replicated reservation.
-	result.Passed, err = sweep(ctx, db, dryRun, "reservacionMaestro = 'Privado'",
+	result.Passed, err = sweep(ctx, db, dryRun, store.Header{Master: store.Private}, []string{"Master"},
 		settled+" AND idReservacionPrivado IS NOT NULL AND ("+replicated+" OR NOT "+outbox.HasMark(outbox.NoRooms, outbox.Discarded)+")")
 	if err != nil {
 		return result, err
@@ -38,12 +38,13 @@ func HandOver(ctx context.Context, db *database.DB, dryRun bool) (result Handove
 // Rewind forgets the versions and hashes of what the private system masters, so that it can send
 // everything again. It returns how many reservations had one.
 func Rewind(ctx context.Context, db *database.DB, dryRun bool) (int, error) {
-	return sweep(ctx, db, dryRun, "reservacionVersionReplica = 0, reservacionHashReplica = NULL",
+	return sweep(ctx, db, dryRun, store.Header{}, []string{"Version", "Hash"},
 		"reservacionMaestro = 'Privado' AND (reservacionVersionReplica <> 0 OR reservacionHashReplica IS NOT NULL)")
 }
 
-// sweep updates the reservations that meet a condition, in batches. If it is cut short, running it again finishes it.
-func sweep(ctx context.Context, db *database.DB, dryRun bool, assignments, condition string) (changed int, err error) {
+// sweep sets some fields of the reservations that meet a condition, in batches. If it is cut short,
+// running it again finishes it.
+func sweep(ctx context.Context, db *database.DB, dryRun bool, values store.Header, fields []string, condition string) (changed int, err error) {
 	ids, err := matching(ctx, db, condition)
 	if err != nil || dryRun {
 		return len(ids), err
@@ -51,7 +52,7 @@ func sweep(ctx context.Context, db *database.DB, dryRun bool, assignments, condi
 	for batch := range slices.Chunk(ids, sweepRows) {
 		var rows int64
 		if err := db.Write(ctx, func(tx *database.Tx) error {
-			result := tx.Exec("UPDATE rsv_reservacion SET " + assignments + " WHERE idReservacion IN " + database.List(batch) + " AND " + condition)
+			result := tx.Select(fields).Where("idReservacion IN " + database.List(batch) + " AND " + condition).Updates(values)
 			rows = result.RowsAffected
 			return result.Error
 		}); err != nil {
@@ -62,9 +63,8 @@ func sweep(ctx context.Context, db *database.DB, dryRun bool, assignments, condi
 	return changed, nil
 }
 
-func matching(ctx context.Context, db *database.DB, condition string) ([]int, error) {
-	ids, err := database.Ints(db.Read(ctx), "SELECT idReservacion FROM rsv_reservacion WHERE "+condition+" ORDER BY 1")
-	if err != nil {
+func matching(ctx context.Context, db *database.DB, condition string) (ids []int, err error) {
+	if err := db.Read(ctx).Model(&store.Header{}).Where(condition).Order("idReservacion").Pluck("idReservacion", &ids).Error; err != nil {
 		return nil, fmt.Errorf("read reservations: %w", err)
 	}
 	return ids, nil

@@ -2,8 +2,12 @@ package inbound
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 
+	"gorm.io/gorm/schema"
+
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -19,7 +23,7 @@ type reader = payload.Reader
 
 var snapshotShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: []payload.Field[snapshot]{
 	{Name: "idReservacionPrivado", Read: func(r *reader, s *snapshot) { s.Pointer = store.Pointer(r.ID()) }},
-	{Name: "replicaVersion", Table: portal.Reservations, Column: "reservacionVersionReplica", Read: func(r *reader, s *snapshot) { s.Version = r.ID() }},
+	{Name: "replicaVersion", Column: "reservacionVersionReplica", Read: func(r *reader, s *snapshot) { s.Version = r.ID() }},
 	{Name: "reservacionHashReplica", Read: func(r *reader, s *snapshot) { s.Hash = r.Hash() }},
 	{Name: "reservacion", Members: headerShape.Describe(), Read: func(r *reader, s *snapshot) {
 		payload.Object(r, &headerShape, s)
@@ -31,34 +35,13 @@ var snapshotShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: 
 	}},
 }}
 
-var headerShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: []payload.Field[snapshot]{
-	{Name: "reservacionEstado", Read: func(r *reader, s *snapshot) { s.State = r.Enum() }},
-	{Name: "reservacionTipo", Read: func(r *reader, s *snapshot) { s.Kind = r.Enum() }},
-	{Name: "membresiaNo", Table: portal.Members, Column: "membresiaNo", Read: func(r *reader, s *snapshot) { s.MemberNumber = r.Key() }},
-	{
-		Name: "reservacionNo", Optional: true, Table: portal.Reservations, Column: "reservacionNoPrivado",
-		Read: func(r *reader, s *snapshot) { s.Number = r.OptionalInteger(0) },
-	},
-	{Name: "reservacionFechaLlegada", Read: func(r *reader, s *snapshot) { s.Arrival = r.Date() }},
-	{Name: "reservacionFechaSalida", Read: func(r *reader, s *snapshot) { s.Departure = r.Date() }},
-	{Name: "reservacionImporte", Read: func(r *reader, s *snapshot) { s.Amount = r.Amount() }},
-	{Name: "reservacionNoHabitaciones", Read: func(r *reader, s *snapshot) { s.RoomCount = r.Count() }},
-	{Name: "reservacionNotas", Optional: true, Read: func(r *reader, s *snapshot) { s.Notes = r.Text() }},
-	{Name: "beneficiarioNombreCompleto", Optional: true, Read: func(r *reader, s *snapshot) { s.Beneficiary = r.Text() }},
-}, Ignored: []string{"reservacionRecibo", "reservacionEstadoTransferencia", "idBeneficiario"}}
+var headerShape = shapeOf([]string{"reservacionRecibo", "reservacionEstadoTransferencia", "idBeneficiario"}, []payload.Field[snapshot]{
+	{Name: "membresiaNo", Table: portal.Members, Read: func(r *reader, s *snapshot) { s.MemberNumber = r.Key() }},
+	{Name: "reservacionNo", Optional: true, Column: "reservacionNoPrivado", Read: func(r *reader, s *snapshot) { s.Number = r.OptionalInteger(0) }},
+})
 
-var roomShape = payload.Shape[store.Room]{Table: portal.Rooms, Fields: []payload.Field[store.Room]{
+var roomShape = shapeOf([]string{"idPaquete", "idBeneficiario"}, []payload.Field[store.Room]{
 	{Name: "idReservacionHabitacionPrivado", Read: func(r *reader, h *store.Room) { h.Pointer = store.Pointer(r.ID()) }},
-	{Name: "idTipoHabitacion", Read: func(r *reader, h *store.Room) { h.TypeID = r.ID() }},
-	{Name: "reservacionHabitacionEstado", Read: func(r *reader, h *store.Room) { h.State = r.Enum() }},
-	{Name: "reservacionHabitacionTipo", Read: func(r *reader, h *store.Room) { h.Kind = r.Enum() }},
-	{Name: "reservacionHabitacionFechaLlegada", Read: func(r *reader, h *store.Room) { h.Arrival = r.DateTime() }},
-	{Name: "reservacionHabitacionFechaSalida", Read: func(r *reader, h *store.Room) { h.Departure = r.DateTime() }},
-	{Name: "reservacionHabitacionNoAdultos", Read: func(r *reader, h *store.Room) { h.Adults = r.Count() }},
-	{Name: "reservacionHabitacionNoMenores", Read: func(r *reader, h *store.Room) { h.Children = r.Count() }},
-	{Name: "reservacionHabitacionCantidad", Read: func(r *reader, h *store.Room) { h.Quantity = r.Count() }},
-	{Name: "reservacionHabitacionImporte", Read: func(r *reader, h *store.Room) { h.Amount = r.Amount() }},
-	{Name: "reservacionHabitacionNotas", Optional: true, Read: func(r *reader, h *store.Room) { h.Notes = r.Text() }},
 	{Name: "paquetes", Optional: true, List: true, Members: packageShape.Describe(), Read: func(r *reader, h *store.Room) {
 		h.Packages = payload.List(r, math.MaxInt, readPackage)
 		refuseRepeats(r, h.Packages, packagePointer, "idReservacionHabitacionPaquetePrivado")
@@ -67,27 +50,40 @@ var roomShape = payload.Shape[store.Room]{Table: portal.Rooms, Fields: []payload
 		h.Extras = payload.List(r, math.MaxInt, readExtra)
 		refuseRepeats(r, h.Extras, extraPointer, "idReservacionHabitacionExtraPrivado")
 	}},
-}, Ignored: []string{"idPaquete", "idBeneficiario"}}
+})
 
-var packageShape = payload.Shape[store.Package]{Table: portal.RoomPackages, Fields: []payload.Field[store.Package]{
+var packageShape = shapeOf(nil, []payload.Field[store.Package]{
 	{Name: "idReservacionHabitacionPaquetePrivado", Read: func(r *reader, p *store.Package) { p.Pointer = store.Pointer(r.ID()) }},
-	{Name: "idPaquete", Read: func(r *reader, p *store.Package) { p.PackageID = r.ID() }},
-	{Name: "fechaLlegada", Read: func(r *reader, p *store.Package) { p.Arrival = r.DateTime() }},
-	{Name: "fechaSalida", Read: func(r *reader, p *store.Package) { p.Departure = r.DateTime() }},
-	{Name: "importeHabitacionPaquete", Read: func(r *reader, p *store.Package) { p.Amount = r.Amount() }},
-	{Name: "reservacionHabitacionPaqueteEstado", Read: func(r *reader, p *store.Package) { p.State = r.Enum() }},
-}}
+})
 
-var extraShape = payload.Shape[store.Extra]{Table: portal.RoomExtras, Fields: []payload.Field[store.Extra]{
+var extraShape = shapeOf(nil, []payload.Field[store.Extra]{
 	{Name: "idReservacionHabitacionExtraPrivado", Read: func(r *reader, e *store.Extra) { e.Pointer = store.Pointer(r.ID()) }},
-	{Name: "idExtra", Read: func(r *reader, e *store.Extra) { e.ExtraID = r.ID() }},
-	{Name: "reservacionHabitacionExtraCantidad", Read: func(r *reader, e *store.Extra) { e.Quantity = r.Count() }},
-	{Name: "reservacionHabitacionExtraImporte", Read: func(r *reader, e *store.Extra) { e.Amount = r.Amount() }},
-	{Name: "reservacionHabitacionExtraFechaInicio", Read: func(r *reader, e *store.Extra) { e.Start = r.Date() }},
-	{Name: "reservacionHabitacionExtraFechaFin", Read: func(r *reader, e *store.Extra) { e.End = r.Date() }},
-	{Name: "reservacionHabitacionExtraNoDias", Read: func(r *reader, e *store.Extra) { e.Days = r.Count() }},
-	{Name: "reservacionHabitacionExtraTipoPersona", Read: func(r *reader, e *store.Extra) { e.Person = r.Enum() }},
-}}
+})
+
+// shapeOf is some fields of entrante's own, and then those of Row that have a wire tag.
+func shapeOf[Row schema.Tabler](ignored []string, fields []payload.Field[Row]) payload.Shape[Row] {
+	for _, column := range store.WireColumns[Row]() {
+		kind := column.Tag.Get("wire")
+		read := map[string]func(*reader, *Row){
+			"id": into(column, (*reader).ID), "count": into(column, (*reader).Count), "amount": into(column, (*reader).Amount),
+			"date": into(column, (*reader).Date), "datetime": into(column, (*reader).DateTime),
+			"enum": into(column, (*reader).Enum), "text": into(column, (*reader).Text),
+		}[kind]
+		if read == nil {
+			panic("inbound: the field of " + column.DBName + " cannot hold a value of the kind " + kind)
+		}
+		fields = append(fields, payload.Field[Row]{Name: column.DBName, Optional: kind == "text", Read: read})
+	}
+	return payload.Shape[Row]{Table: (*new(Row)).TableName(), Fields: fields, Ignored: ignored}
+}
+
+// into stores what read gives in a column's field. It is nil if that field is of another type.
+func into[Row, Value any](column database.Column[Row], read func(*reader) Value) func(*reader, *Row) {
+	if column.FieldType != reflect.TypeFor[Value]() {
+		return nil
+	}
+	return func(r *reader, row *Row) { *column.Of(row).Addr().Interface().(*Value) = read(r) }
+}
 
 func readRoom(r *reader, room *store.Room) {
 	payload.Object(r, &roomShape, room)

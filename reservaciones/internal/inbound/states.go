@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 )
 
@@ -22,9 +22,18 @@ const maxStateIDs = 200
 
 // state is what was applied of one reservation. An empty hash or date is none.
 type state struct {
-	pointer, id, version            int
-	status, master, hash, appliedAt string
+	Pointer   int    `gorm:"column:idReservacionPrivado"`
+	ID        int    `gorm:"column:idReservacion"`
+	State     string `gorm:"column:reservacionEstado"`
+	Master    string `gorm:"column:reservacionMaestro"`
+	Version   int    `gorm:"column:reservacionVersionReplica"`
+	Hash      string `gorm:"column:reservacionHashReplica"`
+	AppliedAt string `gorm:"column:reservacionFechaReplica"`
 }
+
+func (state) TableName() string { return portal.Reservations }
+
+var stateModel = database.ModelOf[state]()
 
 func (ch *Channel) serveStates(c *gin.Context) {
 	ids, err := parseIDs(peer.From(c.Request.Context()).Query)
@@ -37,41 +46,34 @@ func (ch *Channel) serveStates(c *gin.Context) {
 		httpx.Fail(c, err)
 		return
 	}
-	httpx.WriteRaw(c, http.StatusOK, "", statesReply(states, len(ids)))
+	httpx.WriteRendered(c, fmt.Sprintf("Reservaciones encontradas: %d de %d.", len(states), len(ids)), func(body []byte) []byte {
+		return appendStates(body, states)
+	})
 }
 
+// readStates is hand-written SQL, because BenchmarkChannel shows that it pays.
 func (ch *Channel) readStates(ctx context.Context, pointers []int) ([]state, error) {
-	var row state
-	states := make([]state, 0, len(pointers))
 	params, args := database.Params(pointers)
-	err := database.Each(ch.DB.Read(ctx), `SELECT idReservacionPrivado, idReservacion, reservacionEstado, reservacionMaestro,
-		reservacionVersionReplica, reservacionHashReplica, reservacionFechaReplica
-		FROM rsv_reservacion WHERE idReservacionPrivado IN `+params,
-		args, []any{&row.pointer, &row.id, &row.status, &row.master, &row.version, &row.hash, &row.appliedAt},
-		func() { states = append(states, row) })
-	if err != nil {
-		return nil, fmt.Errorf("read the states: %w", err)
-	}
-	slices.SortFunc(states, func(a, b state) int { return a.pointer - b.pointer }) // cheaper than the server's filesort
-	return states, nil
+	states, err := stateModel.AppendRows(make([]state, 0, len(pointers)), ch.DB.Read(ctx), "WHERE idReservacionPrivado IN "+params, args...)
+	slices.SortFunc(states, func(a, b state) int { return a.Pointer - b.Pointer }) // cheaper than the server's filesort
+	return states, err
 }
 
-// statesReply is an httpx.Reply, spelled out: marshalling 200 items by reflection is a third of the request's work.
-func statesReply(states []state, asked int) []byte {
+// appendStates spells the data out: marshalling 200 items by reflection is a third of the request's work.
+func appendStates(body []byte, states []state) []byte {
 	const itemBytes = 300
-	body := fmt.Appendf(make([]byte, 0, itemBytes*(len(states)+1)),
-		`{"success":true,"code":200,"motivo":null,"message":"Reservaciones encontradas: %d de %d.","data":{"items":[`, len(states), asked)
+	body = append(slices.Grow(body, itemBytes*(len(states)+1)), `{"items":[`...)
 	for _, s := range states {
-		body = strconv.AppendInt(append(body, `{"idReservacionPrivado":`...), int64(s.pointer), 10)
-		body = strconv.AppendInt(append(body, `,"idReservacionPortal":`...), int64(s.id), 10)
-		body = appendText(append(body, `,"reservacionEstado":`...), s.status)
-		body = appendText(append(body, `,"reservacionMaestro":`...), s.master)
-		body = strconv.AppendInt(append(body, `,"reservacionVersionReplica":`...), int64(s.version), 10)
-		body = appendTextOrNull(append(body, `,"reservacionHashReplica":`...), s.hash)
-		body = appendTextOrNull(append(body, `,"reservacionFechaReplica":`...), s.appliedAt)
+		body = strconv.AppendInt(append(body, `{"idReservacionPrivado":`...), int64(s.Pointer), 10)
+		body = strconv.AppendInt(append(body, `,"idReservacionPortal":`...), int64(s.ID), 10)
+		body = appendText(append(body, `,"reservacionEstado":`...), s.State)
+		body = appendText(append(body, `,"reservacionMaestro":`...), s.Master)
+		body = strconv.AppendInt(append(body, `,"reservacionVersionReplica":`...), int64(s.Version), 10)
+		body = appendTextOrNull(append(body, `,"reservacionHashReplica":`...), s.Hash)
+		body = appendTextOrNull(append(body, `,"reservacionFechaReplica":`...), s.AppliedAt)
 		body = append(body, "},"...)
 	}
-	return append(bytes.TrimSuffix(body, []byte(",")), "]}}"...)
+	return append(bytes.TrimSuffix(body, []byte(",")), "]}"...)
 }
 
 func appendText(body []byte, text string) []byte {

@@ -3,12 +3,18 @@
 package outbox
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -33,28 +39,35 @@ var ErrNoMark = errors.New("no such mark")
 
 // Mark is a row of rsv_replicacion: one booking that the private system must hear of.
 type Mark struct {
-	ID, ReservationID int
-	State             string
-	// Attempts counts the times that it was handed out.
-	Attempts int
+	ID            int    `gorm:"column:idReplicacion;primaryKey"`
+	ReservationID int    `gorm:"column:idReservacion"`
+	State         string `gorm:"column:replicacionEstado"`
+	Attempts      int    `gorm:"column:replicacionIntentos"` // the times that it was handed out
 }
+
+// TableName implements schema.Tabler.
+func (Mark) TableName() string { return portal.Marks }
+
+var markModel = database.ModelOf[Mark]()
 
 // Open tells whether the mark still waits for a verdict.
 func (m Mark) Open() bool { return m.State == Pending || m.State == Leased }
 
 // Add queues a reservation, in the transaction that stores it. After the commit, call Outbox.Wake.
 func Add(tx *database.Tx, reservationID int) (markID int, err error) {
-	markID, err = database.Insert(tx, "INSERT INTO rsv_replicacion (idReservacion, replicacionEstado, replicacionIntentos, replicacionFechaAlta)"+
-		" VALUES (?, ?, 0, "+tx.Now()+")", reservationID, Pending)
-	if err != nil {
+	row := struct {
+		Mark
+		AddedAt clause.Expr `gorm:"column:replicacionFechaAlta;type:datetime"`
+	}{Mark{ReservationID: reservationID, State: Pending}, gorm.Expr(tx.Now())}
+	if err := tx.Create(&row).Error; err != nil {
 		return 0, fmt.Errorf("add a mark: %w", err)
 	}
-	return markID, nil
+	return row.ID, nil
 }
 
 // LockMarkOf returns a reservation's newest mark, locked against pollers, or ErrNoMark. Lock the reservation first.
 func LockMarkOf(tx *database.Tx, reservationID int) (Mark, error) {
-	return newest(readMarks(tx, "idReservacion = ?"+tx.ForUpdate(), reservationID))
+	return newest(tx.Locking().Where("idReservacion = ?", reservationID))
 }
 
 // Discard closes a locked mark, so that it is never handed out.
@@ -63,38 +76,34 @@ func Discard(tx *database.Tx, markID int, reason string) error {
 }
 
 func closeMark(tx *database.Tx, markID int, state string, message, fullTypes sql.NullString) error {
-	_, err := database.Exec(tx, "UPDATE rsv_replicacion SET replicacionEstado = ?, replicacionMensaje = ?, replicacionTiposSinCupo = ?,"+
-		" replicacionLeaseHasta = NULL, replicacionFechaCierre = "+tx.Now()+" WHERE idReplicacion = ?", state, message, fullTypes, markID)
-	if err != nil {
-		return fmt.Errorf("close mark %d: %w", markID, err)
+	return updateMarks(tx, []int{markID}, map[string]any{
+		"replicacionEstado": state, "replicacionMensaje": message, "replicacionTiposSinCupo": fullTypes,
+		"replicacionLeaseHasta": nil, "replicacionFechaCierre": gorm.Expr(tx.Now()),
+	})
+}
+
+// updateMarks takes gorm's map of columns, since a struct can hold neither the database's time nor a sum.
+func updateMarks(tx *database.Tx, ids []int, columns map[string]any) error {
+	if err := tx.Model(&Mark{}).Where("idReplicacion IN " + database.List(ids)).Updates(columns).Error; err != nil {
+		return fmt.Errorf("update marks: %w", err)
 	}
 	return nil
 }
 
 func text(value string) sql.NullString { return sql.NullString{String: value, Valid: true} }
 
-func readMarks(tx *database.Tx, where string, args ...any) (marks []Mark, err error) {
-	var m Mark
-	err = database.Each(tx, "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos FROM rsv_replicacion WHERE "+where,
-		args, []any{&m.ID, &m.ReservationID, &m.State, &m.Attempts}, func() { marks = append(marks, m) })
-	if err != nil {
-		return nil, fmt.Errorf("read marks: %w", err)
+func newest(query *gorm.DB) (Mark, error) {
+	var marks []Mark
+	if err := markModel.Query(query).Find(&marks).Error; err != nil {
+		return Mark{}, fmt.Errorf("read marks: %w", err)
 	}
-	return marks, nil
+	if len(marks) == 0 {
+		return Mark{}, ErrNoMark
+	}
+	return slices.MaxFunc(marks, byID), nil
 }
 
-func newest(marks []Mark, err error) (Mark, error) {
-	var found Mark
-	for _, mark := range marks {
-		if mark.ID > found.ID {
-			found = mark
-		}
-	}
-	if err == nil && len(marks) == 0 {
-		err = ErrNoMark
-	}
-	return found, err
-}
+func byID(a, b Mark) int { return cmp.Compare(a.ID, b.ID) }
 
 // HasMark is SQL for whether a row of rsv_reservacion has a mark in one of some states.
 func HasMark(states ...string) string {
@@ -105,6 +114,7 @@ func HasMark(states ...string) string {
 // VerdictIsDue tells whether a member has an open mark that was handed out, and not yet given up on.
 func VerdictIsDue(q *database.Tx, memberID int) (bool, error) {
 	// It is no join, so that it starts from the few open marks and not from the member's history.
+	// It is hand-written, because every new reservation of entrante asks it.
 	found, err := database.Ints(q, "SELECT 1 FROM rsv_replicacion k WHERE "+isOpen+" AND replicacionIntentos BETWEEN 1 AND ?"+
 		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = ? LIMIT 1", tooManyAttempts-1, memberID)
 	if err != nil {
@@ -120,6 +130,6 @@ func lockMark(tx *database.Tx, markID, reservationID int) (Mark, store.Header, e
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return Mark{}, header, err
 	}
-	mark, err := newest(readMarks(tx, "idReplicacion = ? AND idReservacion = ?"+tx.ForUpdate(), markID, reservationID))
+	mark, err := newest(tx.Locking().Where("idReplicacion = ? AND idReservacion = ?", markID, reservationID))
 	return mark, header, err
 }

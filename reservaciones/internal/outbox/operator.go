@@ -22,11 +22,11 @@ type Entry struct {
 
 // Unsettled lists the marks that are open or in Error, oldest first.
 func Unsettled(ctx context.Context, db *database.DB) (entries []Entry, err error) {
-	var e Entry
-	err = database.Each(db.Read(ctx), "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos, "+db.SecondsSince("replicacionFechaAlta")+
-		`, membresiaNo, replicacionMensaje FROM rsv_replicacion LEFT JOIN rsv_reservacion USING (idReservacion) LEFT JOIN wd_membresia USING (idMembresia)
-		WHERE replicacionEstado IN ('Pendiente','Procesando','Error') ORDER BY 1`,
-		nil, []any{&e.ID, &e.ReservationID, &e.State, &e.Attempts, &e.AgeSeconds, &e.MemberNumber, &e.Message}, func() { entries = append(entries, e) })
+	err = db.Read(ctx).Model(&Mark{}).
+		Select("idReplicacion AS id, idReservacion AS reservation_id, replicacionEstado AS state, replicacionIntentos AS attempts, "+
+			db.SecondsSince("replicacionFechaAlta")+" AS age_seconds, membresiaNo AS member_number, replicacionMensaje AS message").
+		Joins("LEFT JOIN rsv_reservacion USING (idReservacion) LEFT JOIN wd_membresia USING (idMembresia)").
+		Where("replicacionEstado IN ?", []string{Pending, Leased, Failed}).Order("idReplicacion").Scan(&entries).Error
 	if err != nil {
 		return nil, fmt.Errorf("list marks: %w", err)
 	}
@@ -48,8 +48,7 @@ func Retry(ctx context.Context, db *database.DB, markID int) error {
 		case store.Ended(header.State):
 			return fmt.Errorf("reservation %d is %s, so it must not be sent again: discard mark %d instead", header.ID, header.State, mark.ID)
 		}
-		return tx.Exec("UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente', replicacionLeaseHasta = NULL, replicacionFechaCierre = NULL"+
-			" WHERE idReplicacion = ?", mark.ID).Error
+		return updateMarks(tx, []int{mark.ID}, map[string]any{"replicacionEstado": Pending, "replicacionLeaseHasta": nil, "replicacionFechaCierre": nil})
 	})
 }
 
@@ -76,7 +75,7 @@ func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header
 
 func operate(ctx context.Context, db *database.DB, markID int, change func(*database.Tx, Mark, store.Header) error) error {
 	err := db.Write(ctx, func(tx *database.Tx) error {
-		unlocked, err := newest(readMarks(tx, "idReplicacion = ?", markID))
+		unlocked, err := newest(tx.Where("idReplicacion = ?", markID))
 		if err != nil {
 			return err
 		}

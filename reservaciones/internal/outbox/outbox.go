@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"sync/atomic"
@@ -77,15 +76,9 @@ func signal(flag chan struct{}) {
 	}
 }
 
-// reportIfStored sends a transaction's reports unless it certainly failed: if only the reply to its
-// commit was lost, the next try finds the work done and has nothing to tell.
-func (o *Outbox) reportIfStored(reports []incident.Report, written error) {
-	if written != nil && !errors.Is(written, database.ErrCommitUnknown) {
-		return
-	}
-	for _, report := range reports {
-		o.Incidents.Report(report)
-	}
+// tell reports an incident once tx is stored.
+func (o *Outbox) tell(tx *database.Tx, report incident.Report) {
+	tx.AfterCommit(func() { o.Incidents.Report(report) })
 }
 
 // about is an incident of a mark. Its message names the reservation, and then goes on with format.

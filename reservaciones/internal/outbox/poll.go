@@ -1,12 +1,14 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -25,7 +27,7 @@ const (
 )
 
 type delivery struct {
-	Items []item `json:"items"`
+	Items []jsontext.Value `json:"items"`
 }
 
 // poll answers pendientes.
@@ -35,7 +37,7 @@ func (o *Outbox) poll(ctx context.Context, query string) (httpx.Reply[delivery],
 		return httpx.Reply[delivery]{}, err
 	}
 	o.notePoll()
-	var items []item
+	var items []jsontext.Value
 	if wait == 0 {
 		items, err = o.take(ctx, limit)
 	} else {
@@ -69,7 +71,7 @@ func parsePoll(query string) (wait time.Duration, limit int, err error) {
 }
 
 // await is take for a poll that waits, with no database connection, until there is something.
-func (o *Outbox) await(ctx context.Context, wait time.Duration, limit int) ([]item, error) {
+func (o *Outbox) await(ctx context.Context, wait time.Duration, limit int) ([]jsontext.Value, error) {
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
 	var nextLook time.Time
@@ -99,26 +101,30 @@ func (o *Outbox) await(ctx context.Context, wait time.Duration, limit int) ([]it
 }
 
 // take leases the oldest marks. When there are none it costs one read and no transaction.
-func (o *Outbox) take(ctx context.Context, limit int) ([]item, error) {
+// The poll reads through hand-written SQL, because BenchmarkChannel in package inbound shows that it pays.
+func (o *Outbox) take(ctx context.Context, limit int) ([]jsontext.Value, error) {
 	due := o.dueConditions()
 	found, err := database.Ints(o.DB.Read(ctx), "SELECT EXISTS (SELECT 1 FROM rsv_replicacion WHERE "+due[0]+
 		") OR EXISTS (SELECT 1 FROM rsv_replicacion WHERE "+due[1]+") due")
 	if err != nil {
 		return nil, fmt.Errorf("look for marks: %w", err)
 	}
-	var taken lease
-	for again := found[0] != 0; again; again = len(taken.items) == 0 && taken.unfit > 0 {
+	var items []jsontext.Value
+	for again := found[0] != 0; again; {
+		var locked int
 		// The transaction ends with ctx, so a poller that hung up leases nothing.
-		err := o.DB.Write(ctx, func(tx *database.Tx) (err error) {
-			taken, err = o.lease(tx, limit)
+		if err := o.DB.Write(ctx, func(tx *database.Tx) error {
+			marks, err := o.lockDue(tx, limit)
+			if locked = len(marks); err == nil {
+				items, err = o.lease(tx, marks)
+			}
 			return err
-		})
-		o.reportIfStored(taken.reports, err)
-		if err != nil {
+		}); err != nil {
 			return nil, err
 		}
+		again = locked > 0 && len(items) == 0 // all were unfit, and others may wait behind them
 	}
-	return taken.items, nil
+	return items, nil
 }
 
 // dueConditions are asked apart: joined by OR, they can make the server scan the closed marks.
@@ -129,62 +135,44 @@ func (o *Outbox) dueConditions() [2]string {
 	}
 }
 
-// lease is what one transaction handed out, and what it has to report once it is committed.
-type lease struct {
-	items   []item
-	unfit   int
-	reports []incident.Report
-}
-
-func (o *Outbox) lease(tx *database.Tx, limit int) (lease, error) {
-	var taken lease
-	marks, err := o.lockDue(tx, limit)
-	if err != nil {
-		return taken, err
-	}
+// lease hands out locked marks, and closes those whose bookings cannot be sent.
+func (o *Outbox) lease(tx *database.Tx, marks []Mark) (items []jsontext.Value, err error) {
 	reservations, err := reservationsOf(tx, marks)
 	if err != nil {
-		return taken, err
+		return nil, err
 	}
 	var leased []int
 	for _, mark := range marks {
 		mark.Attempts++
 		rendered, fault := render(mark, reservations[mark.ReservationID])
 		if fault != "" {
-			taken.unfit++
-			taken.reports = append(taken.reports, about(mark, incident.ErrorVerdict, "ilegible", "no se puede enviar al sistema privado. %s", fault))
+			o.tell(tx, about(mark, incident.ErrorVerdict, "ilegible", "no se puede enviar al sistema privado. %s", fault))
 			if err := closeMark(tx, mark.ID, Failed, o.fitted(fault), sql.NullString{}); err != nil {
-				return taken, err
+				return nil, err
 			}
 			continue
 		}
-		leased, taken.items = append(leased, mark.ID), append(taken.items, rendered)
+		leased, items = append(leased, mark.ID), append(items, rendered)
 		if mark.Attempts >= tooManyAttempts {
-			taken.reports = append(taken.reports, about(mark, incident.FifthAttempt, "sin_veredicto",
+			o.tell(tx, about(mark, incident.FifthAttempt, "sin_veredicto",
 				"se ha entregado %d veces al sistema privado, que no envía su veredicto.", mark.Attempts))
 		}
 	}
 	if len(leased) == 0 {
-		return taken, nil
+		return nil, nil
 	}
-	_, err = database.Exec(tx, "UPDATE rsv_replicacion SET replicacionEstado = 'Procesando', replicacionIntentos = replicacionIntentos + 1,"+
-		" replicacionLeaseHasta = "+o.DB.NowPlus(o.Lease)+" WHERE idReplicacion IN "+database.List(leased))
-	if err != nil {
-		return taken, fmt.Errorf("lease marks: %w", err)
-	}
-	return taken, nil
+	return items, updateMarks(tx, leased, map[string]any{
+		"replicacionEstado": Leased, "replicacionIntentos": gorm.Expr("replicacionIntentos + 1"), "replicacionLeaseHasta": gorm.Expr(tx.NowPlus(o.Lease)),
+	})
 }
 
-func (o *Outbox) lockDue(tx *database.Tx, limit int) ([]Mark, error) {
-	var marks []Mark
+func (o *Outbox) lockDue(tx *database.Tx, limit int) (marks []Mark, err error) {
 	for _, due := range o.dueConditions() {
-		found, err := readMarks(tx, due+" ORDER BY idReplicacion LIMIT ?"+o.DB.SkipLocked(), limit)
-		if err != nil {
+		if marks, err = markModel.AppendRows(marks, tx, "WHERE "+due+" ORDER BY idReplicacion LIMIT ?"+tx.SkipLocked(), limit); err != nil {
 			return nil, err
 		}
-		marks = append(marks, found...)
 	}
-	slices.SortFunc(marks, func(a, b Mark) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(marks, byID)
 	return marks[:min(len(marks), limit)], nil
 }
 

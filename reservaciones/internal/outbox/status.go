@@ -16,6 +16,14 @@ const (
 	briefTimeout   = 2 * time.Second
 )
 
+// pollRecord is the one row of espejo_sondeo.
+type pollRecord struct {
+	ID   int
+	Last int64 `gorm:"column:ultimo"` // Unix seconds
+}
+
+func (pollRecord) TableName() string { return "espejo_sondeo" }
+
 func (o *Outbox) notePoll() {
 	o.lastPoll.Store(o.Clock.Now().Unix())
 	signal(o.polled)
@@ -45,7 +53,7 @@ func (o *Outbox) recordPoll(ctx context.Context) {
 	defer cancel()
 	last := o.lastPoll.Load()
 	if err := o.DB.Write(ctx, func(tx *database.Tx) error {
-		return tx.Exec("UPDATE espejo_sondeo SET ultimo = ? WHERE id = 1 AND ultimo < ?", last, last).Error
+		return tx.Model(&pollRecord{ID: 1}).Where("ultimo < ?", last).Update("ultimo", last).Error
 	}); err != nil {
 		signal(o.polled) // for the next round; the watchdog logs a database that is down
 	}
@@ -53,11 +61,11 @@ func (o *Outbox) recordPoll(ctx context.Context) {
 
 // readLastPoll gives the latest poll to any copy, or the zero time if there was none.
 func (o *Outbox) readLastPoll(ctx context.Context) (time.Time, error) {
-	var recorded int64
-	if err := o.DB.Read(ctx).Raw("SELECT ultimo FROM espejo_sondeo WHERE id = 1").Scan(&recorded).Error; err != nil {
+	recorded := pollRecord{ID: 1}
+	if err := o.DB.Read(ctx).Find(&recorded).Error; err != nil {
 		return time.Time{}, fmt.Errorf("read the last poll: %w", err)
 	}
-	if last := max(recorded, o.lastPoll.Load()); last != 0 {
+	if last := max(recorded.Last, o.lastPoll.Load()); last != 0 {
 		return time.Unix(last, 0).In(o.Clock.Now().Location()), nil
 	}
 	return time.Time{}, nil
@@ -65,17 +73,14 @@ func (o *Outbox) readLastPoll(ctx context.Context) (time.Time, error) {
 
 // Status reads how the outbox stands now.
 func (o *Outbox) Status(ctx context.Context) (*status.Outbox, error) {
-	var (
-		found  status.Outbox
-		oldest int
-	)
-	err := database.Each(o.DB.Read(ctx), "SELECT COUNT(*), MIN(idReplicacion), MAX("+o.DB.SecondsSince("replicacionFechaAlta")+"),"+
-		" (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado = 'Error') FROM rsv_replicacion WHERE "+isOpen,
-		nil, []any{&found.Depth, &found.OldestMark, &oldest, &found.Stuck}, func() {})
+	var counted struct{ Depth, Stuck, Oldest, Seconds int }
+	err := o.DB.Read(ctx).Model(&Mark{}).Where(isOpen).
+		Select("COUNT(*) AS depth, MIN(idReplicacion) AS oldest, MAX(" + o.DB.SecondsSince("replicacionFechaAlta") + ") AS seconds," +
+			" (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado = 'Error') AS stuck").Scan(&counted).Error
 	if err != nil {
 		return nil, fmt.Errorf("count the marks: %w", err)
 	}
-	found.OldestSeconds = int64(max(oldest, 0))
+	found := status.Outbox{Depth: counted.Depth, Stuck: counted.Stuck, OldestMark: counted.Oldest, OldestSeconds: int64(max(counted.Seconds, 0))}
 	found.LastPoll, err = o.readLastPoll(ctx)
 	return &found, err
 }

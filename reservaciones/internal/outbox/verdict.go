@@ -35,176 +35,177 @@ type settled struct {
 	MarkState     string `json:"replicacionEstado,omitempty"`
 }
 
-// settlement is one attempt to apply a verdict. What it has to tell waits for the commit.
+// outcome is how a verdict's transaction ended, if it was stored. The zero value is a verdict applied.
+type outcome struct {
+	repeated bool
+	refusal  error // one that still commits
+}
+
+// settlement is a verdict with its mark and its reservation, both locked in tx.
 type settlement struct {
 	*Outbox
 	verdict
+	tx     *database.Tx
 	mark   Mark
 	header store.Header
-
-	repeated bool
-	refusal  error // a refusal that still commits
-	reports  []incident.Report
 }
 
 // receive answers veredicto.
 func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled], error) {
-	var s settlement
+	var ended outcome
 	sent := verdict{mapped: o.Reverse}
 	err := payload.Read(body, &verdictShape, &sent, o.Limits(), o.Clock.Now().Location())
 	if err == nil {
 		err = o.DB.Write(ctx, func(tx *database.Tx) error {
-			s = settlement{Outbox: o, verdict: sent}
-			return s.settle(tx)
+			mark, header, err := lockMark(tx, sent.markID, sent.reservationID)
+			if errors.Is(err, ErrNoMark) || err == nil && header.ID == 0 {
+				return errUnknownMark.With(settled{MarkID: sent.markID, ReservationID: sent.reservationID})
+			}
+			if err == nil {
+				ended, err = settlement{o, sent, tx, mark, header}.settle()
+			}
+			return err
 		})
 	}
-	o.reportIfStored(s.reports, err)
 	if err != nil {
 		o.reportUnusable(sent, err)
 		return httpx.Reply[settled]{}, err
 	}
-	if s.refusal != nil {
-		return httpx.Reply[settled]{}, s.refusal
+	if ended.refusal != nil {
+		return httpx.Reply[settled]{}, ended.refusal
 	}
-	o.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.Malformed}, Subject: strconv.Itoa(s.mark.ID), Cause: verdictCause})
+	o.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.Malformed}, Subject: strconv.Itoa(sent.markID), Cause: verdictCause})
 	if closesAs[sent.word] != Failed {
-		o.Incidents.Clear(over(s.mark.ID, incident.ErrorVerdict))
+		o.Incidents.Clear(over(sent.markID, incident.ErrorVerdict))
 	}
 	result := settled{sent.markID, sent.reservationID, closesAs[sent.word]}
-	if s.repeated {
+	if ended.repeated {
 		return httpx.OK("sin_cambios", "El veredicto ya estaba registrado.", result), nil
 	}
 	return httpx.OK("", "Veredicto registrado.", result), nil
 }
 
-func (s *settlement) settle(tx *database.Tx) (err error) {
-	s.mark, s.header, err = lockMark(tx, s.markID, s.reservationID)
-	if errors.Is(err, ErrNoMark) || err == nil && s.header.ID == 0 {
-		return errUnknownMark.With(settled{MarkID: s.markID, ReservationID: s.reservationID})
-	}
-	if err != nil {
-		return err
-	}
+func (s settlement) settle() (outcome, error) {
 	state := closesAs[s.word]
 	otherPointer := state == Replicated && s.pointer != 0 && s.pointer != s.header.Pointer
 	switch {
 	case s.mark.State == state && otherPointer:
-		s.contradict("otro_id_remoto", "La marca ya se cerró con OK, sin el id remoto %d.", s.pointer)
+		return s.contradict("otro_id_remoto", "La marca ya se cerró con OK, sin el id remoto %d.", s.pointer), nil
 	case s.mark.State == state:
-		s.repeated = true
+		return outcome{repeated: true}, nil
 	case !s.mark.Open() && state != Replicated:
-		s.contradict("marca_cerrada", "Llegó el veredicto %s, pero la marca ya se cerró como %s.", s.word, s.mark.State)
+		return s.contradict("marca_cerrada", "Llegó el veredicto %s, pero la marca ya se cerró como %s.", s.word, s.mark.State), nil
 	case state == Failed:
 		s.raise(incident.ErrorVerdict, verdictCause, "el sistema privado respondió ERROR.%s", s.quote())
-		return s.close(tx)
+		return outcome{}, s.close()
 	case s.header.Master == store.Private:
 		if otherPointer || state == NoRooms {
 			s.raise(incident.Contradiction, "maestria_privado", "llegó el veredicto %s cuando ya era la reservación %d del sistema privado, y no se cambió.%s",
 				s.word, s.header.Pointer, s.quote())
 		}
-		return s.close(tx)
+		return outcome{}, s.close()
 	case state == NoRooms:
-		return s.reject(tx)
-	default:
-		return s.accept(tx)
+		return outcome{}, s.reject()
 	}
-	return nil
-}
-
-func (s *settlement) reject(tx *database.Tx) error {
-	s.raise(incident.NoRooms, "sin_cupo", "el sistema privado no tiene cupo del %s al %s, y quedó rechazada.", s.header.Arrival, s.header.Departure)
-	if err := s.nameMember(tx); err != nil {
-		return err
-	}
-	s.reports[len(s.reports)-1].Message += s.quote() // last, since a long message is cut
-	if err := store.SetState(tx, s.header, store.Rejected); err != nil {
-		return err
-	}
-	return s.close(tx)
-}
-
-// accept stands whatever became of the mark, because the private system holds the booking.
-func (s *settlement) accept(tx *database.Tx) error {
-	holders, err := database.Ints(tx, "SELECT idReservacion FROM rsv_reservacion WHERE idReservacionPrivado = ? AND idReservacion <> ?", s.pointer, s.header.ID)
+	var holders []int
+	err := s.tx.Model(&store.Header{}).Where("idReservacionPrivado = ? AND idReservacion <> ?", s.pointer, s.header.ID).Pluck("idReservacion", &holders).Error
 	if err != nil {
-		return fmt.Errorf("look for the remote id: %w", err)
+		return outcome{}, fmt.Errorf("look for the remote id: %w", err)
 	}
-	if len(holders) > 0 {
-		words := fmt.Sprintf("El id remoto %d ya es de la reservación %d del portal.", s.pointer, holders[0])
-		s.mark.State = Failed
-		s.contradict("id_remoto_ocupado", "%s", words)
-		return closeMark(tx, s.mark.ID, Failed, s.fitted(words), sql.NullString{})
+	if len(holders) == 0 {
+		return outcome{}, s.accept()
 	}
+	words := fmt.Sprintf("El id remoto %d ya es de la reservación %d del portal.", s.pointer, holders[0])
+	s.mark.State = Failed
+	return s.contradict("id_remoto_ocupado", "%s", words), closeMark(s.tx, s.mark.ID, Failed, s.fitted(words), sql.NullString{})
+}
 
+func (s settlement) reject() error {
+	report, err := s.namingMember(about(s.mark, incident.NoRooms, "sin_cupo",
+		"el sistema privado no tiene cupo del %s al %s, y quedó rechazada.", s.header.Arrival, s.header.Departure))
+	if err != nil {
+		return err
+	}
+	report.Message += s.quote() // last, since a long message is cut
+	s.tell(s.tx, report)
+	if err := store.SetState(s.tx, s.header, store.Rejected); err != nil {
+		return err
+	}
+	return s.close()
+}
+
+// accept stands whatever became of the mark, because the front desk holds the booking.
+func (s settlement) accept() error {
 	accepted := s.header
 	accepted.State, accepted.Pointer, accepted.Number = store.Reserved, cmp.Or(s.pointer, s.header.Pointer), cmp.Or(s.number, s.header.Number)
 	if s.Reverse && s.pointer != 0 {
 		accepted.Master = store.Private
 	}
 	if store.Ended(s.header.State) {
-		s.raise(incident.NeedsPerson, "reservacion_revivida", "estaba en %s, pero el sistema privado la aceptó y vuelve a estar reservada, del %s al %s.",
-			s.header.State, s.header.Arrival, s.header.Departure)
-		if err := s.nameMember(tx); err != nil {
+		report, err := s.namingMember(about(s.mark, incident.NeedsPerson, "reservacion_revivida",
+			"estaba en %s, pero el sistema privado la aceptó y vuelve a estar reservada, del %s al %s.", s.header.State, s.header.Arrival, s.header.Departure))
+		if err != nil {
 			return err
 		}
+		s.tell(s.tx, report)
 	}
-	if err := store.UpdateHeader(tx, s.header, accepted); err != nil {
+	if err := store.UpdateHeader(s.tx, s.header, accepted); err != nil {
 		return err
 	}
-	if err := s.mapDetail(tx); err != nil {
+	if err := s.mapDetail(); err != nil {
 		return err
 	}
-	return s.close(tx)
+	return s.close()
 }
 
-func (s *settlement) mapDetail(tx *database.Tx) error {
+func (s settlement) mapDetail() error {
 	if len(s.mapping) == 0 {
 		return nil
 	}
-	stored, err := store.LockWhole(tx, s.header.ID)
+	stored, err := store.LockWhole(s.tx, s.header.ID)
 	if err != nil {
 		return err
 	}
-	var m mapper
-	wanted := m.rooms(stored.Rooms, s.mapping)
-	if count := len(m.skipped); count > 0 {
+	wanted, skipped := mapRooms(stored.Rooms, s.mapping)
+	if count := len(skipped); count > 0 {
 		const shown = 10
 		s.raise(incident.Contradiction, "mapeo", "el veredicto se aplicó, salvo las entradas del mapeo que son de otra reservación o repiten un id (%d): %s.",
-			count, strings.Join(m.skipped[:min(count, shown)], ", "))
+			count, strings.Join(skipped[:min(count, shown)], ", "))
 	}
-	return store.SaveDetail(tx, stored.ID, stored.Rooms, wanted)
+	return store.SaveDetail(s.tx, stored.ID, stored.Rooms, wanted)
 }
 
-func (s *settlement) close(tx *database.Tx) error {
+func (s settlement) close() error {
 	var fullTypes sql.NullString
 	if closesAs[s.word] == NoRooms && s.fullTypes != nil {
 		fullTypes = text(strings.ReplaceAll(fmt.Sprint(s.fullTypes), " ", ","))
 	}
-	return closeMark(tx, s.mark.ID, closesAs[s.word], s.message, fullTypes)
+	return closeMark(s.tx, s.mark.ID, closesAs[s.word], s.message, fullTypes)
 }
 
-func (s *settlement) raise(code incident.Code, cause, format string, args ...any) {
-	s.reports = append(s.reports, about(s.mark, code, cause, format, args...))
+func (s settlement) raise(code incident.Code, cause, format string, args ...any) {
+	s.tell(s.tx, about(s.mark, code, cause, format, args...))
 }
 
-// nameMember adds to the last report whom the front desk has to call.
-func (s *settlement) nameMember(tx *database.Tx) error {
-	var number string
-	report := &s.reports[len(s.reports)-1]
-	return database.Each(tx, "SELECT membresiaNo FROM wd_membresia WHERE idMembresia = ?", []any{s.header.MemberID}, []any{&number}, func() {
+// namingMember adds to a report whom the front desk has to call.
+func (s settlement) namingMember(report incident.Report) (incident.Report, error) {
+	var numbers []string
+	err := s.tx.Model(&store.Member{}).Where("idMembresia = ?", s.header.MemberID).Pluck("COALESCE(membresiaNo, '')", &numbers).Error
+	for _, number := range numbers {
 		report.Message += " Es de la membresía " + number + "."
 		report.Context["membresiaNo"] = number
-	})
+	}
+	return report, err
 }
 
-func (s *settlement) contradict(cause, format string, args ...any) {
+func (s settlement) contradict(cause, format string, args ...any) outcome {
 	refusal := errContradiction.Sayf(format, args...).With(settled{s.mark.ID, s.mark.ReservationID, s.mark.State})
-	s.refusal = refusal
 	s.raise(incident.Contradiction, cause, "no se aplicó un veredicto. %s", refusal.Message)
+	return outcome{refusal: refusal}
 }
 
 // quote is the private system's own explanation, to end a message with.
-func (s *settlement) quote() string {
+func (s settlement) quote() string {
 	if s.message.String == "" {
 		return ""
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/status"
@@ -32,24 +31,23 @@ func (w *Watchdog) Check(ctx context.Context) error {
 }
 
 func (w *Watchdog) checkMarks(ctx context.Context) error {
-	var (
-		mark    Mark
-		seconds int
-	)
-	now, waiting := w.Clock.Now(), map[int]time.Time{}
+	var late []struct{ ID, Reservation, Attempts, Seconds int }
 	age := w.DB.SecondsSince("replicacionFechaAlta")
 	// By age and not by id, which would tempt the server to walk the primary key.
-	err := database.Each(w.DB.Read(ctx), "SELECT idReplicacion, idReservacion, replicacionIntentos, "+age+" FROM rsv_replicacion WHERE "+
-		isOpen+" AND "+age+" >= ? ORDER BY replicacionFechaAlta, idReplicacion LIMIT ?", []any{int(status.Patience.Seconds()), watchedMarks},
-		[]any{&mark.ID, &mark.ReservationID, &mark.Attempts, &seconds}, func() {
-			if waiting[mark.ID] = w.reported[mark.ID]; now.Sub(waiting[mark.ID]) >= reminder {
-				waiting[mark.ID] = now
-				w.Incidents.Report(about(mark, incident.MarkWaiting, "en_espera",
-					"lleva %d minutos sin veredicto del sistema privado. Entregas: %d.", seconds/60, mark.Attempts))
-			}
-		})
+	err := w.DB.Read(ctx).Model(&Mark{}).
+		Select("idReplicacion AS id, idReservacion AS reservation, replicacionIntentos AS attempts, "+age+" AS seconds").
+		Where(isOpen+" AND "+age+" >= ?", int(status.Patience.Seconds())).
+		Order("replicacionFechaAlta, idReplicacion").Limit(watchedMarks).Scan(&late).Error
 	if err != nil {
 		return fmt.Errorf("look for waiting marks: %w", err)
+	}
+	now, waiting := w.Clock.Now(), map[int]time.Time{}
+	for _, mark := range late {
+		if waiting[mark.ID] = w.reported[mark.ID]; now.Sub(waiting[mark.ID]) >= reminder {
+			waiting[mark.ID] = now
+			w.Incidents.Report(about(Mark{ID: mark.ID, ReservationID: mark.Reservation}, incident.MarkWaiting, "en_espera",
+				"lleva %d minutos sin veredicto del sistema privado. Entregas: %d.", mark.Seconds/60, mark.Attempts))
+		}
 	}
 	for id := range w.reported {
 		if _, still := waiting[id]; !still {

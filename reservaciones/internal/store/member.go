@@ -7,28 +7,33 @@ import (
 	"unicode/utf8"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 )
 
 // Member is a row of wd_membresia.
 type Member struct {
-	ID          int
-	Number      string // as stored
-	Name, Email sql.NullString
-	State       string
+	ID     int            `gorm:"column:idMembresia;primaryKey"`
+	Number string         `gorm:"column:membresiaNo"` // as stored
+	Name   sql.NullString `gorm:"column:membresiaNombre"`
+	Email  sql.NullString `gorm:"column:membresiaCorreo"`
+	State  string         `gorm:"column:membresiaEstado"`
 }
 
+// TableName implements schema.Tabler.
+func (Member) TableName() string { return portal.Members }
+
+var members = database.ModelOf[Member]()
+
 // FindMember returns the member with a number, in any state, or ErrNotFound.
-func FindMember(tx *database.Tx, number string) (Member, error) {
-	var found, row Member
-	condition, arg := MemberCandidates(number)
-	err := database.Each(tx, "SELECT idMembresia, membresiaNo, membresiaNombre, membresiaCorreo, membresiaEstado FROM wd_membresia WHERE "+condition,
-		[]any{arg}, []any{&row.ID, &row.Number, &row.Name, &row.Email, &row.State}, func() {
-			if SameNumber(row.Number, number) && found.Number != number {
-				found = row
-			}
-		})
-	if err != nil {
+func FindMember(tx *database.Tx, number string) (found Member, err error) {
+	var candidates []Member
+	if err := members.Query(tx.DB).Where(MemberCandidates(number)).Find(&candidates).Error; err != nil {
 		return Member{}, fmt.Errorf("find the member: %w", err)
+	}
+	for _, member := range candidates {
+		if SameNumber(member.Number, number) && found.Number != number {
+			found = member
+		}
 	}
 	if found.ID == 0 {
 		return Member{}, ErrNotFound

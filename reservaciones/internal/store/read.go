@@ -13,13 +13,21 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // Lock returns a reservation's header, locked until tx ends, or ErrNotFound.
-func Lock(tx *database.Tx, id int) (Header, error) {
-	return only(headers.read(tx, "WHERE idReservacion = ?"+tx.ForUpdate(), id))
-}
+func Lock(tx *database.Tx, id int) (Header, error) { return lock(tx, "idReservacion = ?", id) }
 
 // LockByPointer is Lock for the reservation that has a private id.
 func LockByPointer(tx *database.Tx, pointer Pointer) (Header, error) {
-	return only(headers.read(tx, "WHERE idReservacionPrivado = ?"+tx.ForUpdate(), pointer))
+	return lock(tx, "idReservacionPrivado = ?", int(pointer))
+}
+
+func lock(tx *database.Tx, condition string, id int) (header Header, err error) {
+	if err := headers.Query(tx.Locking()).Where(condition, id).Find(&header).Error; err != nil {
+		return Header{}, fmt.Errorf("lock the reservation: %w", err)
+	}
+	if header.ID == 0 {
+		return Header{}, ErrNotFound
+	}
+	return header, nil
 }
 
 // joinedRows is the most rows that LockWhole reads through its join, which gives one for each
@@ -27,8 +35,8 @@ func LockByPointer(tx *database.Tx, pointer Pointer) (Header, error) {
 const joinedRows = 2000
 
 // joined avoids USING, for which the server compares every pair of column names.
-var joined = "SELECT " + headers.listed + "," + rooms.listed + "," + packages.listed + "," + extras.listed + " FROM " + headers.name +
-	headers.leftJoin(rooms.name) + rooms.leftJoin(packages.name) + rooms.leftJoin(extras.name) +
+var joined = "SELECT " + headers.Listed + "," + rooms.Listed + "," + packages.Listed + "," + extras.Listed + " FROM " + headers.Table +
+	leftJoin(headers, rooms.Table) + leftJoin(rooms, packages.Table) + leftJoin(rooms, extras.Table) +
 	" WHERE rsv_reservacion.idReservacion = ? LIMIT " + strconv.Itoa(joinedRows)
 
 // LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
@@ -40,12 +48,12 @@ func LockWhole(tx *database.Tx, id int) (Reservation, error) {
 		extra Extra
 		read  int
 	)
-	targets := slices.Concat(headers.targets(&found.Header), rooms.targets(&room), packages.targets(&pack), extras.targets(&extra))
+	targets := slices.Concat(headers.Targets(&found.Header), rooms.Targets(&room), packages.Targets(&pack), extras.Targets(&extra))
 	err := database.Each(tx, joined+tx.ForUpdate(), []any{id}, targets, func() {
 		read++
-		if kept := rooms.include(&found.Rooms, &room); kept != nil {
-			packages.include(&kept.Packages, &pack)
-			extras.include(&kept.Extras, &extra)
+		if kept := include(rooms, &found.Rooms, &room); kept != nil {
+			include(packages, &kept.Packages, &pack)
+			include(extras, &kept.Extras, &extra)
 		}
 	})
 	switch {
@@ -60,14 +68,25 @@ func LockWhole(tx *database.Tx, id int) (Reservation, error) {
 	return found, nil
 }
 
-func only(found []Header, err error) (Header, error) {
-	if err != nil {
-		return Header{}, err
+// leftJoin is SQL that adds the rows of a child table.
+func leftJoin[Row any](parent *database.Model[Row], child string) string {
+	key := "." + parent.Columns[0].DBName
+	return " LEFT JOIN " + child + " ON " + child + key + " = " + parent.Table + key
+}
+
+// include adds a row of a LEFT JOIN to a list, unless it is there or is no row, and returns the list's copy.
+func include[Row any](model *database.Model[Row], list *[]Row, row *Row) *Row {
+	id := idOf(model, row)
+	if id == 0 {
+		return nil
 	}
-	if len(found) == 0 {
-		return Header{}, ErrNotFound
+	for i := range slices.Backward(*list) {
+		if kept := &(*list)[i]; idOf(model, kept) == id {
+			return kept
+		}
 	}
-	return found[0], nil
+	*list = append(*list, *row)
+	return &(*list)[len(*list)-1]
 }
 
 // Load returns the reservations that exist among ids, in id order, with all their detail, cancelled
@@ -80,9 +99,9 @@ func Load(tx *database.Tx, ids ...int) ([]Reservation, error) {
 		found []Reservation
 		row   Reservation
 	)
-	query := "SELECT " + headers.listed + ", COALESCE(m.membresiaNo, '') FROM rsv_reservacion LEFT JOIN wd_membresia m USING (idMembresia)" +
+	query := "SELECT " + headers.Listed + ", COALESCE(m.membresiaNo, '') FROM rsv_reservacion LEFT JOIN wd_membresia m USING (idMembresia)" +
 		" WHERE idReservacion IN " + database.List(ids) + " ORDER BY idReservacion"
-	err := database.Each(tx, query, nil, append(headers.targets(&row.Header), &row.MemberNumber), func() { found = append(found, row) })
+	err := database.Each(tx, query, nil, append(headers.Targets(&row.Header), &row.MemberNumber), func() { found = append(found, row) })
 	if err != nil {
 		return nil, fmt.Errorf("read reservations: %w", err)
 	}
@@ -96,16 +115,16 @@ func Load(tx *database.Tx, ids ...int) ([]Reservation, error) {
 // readDetail returns the rooms of each reservation, and their packages and extras, all in id order.
 func readDetail(tx *database.Tx, ids []int) (map[int][]Room, error) {
 	owned := "WHERE idReservacion IN " + database.List(ids) + " ORDER BY 1"
-	allRooms, err := rooms.read(tx, owned)
+	allRooms, err := rooms.AppendRows(nil, tx, owned)
 	if err != nil {
 		return nil, err
 	}
 	owned = "JOIN rsv_reservacionhabitacion USING (idReservacionHabitacion) " + owned
-	allPackages, err := packages.read(tx, owned)
+	allPackages, err := packages.AppendRows(nil, tx, owned)
 	if err != nil {
 		return nil, err
 	}
-	allExtras, err := extras.read(tx, owned)
+	allExtras, err := extras.AppendRows(nil, tx, owned)
 	if err != nil {
 		return nil, err
 	}

@@ -9,13 +9,11 @@ import (
 )
 
 // Insert stores a new reservation with all its detail, and sets the ids of the header and the rooms.
-func Insert(tx *database.Tx, r *Reservation) error {
-	statement, args := headers.insertion([]*Header{&r.Header})
-	id, err := database.Insert(tx, statement, args...)
-	if err != nil {
+func Insert(tx *database.Tx, r *Reservation) (err error) {
+	statement, args := insertion(headers, []*Header{&r.Header})
+	if r.ID, err = database.Insert(tx, statement, args...); err != nil {
 		return fmt.Errorf("insert the reservation: %w", err)
 	}
-	r.ID = id
 	return SaveDetail(tx, r.ID, nil, r.Rooms)
 }
 
@@ -23,12 +21,12 @@ func Insert(tx *database.Tx, r *Reservation) error {
 // inserted, and the others are written if they differ from stored. Of the stored rows that wanted
 // lacks, the extras of its rooms are deleted and the rest are left alone.
 func SaveDetail(tx *database.Tx, reservationID int, stored, wanted []Room) error {
+	var roomChanges changes[Room]
 	for i := range wanted {
 		wanted[i].ReservationID = reservationID
 	}
-	var roomChanges changes[Room]
 	roomChanges.add(rooms, stored, wanted)
-	if err := rooms.update(tx, roomChanges.edited); err != nil {
+	if err := update(tx, rooms, roomChanges.edited); err != nil {
 		return err
 	}
 	if err := insertRooms(tx, reservationID, roomChanges.added); err != nil {
@@ -39,7 +37,7 @@ func SaveDetail(tx *database.Tx, reservationID int, stored, wanted []Room) error
 		packageChanges changes[Package]
 		extraChanges   changes[Extra]
 	)
-	before := rooms.byID(stored)
+	before := byID(rooms, stored)
 	for _, room := range wanted {
 		for i := range room.Packages {
 			room.Packages[i].RoomID = room.ID
@@ -51,21 +49,23 @@ func SaveDetail(tx *database.Tx, reservationID int, stored, wanted []Room) error
 		packageChanges.add(packages, was.Packages, room.Packages)
 		extraChanges.add(extras, was.Extras, room.Extras)
 	}
-	if err := extras.delete(tx, extraChanges.lacking); err != nil {
+	if len(extraChanges.lacking) > 0 {
+		if err := tx.Delete(&Extra{}, "idReservacionHabitacionExtra IN "+database.List(extraChanges.lacking)).Error; err != nil {
+			return fmt.Errorf("delete extras: %w", err)
+		}
+	}
+	if err := packageChanges.save(tx, packages); err != nil {
 		return err
 	}
-	if err := packages.save(tx, packageChanges); err != nil {
-		return err
-	}
-	return extras.save(tx, extraChanges)
+	return extraChanges.save(tx, extras)
 }
 
 // insertRooms reads the new ids back, because auto_increment_increment need not be 1.
 // The reservation is new or locked, so its highest room ids are those just made.
 func insertRooms(tx *database.Tx, reservationID int, added []*Room) error {
 	for batch := range slices.Chunk(added, batchRows) {
-		statement, args := rooms.insertion(batch)
-		ids, err := database.Ints(tx, statement+tx.Returning(rooms.idName), args...)
+		statement, args := insertion(rooms, batch)
+		ids, err := database.Ints(tx, statement+tx.Returning("idReservacionHabitacion"), args...)
 		if err == nil && len(ids) == 0 {
 			ids, err = database.Ints(tx, "SELECT idReservacionHabitacion FROM rsv_reservacionhabitacion WHERE idReservacion = ?", reservationID)
 		}
@@ -82,7 +82,7 @@ func insertRooms(tx *database.Tx, reservationID int, added []*Room) error {
 
 // UpdateHeader writes the columns in which a header differs from the stored one, if any.
 func UpdateHeader(tx *database.Tx, stored, wanted Header) error {
-	return headers.update(tx, []edit[Header]{{&stored, &wanted}})
+	return update(tx, headers, []edit[Header]{{&stored, &wanted}})
 }
 
 // SetState gives a locked reservation another state.
