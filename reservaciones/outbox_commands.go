@@ -12,7 +12,7 @@ import (
 )
 
 func outboxCommand(env *cli.Env) *cobra.Command {
-	group := &cobra.Command{Use: "outbox", Short: "See and free the bookings that wait for the private system", Example: "  espejo outbox list"}
+	group := &cobra.Command{Use: "outbox", Short: "See and free the bookings that wait for the front desk", Example: "  espejo outbox list"}
 	group.AddCommand(listMarksCommand(env), retryCommand(env), discardCommand(env))
 	return group
 }
@@ -52,7 +52,7 @@ func retryCommand(env *cli.Env) *cobra.Command {
 	return &cobra.Command{
 		Use:     "retry MARK",
 		Short:   "Queue a mark in Error again",
-		Long:    "Offers the mark's booking to the private system again. Mend the cause first: `outbox list` shows its message.",
+		Long:    "Offers the mark's booking to the front desk again. Mend the cause first: `outbox list` shows its message.",
 		Example: "  espejo outbox retry 101",
 		Args:    idArgument(&mark, 1),
 		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
@@ -71,7 +71,7 @@ func discardCommand(env *cli.Env) *cobra.Command {
 		Use:   "discard MARK",
 		Short: "Give up on a mark, and cancel its booking",
 		Long: "Closes a mark that is open or in Error, and cancels its booking, which frees the rooms. Nobody tells the member.\n" +
-			"If the private system answers OK later, the booking is revived (incident E7).",
+			"If the front desk answers OK later, the booking is revived (incident E7).",
 		Example: "  espejo outbox discard 101",
 		Args:    idArgument(&mark, 1),
 		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {

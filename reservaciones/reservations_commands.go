@@ -46,8 +46,8 @@ func handoverCommand(env *cli.Env) *cobra.Command {
 	var dryRun, asJSON bool
 	command := &cobra.Command{
 		Use:   "handover",
-		Short: "Pass mastery of replicated reservations to the private system",
-		Long: "Makes the private system the master of the reservations that it accepted while the reverse channel was off.\n" +
+		Short: "Pass mastery of replicated reservations to the front desk",
+		Long: "Makes the front desk the master of the reservations that it accepted while the reverse channel was off.\n" +
 			"Those whose private id is unknown cannot be passed: they are listed, and the exit code is 1.",
 		Example: "  espejo reservations handover --dry-run",
 		Args:    cobra.NoArgs,
@@ -73,7 +73,7 @@ func handoverCommand(env *cli.Env) *cobra.Command {
 }
 
 func printHandover(command *cobra.Command, result inbound.Handover, dryRun bool) {
-	command.Printf("Reservations %s to the private system: %d\n", tense(dryRun, "passed"), result.Passed)
+	command.Printf("Reservations %s to the front desk: %d\n", tense(dryRun, "passed"), result.Passed)
 	if len(result.WithoutPointer) == 0 {
 		return
 	}
@@ -95,8 +95,8 @@ func rewindCommand(env *cli.Env) *cobra.Command {
 	var dryRun, asJSON bool
 	command := &cobra.Command{
 		Use:   "rewind",
-		Short: "Forget the applied versions, after the private database was restored",
-		Long: "Sets version 0 and no hash on every reservation that the private system masters, so that its next snapshot applies.\n" +
+		Short: "Forget the applied versions, after the front desk's database was restored",
+		Long: "Sets version 0 and no hash on every reservation that the front desk masters, so that its next snapshot applies.\n" +
 			"Pause the sender first, and have it send everything again afterwards.",
 		Example: "  espejo reservations rewind --dry-run",
 		Args:    cobra.NoArgs,
@@ -123,7 +123,7 @@ func moveCommand(env *cli.Env) *cobra.Command {
 		Use:   "move ID MEMBER",
 		Short: "Give a reservation to another member",
 		Long: "Answers incident E2 when the front desk really changed the reservation's member.\n" +
-			"ID is the private system's id (idReservacionPrivado), and MEMBER the new membresiaNo.",
+			"ID is the front desk's id (idReservacionPrivado), and MEMBER the new membresiaNo.",
 		Example: "  espejo reservations move 500123 1002",
 		Args:    idArgument(&pointer, 2),
 		RunE: onDatabase(env, func(command *cobra.Command, args []string, db *database.DB) error {
@@ -141,7 +141,7 @@ func unlinkCommand(env *cli.Env) *cobra.Command {
 	return &cobra.Command{
 		Use:   "unlink ID",
 		Short: "Free a private id that now names another reservation",
-		Long: "Answers incident E2 when a restored private system reused an id (idReservacionPrivado).\n" +
+		Long: "Answers incident E2 when a restored front desk reused an id (idReservacionPrivado).\n" +
 			"The portal's reservation is kept for its member, and the next snapshot with that id makes a new one.",
 		Example: "  espejo reservations unlink 500123",
 		Args:    idArgument(&pointer, 1),

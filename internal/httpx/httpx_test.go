@@ -44,7 +44,7 @@ func (s service) call(ctx context.Context, method, target, id string) *httptest.
 
 func ok(c *gin.Context) { httpx.OK("", "Bien.", "Caba\xf1a").Write(c) }
 
-func TestAReplyHasTheContractsShapeEvenWithBytesThatAreNoUTF8(t *testing.T) {
+func TestAReplyHasTheManualsShapeEvenWithBytesThatAreNoUTF8(t *testing.T) {
 	w := serving(true, ok).call(t.Context(), "GET", "/a/1", "")
 	assert.JSONEq(t, `{"success":true,"code":200,"motivo":null,"message":"Bien.","data":"Caba\ufffda"}`, w.Body.String())
 	assert.Equal(t, "application/json", w.Header().Get("Content-Type"))

@@ -8,8 +8,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
-// Refusal is a "no" that the contract foresees. Define each once, and add the details with its methods.
-type Refusal struct { //nolint:errname // the contract's word, and not every refusal is a fault
+// Refusal is a "no" that the manual foresees (docs/gateway.md). Define each once, and add the details with its methods.
+type Refusal struct { //nolint:errname // the manual's word, and not every refusal is a fault
 	Status  int
 	Motivo  string
 	Message string

@@ -6,7 +6,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
-// A Snapshot is the private system's whole catalogue, found good.
+// A Snapshot is the front desk's whole catalogue, found good.
 type Snapshot struct {
 	Catalogues *canonicalizer.Snapshot
 	Hash       string
@@ -36,8 +36,8 @@ type Rules struct {
 	Hotels []string
 }
 
-// Read makes the contract's checks in their order, with year as the current one. Its only error is
-// the httpx.Refusal of the first that fails.
+// Read makes the checks of docs/catalogues.md in their order, with year as the current one. Its only
+// error is the httpx.Refusal of the first that fails.
 func (r Rules) Read(body []byte, year int) (*Snapshot, error) {
 	c := &checker{limits: r.Limits(), hotels: r.Hotels, body: body, year: year}
 	for _, check := range []func() error{

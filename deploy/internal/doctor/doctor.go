@@ -23,7 +23,7 @@ func Command(env *cli.Env, services ...app.Service) *cobra.Command {
 		Long: "Checks the settings, the portal's schema, the database server, SMTP and its recipients, and the running services.\n" +
 			"It writes nothing and sends no mail. It exits 1 if a check fails; a warning alone exits 0.\n\n" +
 			"With --request it also reads one HTTP request recorded from the front desk (request line, headers, body),\n" +
-			"finds the text that was signed, prints the settings that admit it, and compares its fields with the contract's.",
+			"finds the text that was signed, prints the settings that admit it, and compares its fields with those that the route takes.",
 		Example: "  espejo doctor\n  espejo doctor --request entrante.http",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -1,4 +1,4 @@
-// Package inbound is the channel from the private system: it applies snapshots of reservations,
+// Package inbound is the channel from the front desk: it applies snapshots of reservations,
 // tells what was applied, and has the operator's tools for when the two sides disagree.
 package inbound
 

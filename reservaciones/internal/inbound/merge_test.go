@@ -71,7 +71,7 @@ func TestOnlyTheRowsThatChangedAreWritten(t *testing.T) {
 	})
 }
 
-// The model is the contract's paragraph on detail, over a map of rows to their states.
+// The model is what docs/reservations.md says of detail, over a map of rows to their states.
 func TestAnySequenceOfSnapshotsEndsAsTheModelDoes(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		random, model := rand.New(rand.NewPCG(1, 2)), map[string]string{}

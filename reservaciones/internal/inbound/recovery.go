@@ -21,7 +21,7 @@ type Handover struct {
 	WithoutPointer []int `json:"sinPuntero"`
 }
 
-// HandOver passes to the private system the reservations that it accepted while the reverse channel was off.
+// HandOver passes to the front desk the reservations that it accepted while the reverse channel was off.
 func HandOver(ctx context.Context, db *database.DB, dryRun bool) (result Handover, err error) {
 	settled := "reservacionMaestro = 'Portal' AND NOT " + outbox.HasMark(outbox.Pending, outbox.Leased, outbox.Failed)
 	replicated := outbox.HasMark(outbox.Replicated)
@@ -35,7 +35,7 @@ func HandOver(ctx context.Context, db *database.DB, dryRun bool) (result Handove
 	return result, err
 }
 
-// Rewind forgets the versions and hashes of what the private system masters, so that it can send
+// Rewind forgets the versions and hashes of what the front desk masters, so that it can send
 // everything again. It returns how many reservations had one.
 func Rewind(ctx context.Context, db *database.DB, dryRun bool) (int, error) {
 	return sweep(ctx, db, dryRun, store.Header{}, []string{"Version", "Hash"},

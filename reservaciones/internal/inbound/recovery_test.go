@@ -26,7 +26,7 @@ func TestHandoverPassesWhatWasAcceptedWhileTheChannelWasOff(t *testing.T) {
 
 		before := p.Dump()
 		assert.JSONEq(t, `{"traspasadas": 2, "sinPuntero": [202]}`, p.Run(1, "reservations handover --dry-run --json"))
-		assert.Contains(t, p.Run(1, "reservations handover --dry-run"), "that would be passed to the private system: 2")
+		assert.Contains(t, p.Run(1, "reservations handover --dry-run"), "that would be passed to the front desk: 2")
 		assert.Equal(t, before, p.Dump())
 
 		assert.Contains(t, p.Run(1, "reservations handover"), "idReservacion 202")
@@ -59,18 +59,24 @@ func TestRewindLetsARestoredSystemSendEverythingAgain(t *testing.T) {
 	})
 }
 
-func TestMoveAndUnlinkEachAnswerE2(t *testing.T) {
+func TestMoveAnswersE2(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Expect("200", entrante, snapshot(7))
-		moved, reused := snapshot(7).Version(4).With(body{member: "1002"}), snapshot(7).Version(1).With(body{member: "1003"})
+		moved := snapshot(7).Version(4).With(body{member: "1002"})
 		p.Expect("422 membresia_distinta", entrante, moved)
 		assert.Contains(t, p.Run(1, "reservations move 7 9999"), `no member with the number "9999"`)
 		assert.Contains(t, p.Run(0, "reservations move 7 1002"), "Reservation 7 (portal id 1) now belongs to member 1002")
 		p.Expect("200", entrante, moved)
+		assert.Equal(t, "2", stored(t, p, 7, "idMembresia"))
+	})
+}
 
+func TestUnlinkFreesAnIDThatWasReused(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		p.Expect("200", entrante, snapshot(7))
 		assert.Contains(t, p.Run(0, "reservations unlink 7"), "its reservation 1")
-		p.Expect("200", entrante, reused)
-		assert.Equal(t, []string{"2|Reservado|NULL|Portal|0", "3|Reservado|7|Privado|1"}, p.DB.Rows(t,
+		p.Expect("200", entrante, snapshot(7).Version(1).With(body{member: "1003"}))
+		assert.Equal(t, []string{"1|Reservado|NULL|Portal|0", "3|Reservado|7|Privado|1"}, p.DB.Rows(t,
 			"SELECT idMembresia, reservacionEstado, idReservacionPrivado, reservacionMaestro, reservacionVersionReplica FROM rsv_reservacion ORDER BY 1"))
 	})
 }

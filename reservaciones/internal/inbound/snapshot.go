@@ -15,7 +15,7 @@ import (
 
 const maxRooms = 500
 
-// snapshot is a reservation as the private system sends it. It has pointers and no ids.
+// snapshot is a reservation as the front desk sends it. It has pointers and no ids.
 // A room's nil list of packages or extras means that the list was not sent.
 type snapshot = store.Reservation
 

@@ -1,4 +1,4 @@
-// Package outbox holds the portal's bookings until the private system has answered for each.
+// Package outbox holds the portal's bookings until the front desk has answered for each.
 // Every change of a mark is here.
 package outbox
 
@@ -37,7 +37,7 @@ const (
 // ErrNoMark means that there is no such mark.
 var ErrNoMark = errors.New("no such mark")
 
-// Mark is a row of rsv_replicacion: one booking that the private system must hear of.
+// Mark is a row of rsv_replicacion: one booking that the front desk must hear of.
 type Mark struct {
 	ID            int    `gorm:"column:idReplicacion;primaryKey"`
 	ReservationID int    `gorm:"column:idReservacion"`

@@ -33,14 +33,14 @@ func Unsettled(ctx context.Context, db *database.DB) (entries []Entry, err error
 	return entries, nil
 }
 
-// Retry queues a mark in Error again. It keeps its attempts: the private system may hold the booking.
+// Retry queues a mark in Error again. It keeps its attempts: the front desk may hold the booking.
 func Retry(ctx context.Context, db *database.DB, markID int) error {
 	return operate(ctx, db, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		switch {
 		case mark.State == Pending:
 			return nil
 		case mark.State == Leased:
-			return fmt.Errorf("mark %d is with the private system, and is offered again by itself when its lease ends", mark.ID)
+			return fmt.Errorf("mark %d is with the front desk, and is offered again by itself when its lease ends", mark.ID)
 		case mark.State != Failed:
 			return fmt.Errorf("mark %d is closed as %s; only a mark in Error can be retried", mark.ID, mark.State)
 		case header.ID == 0:
@@ -52,7 +52,7 @@ func Retry(ctx context.Context, db *database.DB, markID int) error {
 	})
 }
 
-// GiveUp discards a mark and cancels its booking, unless the private system masters that. It
+// GiveUp discards a mark and cancels its booking, unless the front desk masters that. It
 // returns the reservation as it then stands, with no id if it no longer exists.
 func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header, err error) {
 	err = operate(ctx, db, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
@@ -61,7 +61,7 @@ func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header
 		case mark.State == Discarded:
 			return nil
 		case !mark.Open() && mark.State != Failed:
-			return fmt.Errorf("mark %d is closed as %s: the private system has answered it, so change the booking there", mark.ID, mark.State)
+			return fmt.Errorf("mark %d is closed as %s: the front desk has answered it, so change the booking there", mark.ID, mark.State)
 		case header.Master == store.Portal && !store.Ended(header.State):
 			left.State = store.Cancelled
 		}

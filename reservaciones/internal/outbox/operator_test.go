@@ -40,7 +40,7 @@ func TestListShowsTheMarksThatAreOpenOrInError(t *testing.T) {
 	})
 }
 
-func TestRetryQueuesOnlyAMarkInError(t *testing.T) {
+func TestRetryQueuesAMarkInErrorUnlessItsBookingEnded(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Error", 2, first, second)
 		p.Set(second, "reservacionEstado = 'Cancelado'")
@@ -49,8 +49,13 @@ func TestRetryQueuesOnlyAMarkInError(t *testing.T) {
 		}
 		assert.Contains(t, p.Run(1, "outbox retry 102"), "discard mark 102 instead")
 		assert.Equal(t, []string{"101#3"}, offered(t, p.Get("pendientes")))
+	})
+}
 
-		assert.Contains(t, p.Run(1, "outbox retry 101"), "is with the private system")
+func TestRetryRefusesAMarkThatIsNotInError(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		p.Book("Procesando", 1, first)
+		assert.Contains(t, p.Run(1, "outbox retry 101"), "is with the front desk")
 		p.Expect("200", veredicto, first.Verdict("OK"))
 		assert.Contains(t, p.Run(1, "outbox retry 101"), "is closed as Replicado")
 		assert.Contains(t, p.Run(1, "outbox retry 7"), "there is no mark 7")
@@ -58,7 +63,7 @@ func TestRetryQueuesOnlyAMarkInError(t *testing.T) {
 	})
 }
 
-func TestDiscardCancelsTheBookingUnlessThePrivateSystemHasIt(t *testing.T) {
+func TestDiscardCancelsTheBookingUnlessTheFrontDeskHasIt(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Error", 1, first, second)
 		p.Book("Pendiente", 0, 3)

@@ -31,13 +31,13 @@ type Options struct {
 	Incidents incident.Reporter
 	// Lease is how long a mark that was handed out is kept from other polls.
 	Lease time.Duration
-	// Reverse tells whether the private system can send snapshots, and so be a reservation's master.
+	// Reverse tells whether the front desk can send snapshots, and so be a reservation's master.
 	Reverse bool
 	// Draining ends the waiting polls when it closes.
 	Draining <-chan struct{}
 }
 
-// Outbox serves the private system's polls and verdicts.
+// Outbox serves the front desk's polls and verdicts.
 type Outbox struct {
 	Options
 	// lookout holds one token, the time of the next look for marks. Of the waiting polls only its

@@ -34,15 +34,17 @@ type (
 // bare is an outbox on one connection, with no background work.
 type bare struct {
 	*portal
-	box  *outbox.Outbox
-	pool *database.DB
+	box      *outbox.Outbox
+	pool     *database.DB
+	draining chan struct{}
 }
 
 func startBare(t testing.TB, db *dbtest.Database) (b bare) {
 	t.Helper()
+	b.draining = make(chan struct{})
 	b.portal, b.pool = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
 		b.box = outbox.New(outbox.Options{
-			DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Lease: time.Hour, Reverse: true,
+			DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Lease: time.Hour, Reverse: true, Draining: b.draining,
 		})
 		b.box.Mount(parts.Routes)
 	})
@@ -217,21 +219,27 @@ func TestAPollPassesOverALockedMarkAndLocksNothingElse(t *testing.T) {
 	assert.Empty(t, offered(t, p.Get("pendientes")))
 }
 
-func TestWaitingPolls(t *testing.T) {
+// eachIdle runs test on each kind of database, with an outbox whose only mark, 101, is closed.
+func eachIdle(t *testing.T, test func(t *testing.T, b bare)) {
+	t.Helper()
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
 		b := startBare(t, replicatest.Seed(t, db))
 		b.Book("Replicado", 1, 1)
-		t.Log("a poll ends empty when its wait does")
-		assert.JSONEq(t, `{"items": []}`, string(b.Get("pendientes?wait=1").Data))
+		test(t, b)
+	})
+}
 
-		t.Log("twenty polls leave the pool's only connection free, and each gets a mark inserted by plain SQL")
-		var polls []<-chan replicatest.Reply
-		for range 20 {
-			polls = append(polls, b.waiting(t, t.Context()))
-		}
+func TestAPollEndsEmptyWhenItsWaitDoes(t *testing.T) {
+	eachIdle(t, func(t *testing.T, b bare) { assert.JSONEq(t, `{"items": []}`, string(b.Get("pendientes?wait=1").Data)) })
+}
+
+func TestWaitingPollsLeaveTheOnlyConnectionFreeAndEachGetsAMark(t *testing.T) {
+	eachIdle(t, func(t *testing.T, b bare) {
+		const polls = 20
 		replies := make(chan replicatest.Reply)
-		for _, poll := range polls {
+		for range polls {
+			poll := b.waiting(t, t.Context())
 			go func() { replies <- <-poll }()
 		}
 		for i := range polls {
@@ -239,26 +247,35 @@ func TestWaitingPolls(t *testing.T) {
 			b.box.Wake()
 			require.Equal(t, []string{fmt.Sprint(102+i, "#1")}, offered(t, <-replies))
 		}
+	})
+}
 
-		t.Log("with nobody to wake it, a poll sees a new mark, and a lease that ran out")
-		for _, change := range []string{"replicacionEstado = 'Pendiente'", "replicacionLeaseHasta = " + db.Now()} {
+func TestAPollThatNobodyWakesSeesANewMarkAndALeaseThatRanOut(t *testing.T) {
+	eachIdle(t, func(t *testing.T, b bare) {
+		for _, change := range []string{"replicacionEstado = 'Pendiente'", "replicacionLeaseHasta = " + b.DB.Now()} {
 			poll := b.waiting(t, t.Context())
-			db.Exec(t, "UPDATE rsv_replicacion SET "+change+" WHERE idReplicacion = 101")
+			b.DB.Exec(t, "UPDATE rsv_replicacion SET "+change+" WHERE idReplicacion = 101")
 			require.Len(t, offered(t, <-poll), 1)
 		}
+	})
+}
 
-		t.Log("a poller that hung up leases nothing")
+func TestAPollerThatHungUpLeasesNothing(t *testing.T) {
+	eachIdle(t, func(t *testing.T, b bare) {
 		ctx, hangUp := context.WithCancel(t.Context())
 		poll := b.waiting(t, ctx)
 		hangUp()
 		addMarks(t, b.portal, 1, 1)
 		<-poll
 		b.Call(ctx, "pendientes", nil)
-		assert.Equal(t, []string{"122#1"}, offered(t, b.Get("pendientes")))
+		assert.Equal(t, []string{"102#1"}, offered(t, b.Get("pendientes")))
+	})
+}
 
-		t.Log("stopping ends every poll with an empty list")
-		polls = append(polls[:0], b.waiting(t, t.Context()), b.waiting(t, t.Context()))
-		require.NoError(t, b.Stop())
+func TestDrainingEndsEveryPollWithAnEmptyList(t *testing.T) {
+	eachIdle(t, func(t *testing.T, b bare) {
+		polls := []<-chan replicatest.Reply{b.waiting(t, t.Context()), b.waiting(t, t.Context())}
+		close(b.draining)
 		for _, poll := range polls {
 			select {
 			case reply := <-poll:

@@ -89,7 +89,7 @@ var (
 	depthMetric    = prometheus.NewDesc("espejo_outbox_depth", "Marks that wait for a verdict.", nil, nil)
 	ageMetric      = prometheus.NewDesc("espejo_outbox_oldest_seconds", "Age of the oldest mark that waits for a verdict.", nil, nil)
 	failedMetric   = prometheus.NewDesc("espejo_outbox_failed", "Marks in Error, which wait for an operator.", nil, nil)
-	lastPollMetric = prometheus.NewDesc("espejo_outbox_last_poll_timestamp_seconds", "When the private system last polled; 0 is never.", nil, nil)
+	lastPollMetric = prometheus.NewDesc("espejo_outbox_last_poll_timestamp_seconds", "When the front desk last polled; 0 is never.", nil, nil)
 )
 
 // Describe implements prometheus.Collector.

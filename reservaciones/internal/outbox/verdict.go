@@ -204,7 +204,7 @@ func (s settlement) contradict(cause, format string, args ...any) outcome {
 	return outcome{refusal: refusal}
 }
 
-// quote is the private system's own explanation, to end a message with.
+// quote is the front desk's own explanation, to end a message with.
 func (s settlement) quote() string {
 	if s.message.String == "" {
 		return ""

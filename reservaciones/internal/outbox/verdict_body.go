@@ -9,7 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-// verdict is the private system's answer to a mark.
+// verdict is the front desk's answer to a mark.
 type verdict struct {
 	markID, reservationID int
 	word                  string // OK, SIN_CUPO or ERROR

@@ -103,7 +103,7 @@ func TestAVerdictKeepsItsDetailsOnTheMark(t *testing.T) {
 	})
 }
 
-func TestAfterOKThePrivateSystemEditsTheSameRows(t *testing.T) {
+func TestAfterOKTheFrontDeskEditsTheSameRows(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Procesando", 1, first)
 		p.Expect("200", veredicto, first.Verdict("OK"))
@@ -245,5 +245,16 @@ func FuzzVeredicto(f *testing.F) {
 				p.DB.Script(t, "UPDATE rsv_replicacion SET replicacionEstado = 'Procesando'; UPDATE rsv_reservacion SET reservacionMaestro = 'Portal'")
 			}
 		}
+	})
+}
+
+func TestAVerdictReadsColumnsThatThePortalSpellsInAnotherCase(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		p.Book("Procesando", 1, 1)
+		p.DB.Script(t, `ALTER TABLE rsv_reservacion RENAME COLUMN reservacionMaestro TO RESERVACIONMAESTRO;
+			ALTER TABLE rsv_replicacion RENAME COLUMN replicacionEstado TO REPLICACIONESTADO`)
+		p.Set(1, "reservacionMaestro = 'Privado'")
+		p.Expect("200", "veredicto", booking(1).Verdict("SIN_CUPO"))
+		assert.Equal(t, "SinCupo|Pendiente|Privado|NULL", p.Standing(1))
 	})
 }

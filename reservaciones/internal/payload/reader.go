@@ -1,4 +1,4 @@
-// Package payload reads the private system's JSON in one pass, with values as PHP's database
+// Package payload reads the front desk's JSON in one pass, with values as PHP's database
 // drivers give them, and names every field that the portal's columns could not hold.
 package payload
 

@@ -1,5 +1,5 @@
 // Package replicatest runs the service on a real database, for the tests of both directions of
-// replication. It stands in for the private system, the PHP portal and the operator.
+// replication. It stands in for the front desk, the PHP portal and the operator.
 package replicatest
 
 import (

@@ -33,7 +33,7 @@ const (
 // Ended tells whether a reservation in this state holds no rooms.
 func Ended(state string) bool { return state == Cancelled || state == Rejected }
 
-// Pointer is a row's id in the private system. Zero is none, and is stored as NULL.
+// Pointer is a row's id in the front desk. Zero is none, and is stored as NULL.
 type Pointer int
 
 // Value implements driver.Valuer.
