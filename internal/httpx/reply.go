@@ -34,23 +34,21 @@ func OK[Data any](motivo, message string, data Data) Reply[Data] {
 	return reply
 }
 
+// Rendered is the Data of an OK reply that would cost too much to marshal. It appends its own JSON.
+type Rendered func(body []byte) []byte
+
 // Write sends the reply.
 func (r Reply[Data]) Write(c *gin.Context) {
 	var motivo string
 	if r.Motivo != nil {
 		motivo = *r.Motivo
 	}
-	WriteJSON(c, r.Code, motivo, r)
-}
-
-// WriteRendered sends an OK reply whose data render appends as JSON, for data that would cost too much to marshal.
-func WriteRendered(c *gin.Context, message string, render func(body []byte) []byte) {
-	empty, err := json.Marshal(OK("", message, struct{}{}), encoding)
-	if err != nil {
-		Fail(c, err)
+	if render, ok := any(r.Data).(Rendered); ok {
+		empty, _ := json.Marshal(OK(motivo, r.Message, struct{}{}), encoding) // it holds only text, and ends with its data
+		WriteRaw(c, r.Code, motivo, append(render(bytes.TrimSuffix(empty, []byte("{}}"))), '}'))
 		return
 	}
-	WriteRaw(c, http.StatusOK, "", append(render(bytes.TrimSuffix(empty, []byte("{}}"))), '}')) // data is an OK reply's last member
+	WriteJSON(c, r.Code, motivo, r)
 }
 
 // Handle adapts a handler that returns its reply, a Refusal, or any other error, which is interno.

@@ -5,7 +5,6 @@ package portal
 import (
 	_ "embed"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -56,15 +55,4 @@ var baseline = sync.OnceValue(func() map[string][]baselineColumn {
 
 func (c baselineColumn) limits() Column {
 	return parseColumn(c.sqlType, !strings.Contains(c.options, "NOT NULL"))
-}
-
-// MustDeclare panics as Limits.Column would, for code that can name its columns when the program starts.
-func MustDeclare(table, name string) {
-	if !slices.ContainsFunc(baseline()[table], func(c baselineColumn) bool { return c.name == name }) {
-		panic(unknownColumn(table, name))
-	}
-}
-
-func unknownColumn(table, name string) string {
-	return "portal: no limits are known for the column " + table + "." + name
 }

@@ -31,7 +31,7 @@ type Limits struct{ tables map[string]map[string]Column }
 func (l Limits) Column(table, name string) Column {
 	column, known := l.tables[table][name]
 	if !known {
-		panic(unknownColumn(table, name))
+		panic("portal: no limits are known for the column " + table + "." + name)
 	}
 	return column
 }

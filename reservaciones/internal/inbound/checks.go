@@ -14,22 +14,13 @@ import (
 // lateRetry is the longest that a message is expected to trail a newer one.
 const lateRetry = 10 * time.Minute
 
-type (
-	memberContext struct {
-		Number string `json:"membresiaNo"`
-	}
-	storedContext struct {
-		ID int `json:"idReservacionPortal,omitzero"`
-	}
-	ownerContext struct {
-		Number string `json:"membresiaNo"`
-		ID     int    `json:"idReservacionPortal"`
-	}
-	versionContext struct {
-		Sent    int `json:"replicaVersion"`
-		Applied int `json:"reservacionVersionReplica"`
-	}
-)
+// refusalContext holds what a refusal names; each sets the fields that docs/reservations.md gives it.
+type refusalContext struct {
+	Member  string `json:"membresiaNo,omitzero"`
+	ID      int    `json:"idReservacionPortal,omitzero"`
+	Sent    int    `json:"replicaVersion,omitzero"`
+	Applied int    `json:"reservacionVersionReplica,omitzero"`
+}
 
 // checked is what the checks read of a stored reservation.
 var checked = database.ModelOf[store.Header]("ID", "MemberID", "Master", "Version", "Hash", "AppliedAt")
@@ -58,7 +49,7 @@ func find(q *database.Tx, sent *snapshot, now time.Time) (change, error) {
 		return c, fmt.Errorf("find the member and the reservation: %w", err)
 	}
 	if c.memberID == 0 {
-		return c, errUnknownMember.Sayf("La membresía %s no existe en el portal.", sent.MemberNumber).With(memberContext{sent.MemberNumber})
+		return c, errUnknownMember.Sayf("La membresía %s no existe en el portal.", sent.MemberNumber).With(refusalContext{Member: sent.MemberNumber})
 	}
 	return c, nil
 }
@@ -106,7 +97,7 @@ func (c change) deskIsMaster(q *database.Tx) error {
 		Where("NOT " + outbox.HasMark(outbox.Pending, outbox.Leased)).Count(&stranded).Error; err != nil {
 		return fmt.Errorf("look for an open mark: %w", err)
 	}
-	refusal := errPortalIsMaster.With(storedContext{c.stored.ID})
+	refusal := errPortalIsMaster.With(refusalContext{ID: c.stored.ID})
 	if stranded == 0 {
 		return refusal.Sayf("El portal aún es el maestro de esta reservación, que espera su veredicto.")
 	}
@@ -119,7 +110,7 @@ func (c change) versionIsNewer() error {
 	if sent.Version > stored.Version {
 		return nil
 	}
-	refusal := errObsolete.With(versionContext{sent.Version, stored.Version})
+	refusal := errObsolete.With(refusalContext{Sent: sent.Version, Applied: stored.Version})
 	if sent.Hash.String == stored.Hash.String || sent.Version < stored.Version && !c.appliedLongAgo() {
 		return refusal
 	}
@@ -136,7 +127,7 @@ func (c change) sameMember() error {
 	if c.stored.MemberID == c.memberID {
 		return nil
 	}
-	return errOtherMember.With(ownerContext{c.sent.MemberNumber, c.stored.ID}).
+	return errOtherMember.With(refusalContext{Member: c.sent.MemberNumber, ID: c.stored.ID}).
 		Sayf("Llegó con la membresía %s, pero ese id es de la reservación %d del portal, que pertenece a otra.", c.sent.MemberNumber, c.stored.ID)
 }
 

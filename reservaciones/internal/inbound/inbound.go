@@ -43,5 +43,7 @@ func (ch *Channel) Mount(routes gin.IRouter) {
 	wire.Entrante.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[applied], error) {
 		return ch.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
 	}))
-	wire.Estado.Mount(routes, ch.serveStates)
+	wire.Estado.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[httpx.Rendered], error) {
+		return ch.tellStates(c.Request.Context(), peer.From(c.Request.Context()).Query)
+	}))
 }

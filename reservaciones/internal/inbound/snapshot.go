@@ -25,43 +25,37 @@ var snapshotShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: 
 	{Name: "idReservacionPrivado", Read: func(r *reader, s *snapshot) { s.Pointer = store.Pointer(r.ID()) }},
 	{Name: "replicaVersion", Column: "reservacionVersionReplica", Read: func(r *reader, s *snapshot) { s.Version = r.ID() }},
 	{Name: "reservacionHashReplica", Read: func(r *reader, s *snapshot) { s.Hash = r.Hash() }},
-	{Name: "reservacion", Members: headerShape.Describe(), Read: func(r *reader, s *snapshot) {
-		payload.Object(r, &headerShape, s)
-		r.Ordered(s.Arrival, s.Departure, "reservacionFechaSalida")
-	}},
+	{Name: "reservacion", Members: headerShape.Describe(), Read: func(r *reader, s *snapshot) { payload.Object(r, &headerShape, s) }},
 	{Name: "habitaciones", List: true, Members: roomShape.Describe(), Read: func(r *reader, s *snapshot) {
-		s.Rooms = payload.List(r, maxRooms, readRoom)
-		refuseRepeats(r, s.Rooms, roomPointer, "idReservacionHabitacionPrivado")
+		s.Rooms = readRows(r, maxRooms, &roomShape, roomPointer)
 	}},
 }}
 
 var headerShape = shapeOf([]string{"reservacionRecibo", "reservacionEstadoTransferencia", "idBeneficiario"}, []payload.Field[snapshot]{
 	{Name: "membresiaNo", Table: portal.Members, Read: func(r *reader, s *snapshot) { s.MemberNumber = r.Key() }},
 	{Name: "reservacionNo", Optional: true, Column: "reservacionNoPrivado", Read: func(r *reader, s *snapshot) { s.Number = r.OptionalInteger(0) }},
-})
+}, func(r *reader, s *snapshot) { r.Ordered(s.Arrival, s.Departure, "reservacionFechaSalida") })
 
 var roomShape = shapeOf([]string{"idPaquete", "idBeneficiario"}, []payload.Field[store.Room]{
 	{Name: "idReservacionHabitacionPrivado", Read: func(r *reader, h *store.Room) { h.Pointer = store.Pointer(r.ID()) }},
 	{Name: "paquetes", Optional: true, List: true, Members: packageShape.Describe(), Read: func(r *reader, h *store.Room) {
-		h.Packages = payload.List(r, math.MaxInt, readPackage)
-		refuseRepeats(r, h.Packages, packagePointer, "idReservacionHabitacionPaquetePrivado")
+		h.Packages = readRows(r, math.MaxInt, &packageShape, packagePointer)
 	}},
 	{Name: "extras", Optional: true, List: true, Members: extraShape.Describe(), Read: func(r *reader, h *store.Room) {
-		h.Extras = payload.List(r, math.MaxInt, readExtra)
-		refuseRepeats(r, h.Extras, extraPointer, "idReservacionHabitacionExtraPrivado")
+		h.Extras = readRows(r, math.MaxInt, &extraShape, extraPointer)
 	}},
-})
+}, func(r *reader, h *store.Room) { r.Ordered(h.Arrival, h.Departure, "reservacionHabitacionFechaSalida") })
 
 var packageShape = shapeOf(nil, []payload.Field[store.Package]{
 	{Name: "idReservacionHabitacionPaquetePrivado", Read: func(r *reader, p *store.Package) { p.Pointer = store.Pointer(r.ID()) }},
-})
+}, func(r *reader, p *store.Package) { r.Ordered(p.Arrival, p.Departure, "fechaSalida") })
 
 var extraShape = shapeOf(nil, []payload.Field[store.Extra]{
 	{Name: "idReservacionHabitacionExtraPrivado", Read: func(r *reader, e *store.Extra) { e.Pointer = store.Pointer(r.ID()) }},
-})
+}, func(r *reader, e *store.Extra) { r.Ordered(e.Start, e.End, "reservacionHabitacionExtraFechaFin") })
 
 // shapeOf is some fields of entrante's own, and then those of Row that have a wire tag.
-func shapeOf[Row schema.Tabler](ignored []string, fields []payload.Field[Row]) payload.Shape[Row] {
+func shapeOf[Row schema.Tabler](ignored []string, fields []payload.Field[Row], check func(*reader, *Row)) payload.Shape[Row] {
 	for _, column := range store.WireColumns[Row]() {
 		kind := column.Tag.Get("wire")
 		read := map[string]func(*reader, *Row){
@@ -74,7 +68,7 @@ func shapeOf[Row schema.Tabler](ignored []string, fields []payload.Field[Row]) p
 		}
 		fields = append(fields, payload.Field[Row]{Name: column.DBName, Optional: kind == "text", Read: read})
 	}
-	return payload.Shape[Row]{Table: (*new(Row)).TableName(), Fields: fields, Ignored: ignored}
+	return payload.Shape[Row]{Table: (*new(Row)).TableName(), Fields: fields, Ignored: ignored, Check: check}
 }
 
 // into stores what read gives in a column's field. It is nil if that field is of another type.
@@ -85,32 +79,19 @@ func into[Row, Value any](column database.Column[Row], read func(*reader) Value)
 	return func(r *reader, row *Row) { *column.Of(row).Addr().Interface().(*Value) = read(r) }
 }
 
-func readRoom(r *reader, room *store.Room) {
-	payload.Object(r, &roomShape, room)
-	r.Ordered(room.Arrival, room.Departure, "reservacionHabitacionFechaSalida")
-}
-
-func readPackage(r *reader, p *store.Package) {
-	payload.Object(r, &packageShape, p)
-	r.Ordered(p.Arrival, p.Departure, "fechaSalida")
-}
-
-func readExtra(r *reader, e *store.Extra) {
-	payload.Object(r, &extraShape, e)
-	r.Ordered(e.Start, e.End, "reservacionHabitacionExtraFechaFin")
-}
-
 func roomPointer(room *store.Room) store.Pointer    { return room.Pointer }
 func packagePointer(p *store.Package) store.Pointer { return p.Pointer }
 func extraPointer(e *store.Extra) store.Pointer     { return e.Pointer }
 
-func refuseRepeats[Row any](r *reader, rows []Row, pointerOf func(*Row) store.Pointer, field string) {
-	seen := map[store.Pointer]bool{}
+// readRows reads a list of detail, whose shape has the pointer first.
+func readRows[Row any](r *reader, most int, shape *payload.Shape[Row], pointerOf func(*Row) store.Pointer) []Row {
+	rows, seen := payload.List(r, most, func(r *reader, row *Row) { payload.Object(r, shape, row) }), map[store.Pointer]bool{}
 	for i := range rows {
 		pointer := pointerOf(&rows[i])
 		if seen[pointer] {
-			r.FailAt(strconv.Itoa(i)+"."+field, "Se repite en su lista.")
+			r.FailAt(strconv.Itoa(i)+"."+shape.Fields[0].Name, "Se repite en su lista.")
 		}
 		seen[pointer] = pointer != 0 // a bad pointer is already a fault
 	}
+	return rows
 }

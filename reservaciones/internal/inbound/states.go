@@ -8,12 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
-	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 )
@@ -35,28 +33,17 @@ func (state) TableName() string { return portal.Reservations }
 
 var stateModel = database.ModelOf[state]()
 
-func (ch *Channel) serveStates(c *gin.Context) {
-	ids, err := parseIDs(peer.From(c.Request.Context()).Query)
+// tellStates answers estado. Its SQL is hand-written, because BenchmarkChannel shows that it pays.
+func (ch *Channel) tellStates(ctx context.Context, query string) (httpx.Reply[httpx.Rendered], error) {
+	pointers, err := parseIDs(query)
 	if err != nil {
-		httpx.Fail(c, err)
-		return
+		return httpx.Reply[httpx.Rendered]{}, err
 	}
-	states, err := ch.readStates(c.Request.Context(), ids)
-	if err != nil {
-		httpx.Fail(c, err)
-		return
-	}
-	httpx.WriteRendered(c, fmt.Sprintf("Reservaciones encontradas: %d de %d.", len(states), len(ids)), func(body []byte) []byte {
-		return appendStates(body, states)
-	})
-}
-
-// readStates is hand-written SQL, because BenchmarkChannel shows that it pays.
-func (ch *Channel) readStates(ctx context.Context, pointers []int) ([]state, error) {
 	params, args := database.Params(pointers)
 	states, err := stateModel.AppendRows(make([]state, 0, len(pointers)), ch.DB.Read(ctx), "WHERE idReservacionPrivado IN "+params, args...)
 	slices.SortFunc(states, func(a, b state) int { return a.Pointer - b.Pointer }) // cheaper than the server's filesort
-	return states, err
+	message := fmt.Sprintf("Reservaciones encontradas: %d de %d.", len(states), len(pointers))
+	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte { return appendStates(body, states) }), err
 }
 
 // appendStates spells the data out: marshalling 200 items by reflection is a third of the request's work.

@@ -29,15 +29,15 @@ type item struct {
 
 // render returns a mark's item, or what keeps it from being sent, in Spanish. A server with an
 // empty sql_mode lets the PHP portal store zero dates and empty ENUMs.
-func render(mark Mark, r store.Reservation) (rendered jsontext.Value, fault string) {
+func render(mark Mark, r store.Reservation) (rendered []byte, fault string) {
 	switch {
 	case r.ID == 0:
 		return nil, "La reservación ya no existe."
 	case r.MemberNumber == "":
 		return nil, fmt.Sprintf("Su membresía (idMembresia %d) no existe o no tiene número.", r.MemberID)
 	}
-	const roomBytes = 1280
-	it := &item{json: make([]byte, 0, roomBytes*len(r.Rooms))}
+	const headerBytes, roomBytes = 512, 1024
+	it := &item{json: make([]byte, 0, headerBytes+roomBytes*len(r.Rooms))}
 	it.json = fmt.Appendf(it.json, `{"idReplicacion":%d,"idReservacion":%d,"intento":%d,"reservacion":{"membresiaNo":`, mark.ID, r.ID, mark.Attempts)
 	it.quote(r.MemberNumber)
 	writeColumns(it, headerColumns, &r.Header)

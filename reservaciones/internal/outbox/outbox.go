@@ -58,7 +58,7 @@ func New(options Options) *Outbox {
 
 // Mount adds the outbox's routes.
 func (o *Outbox) Mount(routes gin.IRouter) {
-	wire.Pendientes.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[delivery], error) {
+	wire.Pendientes.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[httpx.Rendered], error) {
 		return o.poll(c.Request.Context(), peer.From(c.Request.Context()).Query)
 	}))
 	wire.Veredicto.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[settled], error) {

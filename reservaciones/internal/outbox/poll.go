@@ -1,13 +1,13 @@
 package outbox
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
@@ -26,18 +26,14 @@ const (
 	lookInterval = 200 * time.Millisecond
 )
 
-type delivery struct {
-	Items []jsontext.Value `json:"items"`
-}
-
 // poll answers pendientes.
-func (o *Outbox) poll(ctx context.Context, query string) (httpx.Reply[delivery], error) {
+func (o *Outbox) poll(ctx context.Context, query string) (httpx.Reply[httpx.Rendered], error) {
 	wait, limit, err := parsePoll(query)
 	if err != nil {
-		return httpx.Reply[delivery]{}, err
+		return httpx.Reply[httpx.Rendered]{}, err
 	}
 	o.notePoll()
-	var items []jsontext.Value
+	var items [][]byte
 	if wait == 0 {
 		items, err = o.take(ctx, limit)
 	} else {
@@ -47,7 +43,9 @@ func (o *Outbox) poll(ctx context.Context, query string) (httpx.Reply[delivery],
 	if len(items) == 1 {
 		message = "1 reservación pendiente."
 	}
-	return httpx.OK("", message, delivery{items}), err
+	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte {
+		return slices.Concat(body, []byte(`{"items":[`), bytes.Join(items, []byte(",")), []byte("]}"))
+	}), err
 }
 
 func parsePoll(query string) (wait time.Duration, limit int, err error) {
@@ -71,7 +69,7 @@ func parsePoll(query string) (wait time.Duration, limit int, err error) {
 }
 
 // await is take for a poll that waits, with no database connection, until there is something.
-func (o *Outbox) await(ctx context.Context, wait time.Duration, limit int) ([]jsontext.Value, error) {
+func (o *Outbox) await(ctx context.Context, wait time.Duration, limit int) ([][]byte, error) {
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
 	var nextLook time.Time
@@ -102,14 +100,14 @@ func (o *Outbox) await(ctx context.Context, wait time.Duration, limit int) ([]js
 
 // take leases the oldest marks. When there are none it costs one read and no transaction.
 // The poll reads through hand-written SQL, because BenchmarkChannel in package inbound shows that it pays.
-func (o *Outbox) take(ctx context.Context, limit int) ([]jsontext.Value, error) {
+func (o *Outbox) take(ctx context.Context, limit int) ([][]byte, error) {
 	due := o.dueConditions()
 	found, err := database.Ints(o.DB.Read(ctx), "SELECT EXISTS (SELECT 1 FROM rsv_replicacion WHERE "+due[0]+
 		") OR EXISTS (SELECT 1 FROM rsv_replicacion WHERE "+due[1]+") due")
 	if err != nil {
 		return nil, fmt.Errorf("look for marks: %w", err)
 	}
-	var items []jsontext.Value
+	var items [][]byte
 	for again := found[0] != 0; again; {
 		var locked int
 		// The transaction ends with ctx, so a poller that hung up leases nothing.
@@ -136,10 +134,18 @@ func (o *Outbox) dueConditions() [2]string {
 }
 
 // lease hands out locked marks, and closes those whose bookings cannot be sent.
-func (o *Outbox) lease(tx *database.Tx, marks []Mark) (items []jsontext.Value, err error) {
-	reservations, err := reservationsOf(tx, marks)
+func (o *Outbox) lease(tx *database.Tx, marks []Mark) (items [][]byte, err error) {
+	ids := make([]int, len(marks))
+	for i, mark := range marks {
+		ids[i] = mark.ReservationID
+	}
+	found, err := store.Load(tx, ids...)
 	if err != nil {
 		return nil, err
+	}
+	reservations := make(map[int]store.Reservation, len(found))
+	for _, reservation := range found {
+		reservations[reservation.ID] = reservation
 	}
 	var leased []int
 	for _, mark := range marks {
@@ -174,19 +180,6 @@ func (o *Outbox) lockDue(tx *database.Tx, limit int) (marks []Mark, err error) {
 	}
 	slices.SortFunc(marks, byID)
 	return marks[:min(len(marks), limit)], nil
-}
-
-func reservationsOf(tx *database.Tx, marks []Mark) (map[int]store.Reservation, error) {
-	ids := make([]int, len(marks))
-	for i, mark := range marks {
-		ids[i] = mark.ReservationID
-	}
-	found, err := store.Load(tx, ids...)
-	byID := make(map[int]store.Reservation, len(found))
-	for _, reservation := range found {
-		byID[reservation.ID] = reservation
-	}
-	return byID, err
 }
 
 // fitted makes a mark's message of Espejo's own words.

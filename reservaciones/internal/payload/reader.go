@@ -80,6 +80,9 @@ func Object[T any](r *Reader, shape *Shape[T], into *T) {
 			r.FailAt(field.Name, "Es obligatorio.")
 		}
 	}
+	if shape.Check != nil {
+		shape.Check(r, into)
+	}
 }
 
 // members reads an object's keys, and returns a bit for each field that it found.

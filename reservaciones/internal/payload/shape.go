@@ -14,6 +14,8 @@ type Shape[T any] struct {
 	Fields []Field[T]
 	// Ignored are keys that the front desk is known to send, so that doctor does not warn of them.
 	Ignored []string
+	// Check judges the fields together, once they are read; it may be nil.
+	Check func(*Reader, *T)
 }
 
 // Field is one key of an object.
@@ -39,7 +41,7 @@ func (s *Shape[T]) columnOf(field *Field[T]) (table, column string) {
 func (s *Shape[T]) Describe() (described []wire.Field) {
 	for _, field := range s.Fields {
 		if table, column := s.columnOf(&field); field.Members == nil {
-			portal.MustDeclare(table, column)
+			portal.Baseline(table).Column(table, column)
 		}
 		described = append(described, wire.Field{Name: field.Name, Required: !field.Optional, List: field.List, Members: field.Members})
 	}
