@@ -28,6 +28,7 @@ func pay(t *testing.T, d *rig.Deployment, key rig.Key) rig.Reply {
 
 // TestTheSampleFillsEveryTable makes the sample of today's format, and with -store saves it.
 func TestTheSampleFillsEveryTable(t *testing.T) {
+	dbtest.Slow(t)
 	folder := filepath.Join("testdata", *store)
 	if *store != "" {
 		require.NoError(t, os.Mkdir(folder, 0o750), "a stored format is never written again")

@@ -93,7 +93,7 @@ func deskRates() string {
 		INSERT INTO rsv_extraprecio VALUES (1, 1, 'Socio', %[1]d, 290)`, rig.Year)
 }
 
-// exerciseEveryRoute takes a booking from sale to the desk's change of it, under that private id.
+// exerciseEveryRoute takes a booking from sale to the desk's change of it, under that front desk id.
 func exerciseEveryRoute(t *testing.T, d *rig.Deployment, key rig.Key, book deskBook, id int) {
 	t.Helper()
 	catalogue := rig.Catalogue(t)

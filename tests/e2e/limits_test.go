@@ -138,6 +138,7 @@ func largestCatalogue(t *testing.T) (body []byte, rows int) {
 }
 
 func TestLimitTheLargestCatalogue(t *testing.T) {
+	dbtest.Slow(t)
 	body, rows := largestCatalogue(t)
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		applied := rig.Send(t, resent(d.Signed(t, http.MethodPost, rig.Aplicar, body))).Require(t, 200)
@@ -152,6 +153,7 @@ func TestLimitTheLargestCatalogue(t *testing.T) {
 }
 
 func TestLimitTheLargestReservationsAndBookings(t *testing.T) {
+	dbtest.Slow(t)
 	reservation := rig.Reservation(t)
 	var rooms []any
 	for i := range 500 {
@@ -173,6 +175,7 @@ func TestLimitTheLargestReservationsAndBookings(t *testing.T) {
 }
 
 func TestLimitOneByteMoreIsRefusedBeforeItIsSent(t *testing.T) {
+	dbtest.Slow(t)
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		booking := d.Request(t, http.MethodPost, "/api/v1/cotizaciones", paddedTo(t, apiLimit+1, rig.Booking(t)))
 		booking.Header.Set("Authorization", "Bearer "+d.Key(t, "web").Key)
@@ -190,6 +193,7 @@ func TestLimitOneByteMoreIsRefusedBeforeItIsSent(t *testing.T) {
 }
 
 func TestLimitDeepNestingAndEndlessLists(t *testing.T) {
+	dbtest.Slow(t)
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		key := d.Key(t, "web")
 		for _, shape := range [][3]string{
@@ -207,6 +211,7 @@ func TestLimitDeepNestingAndEndlessLists(t *testing.T) {
 }
 
 func TestLimitAThousandIdlePolls(t *testing.T) {
+	dbtest.Slow(t)
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		key, poll := d.Key(t, "web"), d.Signed(t, http.MethodGet, rig.Pendientes+"?wait=3", nil)
 		polls := make([]net.Conn, 1000)
@@ -226,6 +231,7 @@ func TestLimitAThousandIdlePolls(t *testing.T) {
 }
 
 func TestLimitSlowClients(t *testing.T) {
+	dbtest.Slow(t)
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		upload := d.Signed(t, http.MethodPost, rig.Aplicar, paddedTo(t, catalogueLimit, rig.Catalogue(t)))
 		for range 500 {
@@ -242,6 +248,7 @@ func TestLimitSlowClients(t *testing.T) {
 }
 
 func TestLimitManyLargeBodiesWithBadSignatures(t *testing.T) {
+	dbtest.Slow(t)
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		stranger := rig.Client{URL: d.URL, Secret: "not-the-secret"}
 		replies := sendAtOnce(slices.Concat(

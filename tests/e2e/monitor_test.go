@@ -58,7 +58,8 @@ func keepEditing(t *testing.T, d *rig.Deployment) (stop func()) {
 	}
 }
 
-func TestReservationsOutliveCatalogosAndTheMonitor(t *testing.T) {
+func TestReservationsOutliveCatalogos(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	d, mailbox := startMailing(t, rig.Apart, dbtest.MySQL(t))
 	stop := keepEditing(t, d)
@@ -67,6 +68,15 @@ func TestReservationsOutliveCatalogosAndTheMonitor(t *testing.T) {
 	mailbox.Await(t, `\] E10 .*\(catalogos\)`)
 	d.Process(rig.Catalogos).Start(t)
 	mailbox.Await(t, `Resuelto: E10 `, "catalogos")
+	stop()
+
+	require.Equal(t, "resuelta", d.AwaitIncident(t, "E10", "catalogos").State)
+}
+
+func TestReservationsAndTheirIncidentsOutliveTheMonitor(t *testing.T) {
+	t.Parallel()
+	d, mailbox := startMailing(t, rig.Apart, dbtest.MySQL(t))
+	stop := keepEditing(t, d)
 
 	d.Process(rig.Monitor).Kill()
 	for _, id := range []int{600001, 600002, 600001} {
@@ -78,10 +88,10 @@ func TestReservationsOutliveCatalogosAndTheMonitor(t *testing.T) {
 	stop()
 
 	rig.Await(t, "the repeat to be counted", func() bool { return d.AwaitIncident(t, "R4", "600001").Times == 2 })
-	require.Equal(t, "resuelta", d.AwaitIncident(t, "E10", "catalogos").State)
 }
 
 func TestUnsentMailOutlivesItsServerAndTheMonitor(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	rig.Each(t, func(t *testing.T, layout rig.Layout) {
 		d, mailbox := startMailing(t, layout, dbtest.SQLite(t))
@@ -105,6 +115,7 @@ func TestUnsentMailOutlivesItsServerAndTheMonitor(t *testing.T) {
 }
 
 func TestTheWatchdogsAreMailedAndResolved(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	rig.Each(t, func(t *testing.T, layout rig.Layout) {
 		d, mailbox := startMailing(t, layout, dbtest.MySQL(t))
@@ -127,6 +138,7 @@ func TestTheWatchdogsAreMailedAndResolved(t *testing.T) {
 }
 
 func TestTheMonitorMailsThatItsDatabaseIsDown(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	server := dbtest.OwnServer(t)
 	d, mailbox := startMailing(t, rig.Together, server.Database(t))
@@ -138,6 +150,7 @@ func TestTheMonitorMailsThatItsDatabaseIsDown(t *testing.T) {
 }
 
 func TestAFloodOfBadRequestsGivesAFewMails(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	const flood, callers, firstID, gather = 10_000, 4, 1_000_000, 10 * time.Second
 	d, mailbox := startMailing(t, rig.Apart, dbtest.MySQL(t), rig.Settings{"REPLICACION_MONITOREO_ESPERA": "10"})

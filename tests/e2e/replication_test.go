@@ -16,38 +16,55 @@ import (
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
-// On SQLite only the file's lock stands between two processes.
-func TestTwoProcessesMakeNoTwinAndShareNoMark(t *testing.T) {
+// twoCopies share a database. On SQLite only the file's lock stands between them.
+type twoCopies [2]*rig.Deployment
+
+func startTwoCopies(t *testing.T, db *dbtest.Database) twoCopies {
+	t.Helper()
+	copies := twoCopies{rig.Start(t, rig.Together, db.WithPortal(t)), rig.Start(t, rig.Together, db)}
+	copies[0].Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, http.StatusOK)
+	return copies
+}
+
+// atOnce sends one request sixteen times, half to each copy.
+func (c twoCopies) atOnce(t *testing.T, method, target string, body any) []rig.Reply {
+	t.Helper()
+	replies := make([]rig.Reply, 16)
+	var callers sync.WaitGroup
+	for i := range replies {
+		request := c[i%2].Signed(t, method, target, body)
+		callers.Go(func() {
+			var err error
+			replies[i], err = rig.Try(request)
+			assert.NoError(t, err)
+		})
+	}
+	callers.Wait()
+	return replies
+}
+
+func TestTwoProcessesMakeNoTwin(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
-		copies := []*rig.Deployment{rig.Start(t, rig.Together, db.WithPortal(t)), rig.Start(t, rig.Together, db)}
-		copies[0].Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, http.StatusOK)
-		atOnce := func(method, target string, body any) []rig.Reply {
-			replies := make([]rig.Reply, 16)
-			var callers sync.WaitGroup
-			for i := range replies {
-				request := copies[i%2].Signed(t, method, target, body)
-				callers.Go(func() {
-					var err error
-					replies[i], err = rig.Try(request)
-					assert.NoError(t, err)
-				})
-			}
-			callers.Wait()
-			return replies
-		}
-
 		statuses := map[int]int{}
-		for _, reply := range atOnce(http.MethodPost, rig.Entrante, rig.Reservation(t)) {
+		for _, reply := range startTwoCopies(t, db).atOnce(t, http.MethodPost, rig.Entrante, rig.Reservation(t)) {
 			statuses[reply.Status]++
 		}
 		assert.Equal(t, map[int]int{http.StatusOK: 1, http.StatusConflict: 15}, statuses)
+		assert.Equal(t, "1", db.Row(t, "SELECT COUNT(*) FROM rsv_reservacion"))
+	})
+}
 
+func TestTwoProcessesShareNoMark(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		copies := startTwoCopies(t, db)
+		copies[0].Post(t, rig.Entrante, rig.Reservation(t)).Require(t, http.StatusOK)
 		const marks = 160
 		id := db.Row(t, "SELECT idReservacion FROM rsv_reservacion")
 		db.Exec(t, "INSERT INTO rsv_replicacion (idReservacion) VALUES "+strings.Repeat(",("+id+")", marks)[1:])
 		var taken, want []string
-		for _, reply := range atOnce(http.MethodGet, rig.Pendientes+"?wait=30&limit=10", nil) {
+		for _, reply := range copies.atOnce(t, http.MethodGet, rig.Pendientes+"?wait=30&limit=10", nil) {
 			for i := range reply.Require(t, http.StatusOK).Len("data.items") {
 				taken = append(taken, reply.Text(fmt.Sprint("data.items.", i, ".idReplicacion")))
 			}

@@ -71,30 +71,41 @@ func tallyAtOnce(n int, call func(i int) string) map[string]int {
 	return tally
 }
 
-func TestFiftyAtOnceOverTwoProcesses(t *testing.T) {
+const bookingsAndMarks = "SELECT (SELECT COUNT(*) FROM rsv_reservacion), (SELECT COUNT(*) FROM rsv_replicacion)"
+
+func TestFiftyRacersOverTwoProcessesGetThreeRooms(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
 		p := startSalesPair(t, db, rig.Catalogue(t).Set("catalogos.tipoHabitacion.0.tipoHabitacionCantidad", 3).Rehash(t))
-		const bookingsAndMarks = "SELECT (SELECT COUNT(*) FROM rsv_reservacion), (SELECT COUNT(*) FROM rsv_replicacion)"
 		booking := rig.Booking(t)
-
 		assert.Equal(t, map[string]int{"Pendiente": 3, "HORARIO_NO_DISPONIBLE": 47}, tallyAtOnce(50, func(i int) string {
 			reply := p.insist(t, i, "reservaciones", fmt.Sprint("corredor-", i), booking)
 			return reply.Text("datos.estado") + reply.Text("error.codigo")
-		}), "racers for three rooms")
+		}))
 		assert.Equal(t, "3|3", db.Row(t, bookingsAndMarks))
+	})
+}
 
-		booking.Set("llegada", rig.Day("04-12")).Set("salida", rig.Day("04-15"))
-		assert.Equal(t, map[string]int{"4 false": 1, "4 true": 49}, tallyAtOnce(50, func(i int) string {
+func TestFiftyCopiesOfABookingOverTwoProcessesBookOnce(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		p, booking := startSalesPair(t, db, rig.Catalogue(t)), rig.Booking(t)
+		assert.Equal(t, map[string]int{"1 false": 1, "1 true": 49}, tallyAtOnce(50, func(i int) string {
 			reply := p.insist(t, i, "reservaciones", "una-sola-llave", booking)
 			return reply.Text("datos.idReservacion") + " " + reply.Text("datos.duplicado") + reply.Text("error.codigo")
-		}), "copies of one booking")
-		assert.Equal(t, "4|4", db.Row(t, bookingsAndMarks))
+		}))
+		assert.Equal(t, "1|1", db.Row(t, bookingsAndMarks))
+	})
+}
 
+func TestFiftyCopiesOfATillSaleOverTwoProcessesCountOnce(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		p := startSalesPair(t, db, rig.Catalogue(t))
 		assert.Equal(t, map[string]int{"1500 of 1500": 1, "0 of 1500": 49}, tallyAtOnce(50, func(i int) string {
 			reply := p.insist(t, i, "tx", "", rig.Doc{"id_externo": "T-9001", "fan": "1001", "importe": "1,500.50"})
 			return reply.Text("data.puntos_otorgados") + " of " + reply.Text("data.saldo") + reply.Text("error.codigo")
-		}), "copies of one till sale")
+		}))
 		assert.Equal(t, "1|1500", db.Row(t, "SELECT COUNT(*), SUM(puntos) FROM espejo_puntos"))
 	})
 }

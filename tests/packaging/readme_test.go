@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
@@ -25,6 +26,7 @@ func readmeBlocks(t *testing.T) (blocks [][]string) {
 }
 
 func TestTheReadmesTwoCommands(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	commands, checkout := readmeBlocks(t)[0], shell{dir: rig.Root(t)}
 	require.Len(t, commands, 2)
@@ -35,6 +37,7 @@ func TestTheReadmesTwoCommands(t *testing.T) {
 }
 
 func TestTheReadmesTrial(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	blocks, installed := readmeBlocks(t), t.TempDir()
 	shell{dir: rig.Root(t), env: []string{"GOBIN=" + installed}}.run(t, "sh", "-c", blocks[1][0])

@@ -44,24 +44,33 @@ func newRepository(t *testing.T) shell {
 	return repository
 }
 
+func assertReleaseRefuses(t *testing.T, repository shell, cause string, args ...string) {
+	t.Helper()
+	_, complaint, err := repository.try(t, "scripts/release", args...)
+	assert.Error(t, err)
+	assert.Contains(t, complaint, cause)
+}
+
+func TestReleaseRefusesABadVersionOrUncommittedWork(t *testing.T) {
+	t.Parallel()
+	repository := newRepository(t)
+	assertReleaseRefuses(t, repository, "like v0.2.0", "0.2")
+	assertReleaseRefuses(t, repository, "new module paths", "v2.0.0")
+	write(t, repository.dir, "notes", "")
+	assertReleaseRefuses(t, repository, "uncommitted", version)
+	assert.Empty(t, repository.run(t, "git", "tag"))
+}
+
+func TestADryRunOfReleaseTagsNothing(t *testing.T) {
+	t.Parallel()
+	repository := newRepository(t)
+	assert.Regexp(t, "^would tag canonicalizer/", repository.run(t, "scripts/release", "--dry-run", version))
+	assert.Empty(t, repository.run(t, "git", "tag"))
+}
+
 func TestReleaseTagsEveryModuleOnce(t *testing.T) {
 	t.Parallel()
 	repository := newRepository(t)
-	refuses := func(cause string, args ...string) {
-		t.Helper()
-		_, complaint, err := repository.try(t, "scripts/release", args...)
-		assert.Error(t, err)
-		assert.Contains(t, complaint, cause)
-	}
-
-	refuses("like v0.2.0", "0.2")
-	refuses("new module paths", "v2.0.0")
-	stray := write(t, repository.dir, "notes", "")
-	refuses("uncommitted", version)
-	require.NoError(t, os.Remove(stray))
-	assert.Regexp(t, "^would tag canonicalizer/", repository.run(t, "scripts/release", "--dry-run", version))
-	assert.Empty(t, repository.run(t, "git", "tag"))
-
 	repository.run(t, "scripts/release", version)
 
 	var want []string
@@ -69,10 +78,11 @@ func TestReleaseTagsEveryModuleOnce(t *testing.T) {
 		want = append(want, strings.TrimPrefix(module, project+"/")+"/"+version)
 	}
 	assert.ElementsMatch(t, want, strings.Fields(repository.run(t, "git", "tag", "--points-at", "HEAD")))
-	refuses("exists", version)
+	assertReleaseRefuses(t, repository, "exists", version)
 }
 
 func TestAnotherModuleImportsTheReleasedLibraries(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	repository := newRepository(t)
 	repository.run(t, "scripts/release", version)

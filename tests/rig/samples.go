@@ -47,7 +47,7 @@ func (d Doc) Rehash(t testing.TB) Doc {
 	return d.Set("hash", snapshot.Hash())
 }
 
-// Reservation is a body for Entrante that fits Catalogue: private id 500123, version 3, member 1001.
+// Reservation is a body for Entrante that fits Catalogue: front desk id 500123, version 3, member 1001.
 func Reservation(t testing.TB) Doc {
 	t.Helper()
 	return example(t, "entrante")

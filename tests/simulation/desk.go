@@ -32,7 +32,7 @@ type folio struct {
 	silentUntil int
 }
 
-// desk is a model of the private system. Its database is memory, and its link is the real client.
+// desk is a model of the front desk. Its database is memory, and its link is the real client.
 type desk struct {
 	seed     uint64
 	link     *client.Client

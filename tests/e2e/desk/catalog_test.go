@@ -110,6 +110,12 @@ func TestATruncatedSourceRetiresNothing(t *testing.T) {
 	}
 	requireFault(t, send(t, d, extras(t, 1, 4, 4), "--dry-run"), 1, "--allow-retire")
 	assert.Equal(t, before, d.DB.Dump(t, catalogueTables...))
+}
+
+func TestRetiringMoreThanHalfNeedsAFlag(t *testing.T) {
+	t.Parallel()
+	d := start(t, dbtest.SQLite(t))
+	send(t, d, extras(t, 1, 10, 10)).OK(t)
 
 	assert.Contains(t, send(t, d, extras(t, 1, 5, 5)).OK(t), "5 switched off")
 	// Those already off are no longer part of the list.
@@ -135,7 +141,11 @@ func TestABadSourceIsNamed(t *testing.T) {
 	requireFault(t, send(t, d, source(t).Set(extraPrice, "1,290.00").Set("catalogos.paquete.0.idPaquete", "x")), 1, extraPrice, "paquete.0.idPaquete")
 	requireFault(t, send(t, d, source(t).Set("catalogos.extra.0.extraEstado", "activo")), 1, "enum_desconocido", "extraEstado")
 	d.AwaitIncident(t, "R18", "catalogo")
+}
 
+func TestABadDSNIsNamedButNotShown(t *testing.T) {
+	t.Parallel()
+	d := start(t, dbtest.SQLite(t))
 	for _, args := range [][]string{{"mysql"}, {"root:hunter2@tcp(db)/club"}} {
 		result := run(t, d, rig.Settings{"PRIVADO_DSN": "root:hunter2@db/club"}, append([]string{"catalog", "send"}, args...)...)
 		requireFault(t, result, 2, "PRIVADO_DSN")
@@ -171,19 +181,30 @@ func frontDesk(t *testing.T, year int) (*dbtest.Database, rig.Settings) {
 
 const roomPrices = "SELECT CAST(tipoHabitacionPrecioImporte AS DECIMAL(18,2)) FROM rsv_tipohabitacionprecio ORDER BY tipoHabitacionPrecioAnioAplicacion"
 
-func TestAMySQLSource(t *testing.T) {
+func TestAMySQLSourceNamesATableThatIsMissing(t *testing.T) {
 	t.Parallel()
 	desk, dsn := frontDesk(t, rig.Year)
 	d := start(t, dbtest.MySQL(t), dsn)
 	desk.Exec(t, "RENAME TABLE rsv_extras TO adicionales")
 	requireFault(t, d.Run(t, "catalog", "send", "mysql"), 1, "read rsv_extras")
-	desk.Exec(t, "CREATE VIEW rsv_extras AS SELECT * FROM adicionales")
+}
+
+func TestAMySQLSourceOfTablesAndViews(t *testing.T) {
+	t.Parallel()
+	desk, dsn := frontDesk(t, rig.Year)
+	d := start(t, dbtest.MySQL(t), dsn)
+	desk.Script(t, "RENAME TABLE rsv_extras TO adicionales; CREATE VIEW rsv_extras AS SELECT * FROM adicionales")
 
 	assert.Contains(t, d.Run(t, "catalog", "send", "mysql").OK(t), "5 inserted")
 	assert.Equal(t, []string{"1234567.10", "200.00"}, d.DB.Rows(t, roomPrices))
 	assert.Equal(t, "Cabaña|NULL", d.DB.Row(t, "SELECT tipoHabitacionAlias, paqueteFechaInicio FROM rsv_tipohabitacion, rsv_paquete"))
 	d.Run(t, "catalog", "verify", "mysql").OK(t)
+}
 
+func TestAMySQLSourceNamesAValueThatIsMissing(t *testing.T) {
+	t.Parallel()
+	desk, dsn := frontDesk(t, rig.Year)
+	d := start(t, dbtest.MySQL(t), dsn)
 	desk.Exec(t, "DROP TABLE rsv_extraprecio")
 	desk.Exec(t, "CREATE VIEW rsv_extraprecio AS SELECT 1 idExtra, 'Socio' extraPrecioTipo, 2150 extraPrecioAnioAplicacion, NULL extraPrecioImporte")
 	requireFault(t, d.Run(t, "catalog", "send", "mysql"), 1, "extraPrecioImporte is missing")

@@ -36,30 +36,36 @@ func TestVerifyNamesEachMismatch(t *testing.T) {
 			return found
 		}
 
-		result := d.Run(t, "reservations", "verify", "--json", file)
-		require.Equal(t, 1, result.Code, result)
 		all := []string{"9 missing", "4 behind", "3 ahead", "2 different", "5 portal_only"}
-		assert.Equal(t, all, kindsFound(result))
-		assert.JSONEq(t, `{"idReservacionPrivado":5,"reservacionNoPrivado":70412,"idReservacionHabitacionPrivado":610001,
+
+		t.Run("as JSON", func(t *testing.T) {
+			result := d.Run(t, "reservations", "verify", "--json", file)
+			require.Equal(t, 1, result.Code, result)
+			assert.Equal(t, all, kindsFound(result))
+			assert.JSONEq(t, `{"idReservacionPrivado":5,"reservacionNoPrivado":70412,"idReservacionHabitacionPrivado":610001,
 			"idReservacionHabitacionPaquetePrivado":720001,"idReservacionHabitacionExtraPrivado":830001}`,
-			string(rig.Encode(t, doc(t, result.Stdout).Get("summary.portalDatabase.highestPointers"))))
-
-		text := d.Run(t, "reservations", "verify", file)
-		assert.Empty(t, text.Stderr)
-		for _, want := range []string{"behind 4 v4 v3 7d7d7d7d7d7d (portal id 4, Reservado, master Privado)", "5 checked, 1 equal.", "idReservacionPrivado 5"} {
-			assert.Contains(t, strings.Join(strings.Fields(text.Stdout), " "), want)
-		}
-
-		absent := filepath.Join(t.TempDir(), "absent.db")
-		for _, changes := range []rig.Settings{{"DB_CONNECTION": ""}, {"DB_CONNECTION": "sqlite", "DB_DATABASE": absent}, dbtest.SQLite(t).Settings} {
-			result := run(t, d, changes, "reservations", "verify", "--json", file)
-			requireFault(t, result, 1, "Not looking for reservations that only the portal has")
-			assert.Equal(t, all[:4], kindsFound(result))
-		}
-		assert.NoFileExists(t, absent)
-
-		piped := rig.Command{Settings: d.Settings, Stdin: `{"id": 1, "version": 3, "hash": null}`}
-		assert.Equal(t, "1 checked, 1 equal.\n", piped.Run(t, "reservations", "verify", "--partial", "-").OK(t))
+				string(rig.Encode(t, doc(t, result.Stdout).Get("summary.portalDatabase.highestPointers"))))
+		})
+		t.Run("as text", func(t *testing.T) {
+			text := d.Run(t, "reservations", "verify", file)
+			assert.Empty(t, text.Stderr)
+			for _, want := range []string{"behind 4 v4 v3 7d7d7d7d7d7d (portal id 4, Reservado, master Privado)", "5 checked, 1 equal.", "idReservacionPrivado 5"} {
+				assert.Contains(t, strings.Join(strings.Fields(text.Stdout), " "), want)
+			}
+		})
+		t.Run("without the portal's database", func(t *testing.T) {
+			absent := filepath.Join(t.TempDir(), "absent.db")
+			for _, changes := range []rig.Settings{{"DB_CONNECTION": ""}, {"DB_CONNECTION": "sqlite", "DB_DATABASE": absent}, dbtest.SQLite(t).Settings} {
+				result := run(t, d, changes, "reservations", "verify", "--json", file)
+				requireFault(t, result, 1, "Not looking for reservations that only the portal has")
+				assert.Equal(t, all[:4], kindsFound(result))
+			}
+			assert.NoFileExists(t, absent)
+		})
+		t.Run("in a partial list", func(t *testing.T) {
+			piped := rig.Command{Settings: d.Settings, Stdin: `{"id": 1, "version": 3, "hash": null}`}
+			assert.Equal(t, "1 checked, 1 equal.\n", piped.Run(t, "reservations", "verify", "--partial", "-").OK(t))
+		})
 	})
 }
 
@@ -69,8 +75,11 @@ func TestVerifyPrintsNoHalfResult(t *testing.T) {
 	result := d.Run(t, "reservations", "verify", "--json", save(t, listOf(300)+"x,1,\n"))
 	requireFault(t, result, 1, "line 302")
 	assert.Empty(t, result.Stdout)
+}
 
-	d.Restart(t, rig.Settings{"REPLICACION_INVERSA_HABILITADA": "false"})
+func TestVerifyNamesTheSwitchThatIsOff(t *testing.T) {
+	t.Parallel()
+	d := start(t, dbtest.SQLite(t), rig.Settings{"REPLICACION_INVERSA_HABILITADA": "false"})
 	requireFault(t, d.Run(t, "reservations", "verify", save(t, listOf(1))), 1, "REPLICACION_INVERSA_HABILITADA")
 }
 

@@ -65,10 +65,14 @@ func TestEachWayInWhichAPeerIsWrong(t *testing.T) {
 	stranger := httptest.NewServer(http.NotFoundHandler())
 	defer stranger.Close()
 	peers(rig.Settings{"ESPEJO_URL": stranger.URL}).one(t, warning, "gave a 404 that is not Espejo's")
+}
 
+func TestAServiceThatIsDownIsNamed(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t, rig.Apart, dbtest.SQLite(t).WithPortal(t))
 	d.Process(rig.Catalogos).Kill()
 	d.Process(rig.Gateway).Kill()
-	found := peers(nil)
+	found := examine(t, d.Settings).of(peersCheck)
 	assert.Equal(t, []string{"check that catalogos is running, and CATALOGOS_URL"}, found.one(t, failed, "call catalogos").Remedy)
 	found.one(t, warning, "the gateway does not answer")
 }

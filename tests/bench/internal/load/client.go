@@ -102,7 +102,7 @@ func (c *client) close() {
 	}
 }
 
-// envelope is the contract's reply, with the data of every route.
+// envelope is the reply of docs/gateway.md, with the data of every route.
 type envelope struct {
 	Success  bool
 	Code     int

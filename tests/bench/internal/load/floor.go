@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The floor is one statement for each of the contract's checks, one insert for each table and
+// The floor is one statement for each check of docs/reservations.md, one insert for each table and
 // one commit. It decodes, validates and signs nothing.
 type floorFunc func(*sql.DB, reservation) error
 

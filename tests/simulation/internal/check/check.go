@@ -26,7 +26,7 @@ const (
 	Drift      Rule = "drift"      // the portal's catalogue is not the desk's
 	Unreported Rule = "unreported" // a refusal has no incident
 	Unmailed   Rule = "unmailed"   // an incident has no mail
-	Reply      Rule = "reply"      // a status that the contract does not give to that request
+	Reply      Rule = "reply"      // a status that docs/openapi.yaml does not give to that request
 	Exit       Rule = "exit"       // a process ended unbidden, or not cleanly on SIGTERM
 )
 

@@ -113,7 +113,7 @@ func TestEachRuleCanFail(t *testing.T) {
 	}
 }
 
-func TestWhatTheContractAllowsPasses(t *testing.T) {
+func TestWhatTheManualAllowsPasses(t *testing.T) {
 	for name, change := range map[string]func(*world){
 		"nothing amiss":                           func(*world) {},
 		"a booking whose reply was lost":          func(w *world) { w.call(Book, "web-1").Status = 0 },
@@ -141,7 +141,7 @@ func TestWhatTheContractAllowsPasses(t *testing.T) {
 	}
 }
 
-func TestHashIsThatOfTheContractsExample(t *testing.T) {
+func TestHashIsThatOfTheSampleCatalogue(t *testing.T) {
 	example, err := os.ReadFile("../../../rig/examples/aplicar.json")
 	require.NoError(t, err)
 	var snapshot struct {

@@ -14,7 +14,7 @@ const deliveryTime = 5 * time.Second
 // signature says which incidents answer for a refusal. An empty cause is any.
 type signature struct{ code, subject, cause string }
 
-// due returns the incident that the contract gives to a call, and the service that must raise it.
+// due returns the incident that docs/incidents.md gives to a call, and the service that must raise it.
 func (c *checker) due(call Call) (incident signature, service string) {
 	private, mark := strconv.FormatInt(call.PrivateID, 10), strconv.FormatInt(call.Mark, 10)
 	if call.Subject == CatalogueSubject {

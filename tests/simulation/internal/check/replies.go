@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// answers are what the contract lets a sound request get, whatever has failed: "status code".
+// answers are what docs/openapi.yaml lets a sound request get, whatever has failed: "status code".
 // Anything else would make a sender drop a change, or a till a sale.
 var answers = map[Kind][]string{
 	Book: {
