@@ -133,6 +133,7 @@ var engineCodes = []provocation{
 }
 
 func TestEveryCodeIsProvokedByItsCause(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	d := rig.Start(t, rig.Apart, dbtest.MySQL(t).WithPortal(t), rig.Settings{"API_TIPOS_WHATSAPP": "77"})
 	d.Post(t, rig.Aplicar, rig.Catalogue(t).Set("catalogos.tipoHabitacion.0.tipoHabitacionCantidad", 19).Rehash(t)).Require(t, 200)
