@@ -12,16 +12,17 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
-	"github.com/espejo-replica/espejo/internal/portal"
 )
+
+// The two queries here are hand-written SQL: through gorm, availability took half as much CPU again.
 
 // occupancyQuery reads a range of the index on (room type, departure), so past stays cost nothing.
 // The outer join keeps the server from starting at the reservations, where no index helps.
-const occupancyQuery = `SELECT h.idTipoHabitacion AS room_type, h.reservacionHabitacionFechaLlegada AS arrival,
-	h.reservacionHabitacionFechaSalida AS departure, SUM(h.reservacionHabitacionCantidad) AS rooms
+const occupancyQuery = `SELECT h.idTipoHabitacion, h.reservacionHabitacionFechaLlegada, h.reservacionHabitacionFechaSalida,
+	SUM(h.reservacionHabitacionCantidad)
 	FROM rsv_reservacionhabitacion h LEFT JOIN rsv_reservacion r
 	ON r.idReservacion = h.idReservacion AND r.reservacionEstado IN ('Cancelado', 'Rechazado')
-	WHERE h.idTipoHabitacion IN ? AND h.reservacionHabitacionFechaSalida >= ? AND h.reservacionHabitacionFechaLlegada < ?
+	WHERE h.idTipoHabitacion IN %s AND h.reservacionHabitacionFechaSalida >= ? AND h.reservacionHabitacionFechaLlegada < ?
 	AND h.reservacionHabitacionEstado = 'Activo' AND r.idReservacion IS NULL
 	GROUP BY 2, 3, 1`
 
@@ -35,19 +36,18 @@ func freeRooms(tx *database.Tx, roomTypes map[int]*item, s stay) (map[int]int, e
 	for id := range roomTypes {
 		taken[id] = new([maxNights]int)
 	}
-	var stays []struct {
-		RoomType, Rooms    int
-		Arrival, Departure string
-	}
-	if err := tx.Raw(occupancyQuery, slices.Sorted(maps.Keys(roomTypes)), day(s.night(1)), day(s.departure)).Find(&stays).Error; err != nil {
-		return nil, fmt.Errorf("count rooms: %w", err)
-	}
-	for _, held := range stays {
-		first, _ := slices.BinarySearch(nights, dateOf(held.Arrival))
-		end, _ := slices.BinarySearch(nights, dateOf(held.Departure))
+	var roomType, rooms int
+	var arrival, departure string
+	query := fmt.Sprintf(occupancyQuery, database.List(slices.Sorted(maps.Keys(roomTypes))))
+	err := database.Each(tx, query, []any{day(s.night(1)), day(s.departure)}, []any{&roomType, &arrival, &departure, &rooms}, func() {
+		first, _ := slices.BinarySearch(nights, dateOf(arrival))
+		end, _ := slices.BinarySearch(nights, dateOf(departure))
 		for night := first; night < end; night++ {
-			taken[held.RoomType][night] += held.Rooms
+			taken[roomType][night] += rooms
 		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("count rooms: %w", err)
 	}
 	free := make(map[int]int, len(roomTypes))
 	for id, roomType := range roomTypes {
@@ -113,15 +113,13 @@ func queriedStay(query url.Values, now time.Time) (stay, error) {
 }
 
 func activeRoomTypes(tx *database.Tx) (map[int]*item, error) {
-	var rows []priceRow
-	err := tx.Table(portal.RoomTypes).Where("tipoHabitacionEstado = 'Activo'").
-		Select("idTipoHabitacion AS id, tipoHabitacionAlias AS alias, tipoHabitacionOrden AS position, tipoHabitacionCantidad AS rooms").Find(&rows).Error
+	roomTypes := map[int]*item{}
+	var row item
+	err := database.Each(tx, `SELECT idTipoHabitacion, tipoHabitacionAlias, COALESCE(tipoHabitacionOrden, ''), tipoHabitacionCantidad
+		FROM rsv_tipohabitacion WHERE tipoHabitacionEstado = 'Activo'`, nil, []any{&row.id, &row.alias, &row.position, &row.rooms},
+		func() { roomTypes[row.id] = new(row) })
 	if err != nil {
 		return nil, fmt.Errorf("read room types: %w", err)
-	}
-	roomTypes := make(map[int]*item, len(rows))
-	for _, r := range rows {
-		roomTypes[r.ID] = &item{id: r.ID, alias: r.Alias, position: r.Position, rooms: r.Rooms}
 	}
 	return roomTypes, nil
 }

@@ -102,7 +102,7 @@ func TestAvailabilityCostsNoMoreAfterManyPastReservations(t *testing.T) {
 		h := newHotel(t, dbtest.SQLite(t))
 		h.addPast(t, 1000)
 		h.ask(t, "2027-03-13")
-		plan := strings.Join(h.db.Rows(t, "EXPLAIN QUERY PLAN "+strings.Replace(occupancyQuery, "?", "(1,2,3)", 1), "2027-03-13", "2027-03-15"), "\n")
+		plan := strings.Join(h.db.Rows(t, "EXPLAIN QUERY PLAN "+fmt.Sprintf(occupancyQuery, "(1,2,3)"), "2027-03-13", "2027-03-15"), "\n")
 		assert.Contains(t, plan, "SEARCH h USING INDEX ix_habitacion_ocupacion (idTipoHabitacion=? AND reservacionHabitacionFechaSalida>?)")
 		assert.NotContains(t, plan, "SCAN")
 	})

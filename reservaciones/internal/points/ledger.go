@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
 )
@@ -59,8 +57,8 @@ func (e entry) appendTo(tx *database.Tx) (id int, err error) {
 	if database.Duplicate(err) {
 		return 0, errFolioUsed
 	}
-	if err == nil {
-		err = tx.Model(&balance{}).Where("idMembresia = ?", e.MemberID).UpdateColumn("saldo", gorm.Expr("saldo + ?", e.Points)).Error
+	if err == nil { // hand-written, to shorten the time for which every till sale holds the balance
+		_, err = database.Exec(tx, "UPDATE espejo_saldos SET saldo = saldo + ? WHERE idMembresia = ?", e.Points, e.MemberID)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("append to the ledger: %w", err)

@@ -100,20 +100,18 @@ func (t Till) sell(ctx context.Context, request *peer.Request) (receipt, error) 
 }
 
 // original answers a repeat. If the key is new, its Repeat is false.
-func (t Till) original(ctx context.Context, integration, folio string) (receipt, error) {
-	var found struct {
-		Tx      int
-		Number  string
-		Email   sql.NullString
-		Balance int64
-	}
-	err := t.DB.Read(ctx).Raw(`SELECT p.tx, p.membresiaNo AS number, m.membresiaCorreo AS email, s.saldo AS balance FROM espejo_puntos p
+// Every till sale runs it, and hand-written SQL measurably spares them gorm's cost.
+func (t Till) original(ctx context.Context, integration, folio string) (found receipt, err error) {
+	var number string
+	var email sql.NullString
+	err = database.Each(t.DB.Read(ctx), `SELECT p.tx, p.membresiaNo, m.membresiaCorreo, COALESCE(s.saldo, 0) FROM espejo_puntos p
 		LEFT JOIN espejo_saldos s ON s.idMembresia = p.idMembresia LEFT JOIN wd_membresia m ON m.idMembresia = p.idMembresia
-		WHERE p.integracion = ? AND p.idExterno = ?`, integration, folio).Find(&found).Error
+		WHERE p.integracion = ? AND p.idExterno = ?`, []any{integration, folio}, []any{&found.Tx, &number, &email, &found.Balance},
+		func() { found.Repeat, found.Fan = true, newFan(number, email) })
 	if err != nil {
 		return receipt{}, fmt.Errorf("look the sale up: %w", err)
 	}
-	return receipt{Repeat: found.Tx != 0, Tx: found.Tx, account: account{found.Balance, newFan(found.Number, found.Email)}}, nil
+	return found, nil
 }
 
 func (t Till) credit(ctx context.Context, sale entry) (sold receipt, err error) {
