@@ -72,13 +72,25 @@ func inBatches[Row, Item any](tx *database.Tx, model *database.Model[Row], items
 	return nil
 }
 
+// argument gives a field as the driver takes it, without the copy that reflection would allocate.
+func argument[Row any](column database.Column[Row], row *Row) any {
+	switch field := column.Of(row).Addr().Interface().(type) {
+	case *int:
+		return int64(*field)
+	case *string:
+		return *field
+	default:
+		return field
+	}
+}
+
 func insertion[Row any](model *database.Model[Row], rows []*Row) (statement string, args []any) {
 	columns := model.Columns[1:]
 	names, args := make([]string, len(columns)), make([]any, len(rows)*len(columns))
 	for i, column := range columns {
 		names[i] = column.DBName
 		for n, row := range rows {
-			args[n*len(columns)+i] = column.Of(row).Interface()
+			args[n*len(columns)+i] = argument(column, row)
 		}
 	}
 	tuples := strings.Repeat(",(?"+strings.Repeat(",?", len(columns)-1)+")", len(rows))
@@ -98,7 +110,7 @@ func updating[Row any](model *database.Model[Row], edits []edit[Row]) (statement
 			if cells++; len(edits) > 1 {
 				args = append(args, idOf(model, e.from))
 			}
-			args = append(args, column.Of(e.to).Interface())
+			args = append(args, argument(column, e.to))
 		}
 		switch name := column.DBName; {
 		case cells == 0:
