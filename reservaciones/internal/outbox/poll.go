@@ -43,9 +43,19 @@ func (o *Outbox) poll(ctx context.Context, query string) (httpx.Reply[httpx.Rend
 	if len(items) == 1 {
 		message = "1 reservación pendiente."
 	}
-	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte {
-		return slices.Concat(body, []byte(`{"items":[`), bytes.Join(items, []byte(",")), []byte("]}"))
-	}), err
+	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte { return appendItems(body, items) }), err
+}
+
+func appendItems(body []byte, items [][]byte) []byte {
+	size := len(`{"items":[]}}`)
+	for _, item := range items {
+		size += len(item) + 1
+	}
+	body = append(slices.Grow(body, size), `{"items":[`...)
+	for _, item := range items {
+		body = append(append(body, item...), ',')
+	}
+	return append(bytes.TrimSuffix(body, []byte(",")), "]}"...)
 }
 
 func parsePoll(query string) (wait time.Duration, limit int, err error) {
