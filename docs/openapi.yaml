@@ -3,7 +3,7 @@ info:
   title: Espejo
   version: "1"
   description: |
-    Every route of the gateway. The replication routes are for the club's private system, and are signed;
+    Every route of the gateway. The replication routes are for the club's front desk, and are signed;
     the member API, under `/api/v1`, is for the portal's site, partners and tills, and takes a key.
     Every reply is JSON and has an `X-Request-Id` header, under which the log tells of the request.
     Keys that a request schema does not name are ignored.
@@ -12,7 +12,7 @@ servers:
 tags:
   - {name: reservations, description: "Replication of reservations, both ways. See reservations.md."}
   - {name: catalogues, description: "Replication of the rate catalogues. See catalogues.md."}
-  - {name: monitor, description: "Incidents of the private system. See incidents.md."}
+  - {name: monitor, description: "Incidents of the front desk. See incidents.md."}
   - {name: bookings, description: "The member API. See member-api.md."}
   - {name: tills, description: "Points for till sales. See member-api.md."}
 
@@ -93,7 +93,7 @@ paths:
     post:
       operationId: sendReservation
       tags: [reservations]
-      summary: Apply a snapshot of one of the private system's reservations
+      summary: Apply a snapshot of one of the front desk's reservations
       description: Signature mode `cuerpo`. Needs `REPLICACION_INVERSA_HABILITADA`.
       security: *signed
       requestBody:

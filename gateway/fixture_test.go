@@ -134,7 +134,7 @@ func (r request) mode() string {
 
 func (r request) signed() request { return r.signedAs(r.mode(), secret, 0) }
 
-// signedAs spells out the contract's texts, so that the test does not lean on the signer under test.
+// signedAs spells out the texts of docs/gateway.md, so that the test does not lean on the signer under test.
 func (r request) signedAs(scheme, secret string, ahead time.Duration) request {
 	now := strconv.FormatInt(time.Now().Add(ahead).Unix(), 10)
 	path, query, _ := strings.Cut(r.target, "?")

@@ -63,7 +63,7 @@ func TestOnlyTheListedPathsAreRoutes(t *testing.T) {
 	d.send(t, request{method: "OPTIONS", target: "*"}).is(t, 404, "no_encontrado")
 }
 
-func TestTheChecksRunInTheContractsOrder(t *testing.T) {
+func TestTheChecksRunInTheManualsOrder(t *testing.T) {
 	d := together(t, env{"GATEWAY_PROXIES": "127.0.0.1", "SINCRONIZACION_RATE_LIMIT": "1"})
 	d.send(t, to(estado).signed()).passed(t)
 

@@ -25,6 +25,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/smtptest"
+	"github.com/espejo-replica/espejo/internal/wire"
 	"github.com/espejo-replica/espejo/monitor"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 )
@@ -52,10 +53,10 @@ func mailTo(server *smtptest.Server) values {
 	}
 }
 
-// post reports as the private system does.
+// post reports as the front desk does.
 func (r running) post(t *testing.T, body string) peer.Response {
 	t.Helper()
-	reply, err := r.Peer(peer.Monitor).Do(t.Context(), peer.Request{Method: http.MethodPost, Path: incidents.PrivatePath, Body: []byte(body)})
+	reply, err := r.Peer(peer.Monitor).Do(t.Context(), peer.Request{Method: http.MethodPost, Path: wire.Incidencias.Path, Body: []byte(body)})
 	assert.NoError(t, err)
 	return reply
 }

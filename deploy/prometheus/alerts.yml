@@ -55,20 +55,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The gateway keeps refusing replication requests with {{ $labels.motivo }}.
-          description: If they are the private system's, it is dropping changes. Run `espejo doctor --request` on one.
+          description: If they are the front desk's, it is dropping changes. Run `espejo doctor --request` on one.
 
       - alert: EspejoBookingWaiting
         expr: max(espejo_outbox_oldest_seconds) > 600
         labels: {severity: critical}
         annotations:
           summary: A booking has waited {{ $value | humanizeDuration }} for the front desk.
-          description: Run `espejo outbox list`, and check the private system's poller.
+          description: Run `espejo outbox list`, and check the front desk's poller.
 
       - alert: EspejoNoPoll
         expr: time() - (max(espejo_outbox_last_poll_timestamp_seconds) > 0) > 600
         labels: {severity: critical}
         annotations:
-          summary: The private system has not polled for {{ $value | humanizeDuration }}.
+          summary: The front desk has not polled for {{ $value | humanizeDuration }}.
           description: Check its poller, and the link between the two systems.
 
       - alert: EspejoBookingFailed

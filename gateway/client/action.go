@@ -14,7 +14,7 @@ import (
 // Action is what a sender does with a mark after an attempt to send it.
 type Action string
 
-// The actions of the contract's table.
+// The actions of the table in docs/sender.md.
 const (
 	Close Action = "close" // the portal has this version or a later one: close the mark, unless its version rose
 	Hold  Action = "hold"  // nothing was applied: do not advance the sent version
@@ -23,7 +23,7 @@ const (
 	Park  Action = "park"  // repeating it cannot help: set the mark aside and alert
 )
 
-// ActionFor is the contract's action table, over the error of any call in this module.
+// ActionFor is the action table of docs/sender.md, over the error of any call in this module.
 func ActionFor(err error) Action {
 	var refusal *ReplyError
 	switch {

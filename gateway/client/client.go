@@ -1,4 +1,4 @@
-// Package client is the private system's end of the link to Espejo: it signs requests, reads replies,
+// Package client is the front desk's end of the link to Espejo: it signs requests, reads replies,
 // and says what to do with each. Its subpackages reservaciones and catalogos hold the typed calls and
 // the loops of the two channels, which share one Client and so one circuit breaker.
 package client
@@ -31,7 +31,7 @@ type Config struct {
 	URL    string
 	Secret string
 
-	// Signature holds the gateway's header names and older texts, where they are not the contract's.
+	// Signature holds the gateway's header names and older texts, where they are not those of docs/gateway.md.
 	Signature signature.Config
 	// Legacy signs each route with its own older text, as the PHP sender does, and not the full one.
 	Legacy bool
@@ -187,7 +187,7 @@ func (c *Client) Call(ctx context.Context, r Request, data any) (*Reply, error) 
 	return reply, nil
 }
 
-// Incident is something that the private system wants the portal's operators to know.
+// Incident is something that the front desk wants the portal's operators to know.
 type Incident struct {
 	Code    string          `json:"codigo"` // R1 to R18, or the sender's own
 	Cause   string          `json:"causa"`

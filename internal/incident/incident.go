@@ -6,7 +6,7 @@ import "slices"
 // Code is the kind of an incident, as mails and the manual name it.
 type Code string
 
-// The codes that Espejo raises. The private system may report others.
+// The codes that Espejo raises. The front desk may report others.
 const (
 	UnknownMember    Code = "R4"
 	UnknownCatalogue Code = "R9"

@@ -6,7 +6,7 @@ import "time"
 // Path is the signed, read-only route that answers a Service. The gateway never forwards it.
 const Path = "/interno/estado"
 
-// Patience is how long a mark may wait (E8), and the private system go without polling (E9).
+// Patience is how long a mark may wait (E8), and the front desk go without polling (E9).
 const Patience = 10 * time.Minute
 
 // Service is one service's state.
@@ -21,7 +21,7 @@ type Service struct {
 	Catalogue      *Catalogue `json:"catalogo,omitempty"`
 }
 
-// Outbox is the state of the marks that wait for the private system.
+// Outbox is the state of the marks that wait for the front desk.
 type Outbox struct {
 	// Depth counts the open marks, Pendiente and Procesando.
 	Depth         int   `json:"profundidad"`

@@ -28,7 +28,7 @@ func (p place) String() string           { return strings.TrimSuffix(p.path, "."
 func (r *report) checkFields(fields []wire.Field, payload map[string]any) {
 	c := comparison{r, map[string]bool{}}
 	if c.object(place{}, fields, payload); len(c.told) == 0 {
-		r.pass(fieldsCheck, "every field has the contract's name and place")
+		r.pass(fieldsCheck, "every field has the protocol's name and place")
 	}
 }
 
@@ -53,7 +53,7 @@ func (c comparison) object(at place, fields []wire.Field, given map[string]any) 
 	for _, f := range fields {
 		switch value, present := given[f.Name]; {
 		case meant[f.Name] != "":
-			c.tell(failed, at.member(meant[f.Name]), "is not in the contract, and "+f.Name+" is missing: probably the same field under another name")
+			c.tell(failed, at.member(meant[f.Name]), "is not in the protocol, and "+f.Name+" is missing: probably the same field under another name")
 			unknown = slices.DeleteFunc(unknown, func(name string) bool { return name == meant[f.Name] })
 		case !present && f.Required:
 			c.tell(failed, at.member(f.Name), "is missing")
@@ -64,7 +64,7 @@ func (c comparison) object(at place, fields []wire.Field, given map[string]any) 
 		}
 	}
 	for _, name := range unknown {
-		c.tell(warning, at.member(name), "is not in the contract, and is ignored")
+		c.tell(warning, at.member(name), "is not in the protocol, and is ignored")
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package catalogos is the private system's end of the catalogue channel: one function for each route,
+// Package catalogos is the front desk's end of the catalogue channel: one function for each route,
 // which makes one attempt, and a [Sender] that keeps the portal equal to a [Source].
 package catalogos
 
@@ -23,7 +23,7 @@ type Counters struct {
 	Extras    int64 `json:"extra"`
 }
 
-// Snapshot is the whole of the private system's catalogues.
+// Snapshot is the whole of the front desk's catalogues.
 type Snapshot struct {
 	Catalogues *canonicalizer.Snapshot // contract 2
 	FromYear   int                     // the window: the portal's prices of earlier years are left alone

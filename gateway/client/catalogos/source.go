@@ -13,7 +13,7 @@ import (
 	"github.com/espejo-replica/espejo/canonicalizer"
 )
 
-// Source reads the private system's catalogues as they are now. It may leave out the prices of years
+// Source reads the front desk's catalogues as they are now. It may leave out the prices of years
 // before fromYear. Its FromYear and Counters may stay zero: a Sender takes them as lower bounds.
 type Source func(ctx context.Context, fromYear int) (Snapshot, error)
 
@@ -33,7 +33,7 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	catalogues, err := canonicalizer.Strict{Version: canonicalizer.V2, Member: func(name string, value []byte) {
 		// PHP writes an empty object as [].
 		if target := members[name]; target != nil && string(value) != "[]" && json.Unmarshal(value, target) != nil {
-			faults = append(faults, fmt.Errorf("%q does not have the contract's shape", name))
+			faults = append(faults, fmt.Errorf("%q does not have the shape that docs/catalogues.md gives", name))
 		}
 	}}.Parse(data)
 	whole := func(name string, number json.Number) int64 {

@@ -1,4 +1,4 @@
-// Package reservaciones is the private system's end of the reservations channel: one function for each
+// Package reservaciones is the front desk's end of the reservations channel: one function for each
 // route, which makes one attempt; a [Poller] that collects the portal's bookings; a [Pusher] that
 // empties the caller's outbox; and [Reconcile].
 package reservaciones

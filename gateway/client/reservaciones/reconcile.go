@@ -8,7 +8,7 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client"
 )
 
-// Expected is what the private system holds of one reservation.
+// Expected is what the front desk holds of one reservation.
 type Expected struct {
 	PrivateID int64
 	Version   int64

@@ -20,7 +20,7 @@ func (c Cents) String() string {
 // MarshalJSON implements json.Marshaler.
 func (c Cents) MarshalJSON() ([]byte, error) { return []byte(c.String()), nil }
 
-// UnmarshalJSON reads a number or a numeric string. Below the contract's limit of 10¹³, a float64 holds every cent.
+// UnmarshalJSON reads a number or a numeric string. Below the portal's limit of 10¹³, a float64 holds every cent.
 func (c *Cents) UnmarshalJSON(text []byte) error {
 	var number json.Number
 	if err := json.Unmarshal(text, &number); err != nil {
@@ -34,7 +34,7 @@ func (c *Cents) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// Snapshot is a whole reservation at one version, as the private system holds it.
+// Snapshot is a whole reservation at one version, as the front desk holds it.
 type Snapshot struct {
 	PrivateID   int64       `json:"idReservacionPrivado"`
 	Version     int64       `json:"replicaVersion"`         // 1 or more, rising with each change

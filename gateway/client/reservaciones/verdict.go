@@ -9,10 +9,10 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client"
 )
 
-// Outcome is the private system's decision on a Booking.
+// Outcome is the front desk's decision on a Booking.
 type Outcome string
 
-// The outcomes of the contract.
+// The outcomes that docs/reservations.md lists.
 const (
 	Accepted Outcome = "OK"
 	NoRooms  Outcome = "SIN_CUPO"
@@ -24,7 +24,7 @@ type Verdict struct {
 	Outcome Outcome `json:"estado"`
 	Message string  `json:"mensaje,omitempty"`
 
-	// With Accepted: the reservation's id and number in the private system, and the booking's rooms
+	// With Accepted: the reservation's id and number in the front desk, and the booking's rooms
 	// with PrivateID filled in, in their packages and extras too. Only their ids are sent.
 	PrivateID int64  `json:"idReservacionRemoto,omitempty"`
 	Number    int64  `json:"reservacionNoRemoto,omitempty"`

@@ -22,10 +22,10 @@ type Mode int
 const (
 	Full Mode = iota // covers everything; sent as "v2=<hex>"
 	Path             // leaves the query and the body unsigned
-	Body             // the contract's "cuerpo"; leaves the query unsigned
+	Body             // "cuerpo" in docs/gateway.md; leaves the query unsigned
 )
 
-// The contract's header names.
+// The default header names.
 const (
 	DefaultHeader          = "X-Signature"
 	DefaultTimestampHeader = "X-Timestamp"
@@ -35,7 +35,7 @@ const fullPrefix = "v2="
 
 var headerName = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
 
-// Config describes a sender that departs from the contract. An empty field takes the contract's value.
+// Config describes a sender that departs from docs/gateway.md. An empty field takes the default.
 type Config struct {
 	Header          string
 	TimestampHeader string

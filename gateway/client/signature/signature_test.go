@@ -46,7 +46,7 @@ func claimOf(t *testing.T, s *signature.Scheme, mode signature.Mode, secret stri
 	return claim
 }
 
-func TestSignsTheContractsTexts(t *testing.T) {
+func TestSignsTheManualsTexts(t *testing.T) {
 	for mode, want := range map[signature.Mode]string{
 		signature.Path: mac("s", "1800000000\nPOST\n/a%2Fb"),
 		signature.Body: mac("s", "1800000000\nPOST\n/a%2Fb\n"+emptyObjectHash),

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// The contract's signed texts, as they are written in a setting.
+// The signed texts of docs/gateway.md, as they are written in a setting.
 const (
 	PathText = `{timestamp}\n{method}\n{path}`
 	BodyText = `{timestamp}\n{method}\n{path}\n{body_sha256}`

@@ -7,7 +7,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
-// Config says who may use the replication routes. An empty header name or template is the contract's.
+// Config says who may use the replication routes. An empty header name or template is the default.
 type Config struct {
 	Secrets         []settings.Secret `env:"REPLICACION_SECRETO"`
 	Allowed         Networks          `env:"REPLICACION_IPS"`
@@ -24,10 +24,10 @@ type Config struct {
 // Validate implements settings.Validator.
 func (c Config) Validate(problems *settings.Problems) {
 	if len(c.Secrets) == 0 {
-		problems.Addf("REPLICACION_SECRETO", "is required: the long random text with which the private system signs")
+		problems.Addf("REPLICACION_SECRETO", "is required: the long random text with which the front desk signs")
 	}
 	if len(c.Allowed) == 0 {
-		problems.Addf("REPLICACION_IPS", "is required: the addresses or CIDR ranges that the private system calls from")
+		problems.Addf("REPLICACION_IPS", "is required: the addresses or CIDR ranges that the front desk calls from")
 	}
 	if c.Tolerance == 0 {
 		problems.Addf("REPLICACION_FIRMA_TOLERANCIA", "must be more than 0 seconds")

@@ -115,7 +115,7 @@ func (c *Console) list(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "list.html", view)
 }
 
-// offer adds one of the private system's own codes to the filter's choices.
+// offer adds one of the front desk's own codes to the filter's choices.
 func (v *listView) offer(code incident.Code) {
 	if code != "" && !slices.Contains(v.Codes, code) {
 		v.Codes = append(v.Codes, code)

@@ -18,9 +18,6 @@ import (
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
-// PrivatePath is where the front desk reports, through the gateway.
-var PrivatePath = wire.Incidencias.Path
-
 // deskSubject is the subject of a report that names none.
 const deskSubject = "privado"
 

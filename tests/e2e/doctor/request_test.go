@@ -186,19 +186,19 @@ func TestFieldsThatDifferAreNamedOnceEach(t *testing.T) {
 		return examineRequest(t, request.signed("\n", cuerpo).recorded()).of(fieldsCheck).lines()
 	}
 	for _, sound := range []sent{post(t, rig.Entrante, rig.Reservation(t)), post(t, rig.Aplicar, rig.Catalogue(t)), get(rig.Estado, "ids=1,2")} {
-		assert.Equal(t, []string{"ok: every field has the contract's name and place"}, fields(sound))
+		assert.Equal(t, []string{"ok: every field has the protocol's name and place"}, fields(sound))
 	}
 	body := rig.Reservation(t).Delete("replicaVersion").Set("replica_version", 3).Set("origen", "mostrador").
 		Set("reservacion.membresiaNo", nil).Delete("habitaciones.0.idTipoHabitacion").Set("habitaciones.0.extras", "ninguno")
 	body.Set("habitaciones", []any{body.Get("habitaciones.0"), body.Get("habitaciones.0")})
 	assert.Equal(t, []string{
-		"failed: replica_version is not in the contract, and replicaVersion is missing: probably the same field under another name",
+		"failed: replica_version is not in the protocol, and replicaVersion is missing: probably the same field under another name",
 		"failed: reservacion.membresiaNo is null, and must have a value",
 		"failed: habitaciones.0.idTipoHabitacion is missing",
 		"failed: habitaciones.0.extras must be a list",
-		"warning: origen is not in the contract, and is ignored",
+		"warning: origen is not in the protocol, and is ignored",
 	}, fields(post(t, rig.Entrante, body)))
-	assert.Equal(t, []string{"failed: ids is missing", "warning: ids[] is not in the contract, and is ignored"}, fields(get(rig.Estado, "ids[]=1")))
+	assert.Equal(t, []string{"failed: ids is missing", "warning: ids[] is not in the protocol, and is ignored"}, fields(get(rig.Estado, "ids[]=1")))
 	assert.Equal(t, []string{"failed: the body is not one whole JSON object"}, fields(post(t, rig.Entrante, "replicaVersion=3")))
 }
 

@@ -112,7 +112,7 @@ tests:
           - exp_labels: {severity: warning, motivo: firma_invalida}
             exp_annotations:
               summary: The gateway keeps refusing replication requests with firma_invalida.
-              description: If they are the private system's, it is dropping changes. Run `espejo doctor --request` on one.
+              description: If they are the front desk's, it is dropping changes. Run `espejo doctor --request` on one.
 
   - name: a mark ages
     interval: 1m
@@ -127,7 +127,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: A booking has waited 11m 0s for the front desk.
-              description: Run `espejo outbox list`, and check the private system's poller.
+              description: Run `espejo outbox list`, and check the front desk's poller.
 
   - name: polls begin late, and stop
     interval: 1m
@@ -141,7 +141,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: The private system has not polled for 11m 0s.
+              summary: The front desk has not polled for 11m 0s.
               description: Check its poller, and the link between the two systems.
 
   - name: marks stay in Error
