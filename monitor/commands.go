@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
@@ -30,12 +31,9 @@ func withStore(ctx context.Context, env *cli.Env, work func(*incidents.Store) er
 	if err != nil {
 		return err
 	}
-	db, _, err := portal.Open(ctx, env, needs)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return work(incidents.NewStore(db, calendar, incidents.Timing{}))
+	return portal.Use(ctx, env, needs, func(db *database.DB, _ *portal.Schema) error {
+		return work(incidents.NewStore(db, calendar, incidents.Timing{}))
+	})
 }
 
 func bindFilter(command *cobra.Command, filter *incidents.Filter) {
@@ -44,47 +42,34 @@ func bindFilter(command *cobra.Command, filter *incidents.Filter) {
 }
 
 func listCommand(env *cli.Env) *cobra.Command {
-	var (
-		filter incidents.Filter
-		asJSON bool
-	)
+	var filter incidents.Filter
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List the unresolved incidents, oldest first",
 		Example: "  espejo incidents list\n  espejo incidents list --all --code R4 --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return withStore(command.Context(), env, func(store *incidents.Store) error {
-				found, err := store.List(command.Context(), filter)
-				if err != nil {
-					return err
-				}
-				if asJSON {
-					return cli.PrintJSON(command.OutOrStdout(), found)
-				}
-				return printIncidents(command, found)
-			})
+			return withStore(command.Context(), env, func(store *incidents.Store) error { return printIncidents(command, store, filter) })
 		},
 	}
 	bindFilter(command, &filter)
 	command.Flags().BoolVar(&filter.All, "all", false, "also the resolved")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with each whole message and its context")
+	command.Flags().Bool("json", false, "print JSON, with each whole message and its context")
 	return command
 }
 
-func printIncidents(command *cobra.Command, found []incidents.Incident) error {
-	if len(found) == 0 {
-		command.Println("No incidents.")
-		return nil
+func printIncidents(command *cobra.Command, store *incidents.Store, filter incidents.Filter) error {
+	found, err := store.List(command.Context(), filter)
+	if err != nil {
+		return err
 	}
-	rows := [][]string{{"ID", "CODE", "STATE", "TIMES", "LAST", "SUBJECT", "CAUSE", "MESSAGE"}}
-	for _, each := range found {
-		rows = append(rows, []string{
+	header := []string{"ID", "CODE", "STATE", "TIMES", "LAST", "SUBJECT", "CAUSE", "MESSAGE"}
+	return cli.PrintList(command, found, "No incidents.", header, func(each incidents.Incident) []string {
+		return []string{
 			strconv.FormatInt(each.ID, 10), string(each.Code), string(each.State), strconv.FormatInt(each.Times, 10),
 			each.LastAt.Format(time.DateTime), incident.Cut(each.Subject, 40), incident.Cut(each.Cause, 40), incident.Cut(each.Message, 120),
-		})
-	}
-	return cli.PrintTable(command.OutOrStdout(), rows)
+		}
+	})
 }
 
 type change func(*incidents.Store, context.Context, incidents.Filter) (int, error)
@@ -126,11 +111,7 @@ func changeCommand(env *cli.Env, done string, apply change, command *cobra.Comma
 				return err
 			}
 			if dryRun {
-				found, err := store.List(ctx, filter)
-				if err != nil {
-					return err
-				}
-				return printIncidents(command, found)
+				return printIncidents(command, store, filter)
 			}
 			count, err := apply(store, ctx, filter)
 			if err == nil {
@@ -175,10 +156,7 @@ func requireUnresolved(ctx context.Context, store *incidents.Store, ids []int64)
 }
 
 func silenceCommand(env *cli.Env) *cobra.Command {
-	var (
-		span   time.Duration
-		asJSON bool
-	)
+	var span time.Duration
 	silence := func(store *incidents.Store, ctx context.Context, filter incidents.Filter) (int, error) {
 		if filter.Code != "" {
 			return store.SilenceCode(ctx, filter.Code, filter.Subject, span)
@@ -195,7 +173,7 @@ func silenceCommand(env *cli.Env) *cobra.Command {
 			"  espejo incidents silence --code E10 --for 0",
 	})
 	command.Flags().DurationVar(&span, "for", 24*time.Hour, "how long, such as 30m or 72h; 0 lifts a silence")
-	command.Flags().BoolVar(&asJSON, "json", false, "list the silenced codes as JSON")
+	command.Flags().Bool("json", false, "list the silenced codes as JSON")
 	run := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if span < 0 {
@@ -204,25 +182,19 @@ func silenceCommand(env *cli.Env) *cobra.Command {
 		if len(args) > 0 || slices.ContainsFunc([]string{"code", "subject", "for"}, command.Flags().Changed) {
 			return run(command, args)
 		}
-		return withStore(command.Context(), env, func(store *incidents.Store) error { return printRules(command, store, asJSON) })
+		return withStore(command.Context(), env, func(store *incidents.Store) error { return printRules(command, store) })
 	}
 	return command
 }
 
-func printRules(command *cobra.Command, store *incidents.Store, asJSON bool) error {
+func printRules(command *cobra.Command, store *incidents.Store) error {
 	rules, err := store.Rules(command.Context())
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case asJSON:
-		return cli.PrintJSON(command.OutOrStdout(), rules)
-	case len(rules) == 0:
-		command.Println("No code is silenced. To silence something, give an incident's id or --code.")
-		return nil
 	}
-	rows := [][]string{{"CODE", "SUBJECT", "UNTIL"}}
-	for _, rule := range rules {
-		rows = append(rows, []string{string(rule.Code), rule.Subject, rule.Until.Format(time.DateTime)})
-	}
-	return cli.PrintTable(command.OutOrStdout(), rows)
+	return cli.PrintList(command, rules, "No code is silenced. To silence something, give an incident's id or --code.",
+		[]string{"CODE", "SUBJECT", "UNTIL"},
+		func(rule incidents.Rule) []string {
+			return []string{string(rule.Code), rule.Subject, rule.Until.Format(time.DateTime)}
+		})
 }

@@ -32,6 +32,7 @@ func TestAFaultMidwayStoresNothingAndShowsNothingInternal(t *testing.T) {
 }
 
 func TestALockThatLastsIsRetryableAndHoldsUpNoRead(t *testing.T) {
+	dbtest.Slow(t)
 	eachClub(t, func(t *testing.T, c *club) {
 		c.ok(c.call("reservaciones", "llave-uno", order()))
 		c.ok(c.sell("T-1", "1001", 5))

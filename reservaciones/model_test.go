@@ -169,6 +169,7 @@ func (m *model) outcome(o modelOrder) (amount, code string) {
 }
 
 func TestPricesAndStockFollowANightByNightModel(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	for seed, packagePrice := range []string{"noche", "estancia", "noche", "estancia"} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

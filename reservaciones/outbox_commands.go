@@ -8,6 +8,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
@@ -18,33 +19,23 @@ func outboxCommand(env *cli.Env) *cobra.Command {
 }
 
 func listMarksCommand(env *cli.Env) *cobra.Command {
-	var asJSON bool
-	command := &cobra.Command{
+	return cli.WithJSON(&cobra.Command{
 		Use:     "list",
 		Short:   "List the marks that are open or in Error",
 		Example: "  espejo outbox list --json",
 		Args:    cobra.NoArgs,
-		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
 			entries, err := outbox.Unsettled(command.Context(), db)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return cli.PrintJSON(command.OutOrStdout(), entries)
-			case len(entries) == 0:
-				command.Println("No mark is open or in Error.")
-				return nil
 			}
-			rows := [][]string{{"MARK", "RESERVATION", "MEMBER", "STATE", "ATTEMPTS", "AGE", "MESSAGE"}}
-			for _, e := range entries {
+			header := []string{"MARK", "RESERVATION", "MEMBER", "STATE", "ATTEMPTS", "AGE", "MESSAGE"}
+			return cli.PrintList(command, entries, "No mark is open or in Error.", header, func(e outbox.Entry) []string {
 				age := time.Duration(e.AgeSeconds) * time.Second
-				rows = append(rows, []string{strconv.Itoa(e.ID), strconv.Itoa(e.ReservationID), e.MemberNumber, e.State, strconv.Itoa(e.Attempts), age.String(), e.Message})
-			}
-			return cli.PrintTable(command.OutOrStdout(), rows)
+				return []string{strconv.Itoa(e.ID), strconv.Itoa(e.ReservationID), e.MemberNumber, e.State, strconv.Itoa(e.Attempts), age.String(), e.Message}
+			})
 		}),
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	})
 }
 
 func retryCommand(env *cli.Env) *cobra.Command {
@@ -55,7 +46,7 @@ func retryCommand(env *cli.Env) *cobra.Command {
 		Long:    "Offers the mark's booking to the front desk again. Mend the cause first: `outbox list` shows its message.",
 		Example: "  espejo outbox retry 101",
 		Args:    idArgument(&mark, 1),
-		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
 			err := outbox.Retry(command.Context(), db, mark)
 			if err == nil {
 				command.Printf("Mark %d is queued.\n", mark)
@@ -74,7 +65,7 @@ func discardCommand(env *cli.Env) *cobra.Command {
 			"If the front desk answers OK later, the booking is revived (incident E7).",
 		Example: "  espejo outbox discard 101",
 		Args:    idArgument(&mark, 1),
-		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
 			reservation, err := outbox.GiveUp(command.Context(), db, mark)
 			switch {
 			case err != nil:

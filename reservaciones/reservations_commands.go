@@ -11,20 +11,6 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 )
 
-type runFunc = func(*cobra.Command, []string) error
-
-// onDatabase makes a command's RunE of work that needs the portal's database.
-func onDatabase(env *cli.Env, work func(command *cobra.Command, args []string, db *database.DB) error) runFunc {
-	return func(command *cobra.Command, args []string) error {
-		db, _, err := portal.Open(command.Context(), env, needs)
-		if err != nil {
-			return err
-		}
-		defer db.Close()
-		return work(command, args, db)
-	}
-}
-
 // idArgument admits count arguments, of which the first is an id, and stores that.
 func idArgument(id *int, count int) cobra.PositionalArgs {
 	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) error {
@@ -43,7 +29,7 @@ func reservationsCommand(env *cli.Env) *cobra.Command {
 }
 
 func handoverCommand(env *cli.Env) *cobra.Command {
-	var dryRun, asJSON bool
+	var dryRun bool
 	command := &cobra.Command{
 		Use:   "handover",
 		Short: "Pass mastery of replicated reservations to the front desk",
@@ -51,12 +37,12 @@ func handoverCommand(env *cli.Env) *cobra.Command {
 			"Those whose private id is unknown cannot be passed: they are listed, and the exit code is 1.",
 		Example: "  espejo reservations handover --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
 			result, err := inbound.HandOver(command.Context(), db, dryRun)
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if cli.WantsJSON(command) {
 				err = cli.PrintJSON(command.OutOrStdout(), result)
 			} else {
 				printHandover(command, result, dryRun)
@@ -68,8 +54,7 @@ func handoverCommand(env *cli.Env) *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "count and list, and change nothing")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return cli.WithJSON(command)
 }
 
 func printHandover(command *cobra.Command, result inbound.Handover, dryRun bool) {
@@ -92,7 +77,7 @@ func tense(dryRun bool, done string) string {
 }
 
 func rewindCommand(env *cli.Env) *cobra.Command {
-	var dryRun, asJSON bool
+	var dryRun bool
 	command := &cobra.Command{
 		Use:   "rewind",
 		Short: "Forget the applied versions, after the front desk's database was restored",
@@ -100,12 +85,12 @@ func rewindCommand(env *cli.Env) *cobra.Command {
 			"Pause the sender first, and have it send everything again afterwards.",
 		Example: "  espejo reservations rewind --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
 			count, err := inbound.Rewind(command.Context(), db, dryRun)
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if cli.WantsJSON(command) {
 				return cli.PrintJSON(command.OutOrStdout(), map[string]int{"rebobinadas": count})
 			}
 			command.Printf("Reservations %s: %d\n", tense(dryRun, "rewound"), count)
@@ -113,8 +98,7 @@ func rewindCommand(env *cli.Env) *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "count, and change nothing")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return cli.WithJSON(command)
 }
 
 func moveCommand(env *cli.Env) *cobra.Command {
@@ -126,7 +110,7 @@ func moveCommand(env *cli.Env) *cobra.Command {
 			"ID is the front desk's id (idReservacionPrivado), and MEMBER the new membresiaNo.",
 		Example: "  espejo reservations move 500123 1002",
 		Args:    idArgument(&pointer, 2),
-		RunE: onDatabase(env, func(command *cobra.Command, args []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, args []string, db *database.DB) error {
 			id, err := inbound.Move(command.Context(), db, pointer, args[1])
 			if err == nil {
 				command.Printf("Reservation %d (portal id %d) now belongs to member %s. Have the front desk send it again.\n", pointer, id, cli.Printable(args[1]))
@@ -145,7 +129,7 @@ func unlinkCommand(env *cli.Env) *cobra.Command {
 			"The portal's reservation is kept for its member, and the next snapshot with that id makes a new one.",
 		Example: "  espejo reservations unlink 500123",
 		Args:    idArgument(&pointer, 1),
-		RunE: onDatabase(env, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
 			id, err := inbound.Unlink(command.Context(), db, pointer)
 			if err == nil {
 				command.Printf("Private id %d is free: have the front desk send it again. Only the portal now has its reservation %d, so tell the front desk of it.\n", pointer, id)

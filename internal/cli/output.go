@@ -10,7 +10,19 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
 )
+
+// WithJSON gives a command the flag --json, which WantsJSON reads.
+func WithJSON(command *cobra.Command) *cobra.Command {
+	command.Flags().Bool("json", false, "print JSON")
+	return command
+}
+
+func WantsJSON(command *cobra.Command) bool {
+	wanted, _ := command.Flags().GetBool("json") // false without the flag
+	return wanted
+}
 
 // PrintJSON writes the result of a command that was given --json.
 func PrintJSON[T any](w io.Writer, result T) error {
@@ -20,6 +32,22 @@ func PrintJSON[T any](w io.Writer, result T) error {
 	}
 	_, err = fmt.Fprintf(w, "%s\n", text)
 	return err
+}
+
+// PrintList writes items as JSON if that was asked for, and else as a table. If there are no items, it says none.
+func PrintList[T any](command *cobra.Command, items []T, none string, header []string, row func(T) []string) error {
+	if WantsJSON(command) {
+		return PrintJSON(command.OutOrStdout(), items)
+	}
+	if len(items) == 0 && none != "" {
+		command.Println(none)
+		return nil
+	}
+	rows := [][]string{header}
+	for _, item := range items {
+		rows = append(rows, row(item))
+	}
+	return PrintTable(command.OutOrStdout(), rows)
 }
 
 // PrintTable writes rows in aligned columns; the first row is the header.

@@ -2,25 +2,34 @@ package portal
 
 import (
 	"context"
-	"errors"
+
+	"github.com/spf13/cobra"
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
-// Open gives a command its database, prepared as the service would prepare it. The caller closes it.
-func Open(ctx context.Context, env *cli.Env, needs Needs) (*database.DB, *Schema, error) {
+// Use lends a command its database, prepared as the service would prepare it.
+func Use(ctx context.Context, env *cli.Env, needs Needs, work func(*database.DB, *Schema) error) error {
 	config, err := cli.Config[database.Config](env)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	db, err := database.Open(config, database.Pool{Patient: true})
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
+	defer db.Close()
 	schema := NewSchema(db, needs)
 	if err := schema.Prepare(ctx); err != nil {
-		return nil, nil, errors.Join(err, db.Close())
+		return err
 	}
-	return db, schema, nil
+	return work(db, schema)
+}
+
+// RunE makes a command's RunE of work that needs the database.
+func RunE(env *cli.Env, needs Needs, work func(*cobra.Command, []string, *database.DB) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		return Use(command.Context(), env, needs, func(db *database.DB, _ *Schema) error { return work(command, args, db) })
+	}
 }

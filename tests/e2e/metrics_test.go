@@ -78,6 +78,7 @@ func requestSeries(service, route string, status int, motivo string) string {
 }
 
 func TestMetricsAfterKnownTraffic(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	rig.Each(t, func(t *testing.T, layout rig.Layout) {
 		mailbox := rig.NewMailbox(t)
@@ -180,6 +181,7 @@ func fileText(t *testing.T, path string) string {
 }
 
 func TestReportsThatFindTheQueueFullAreCounted(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	var reporter incident.Reporter
 	deaf := apptest.Stub(peer.Monitor, func() {})

@@ -191,16 +191,7 @@ func (s *story) badMessage(ctx context.Context) error {
 }
 
 func (s *story) priceEdited(ctx context.Context) error {
-	config, err := settings.Parse[database.Config](s.settings)
-	if err != nil {
-		return err
-	}
-	db, err := database.Open(config, database.Pool{})
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	err = db.Write(ctx, func(tx *database.Tx) error {
+	err := trial.Write(ctx, s.settings, func(tx *database.Tx) error {
 		return tx.Table(portal.RoomPrices).Where("idTipoHabitacion = 1").Update("tipoHabitacionPrecioImporte", 31).Error
 	})
 	if err != nil {

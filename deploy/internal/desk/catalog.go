@@ -98,7 +98,6 @@ func summarize(s catalogos.Summary) string {
 }
 
 func compareCommand(env *cli.Env) *cobra.Command {
-	var asJSON bool
 	command := &cobra.Command{
 		Use:   "verify SOURCE",
 		Short: "List the rows in which the portal's catalogues differ from the front desk's",
@@ -110,7 +109,7 @@ func compareCommand(env *cli.Env) *cobra.Command {
 			return withSender(command, env, args[0], func(sender *catalogos.Sender) error {
 				comparison, err := sender.Verify(command.Context())
 				if err == nil {
-					err = printComparison(command, comparison, asJSON,
+					err = printComparison(command, comparison, cli.WantsJSON(command),
 						"The portal's catalogues equal the source.", "`espejo catalog send --repair` writes exactly these.")
 				}
 				if err == nil && comparison.Summary.Total() > 0 {
@@ -120,8 +119,7 @@ func compareCommand(env *cli.Env) *cobra.Command {
 			})
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return cli.WithJSON(command)
 }
 
 func withSender(command *cobra.Command, env *cli.Env, sourceName string, work func(*catalogos.Sender) error) error {

@@ -16,7 +16,6 @@ import (
 // Command returns `doctor`, for an installation of these services.
 func Command(env *cli.Env, services ...app.Service) *cobra.Command {
 	var requestFile string
-	var asJSON bool
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the settings, the database, mail and the services; change nothing",
@@ -40,12 +39,11 @@ func Command(env *cli.Env, services ...app.Service) *cobra.Command {
 			if err := e.run(command.Context()); err != nil {
 				return err
 			}
-			return e.print(command.OutOrStdout(), asJSON)
+			return e.print(command.OutOrStdout(), cli.WantsJSON(command))
 		},
 	}
 	command.Flags().StringVar(&requestFile, "request", "", "also examine the HTTP request recorded in this `file`")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return cli.WithJSON(command)
 }
 
 // exam is one run of the checks.

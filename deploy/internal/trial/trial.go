@@ -19,10 +19,12 @@ import (
 
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/textfile"
+	"github.com/espejo-replica/espejo/reservaciones"
 )
 
 // The trial's members.
@@ -129,21 +131,15 @@ func (t *Trial) save(values map[string]string, addr, adminAddr string) error {
 
 var quoteEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`)
 
+// Write changes a trial's database behind Espejo's back, as the PHP portal would.
+func Write(ctx context.Context, source settings.Source, work func(*database.Tx) error) error {
+	return portal.Use(ctx, &cli.Env{Source: source}, reservaciones.Service().Needs,
+		func(db *database.DB, _ *portal.Schema) error { return db.Write(ctx, work) })
+}
+
 // addMembers fills a new database, and leaves one that has members as it is.
 func addMembers(ctx context.Context, source settings.Source) error {
-	config, err := settings.Parse[database.Config](source)
-	if err != nil {
-		return err
-	}
-	db, err := database.Open(config, database.Pool{})
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if err := portal.CreateIfEmpty(ctx, db); err != nil {
-		return err
-	}
-	return db.Write(ctx, func(tx *database.Tx) error {
+	return Write(ctx, source, func(tx *database.Tx) error {
 		var known int64
 		if err := tx.Table(portal.Members).Count(&known).Error; err != nil || known > 0 {
 			return err

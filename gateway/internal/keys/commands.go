@@ -34,18 +34,8 @@ type commands struct {
 	needs portal.Needs
 }
 
-func (c commands) withDatabase(command *cobra.Command, work func(*database.DB) error) error {
-	db, _, err := portal.Open(command.Context(), c.env, c.needs)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return work(db)
-}
-
 func (c commands) create() *cobra.Command {
 	var request Request
-	var asJSON bool
 	command := &cobra.Command{
 		Use:   "create --integration NAME",
 		Short: "Make a key, and its integration if that is new",
@@ -58,12 +48,12 @@ func (c commands) create() *cobra.Command {
 			if err != nil {
 				return cli.Usagef("%w", err)
 			}
-			return c.withDatabase(command, func(db *database.DB) error {
+			return portal.Use(command.Context(), c.env, c.needs, func(db *database.DB, _ *portal.Schema) error {
 				secret, err := Create(command.Context(), db, &key, time.Now())
 				if err != nil {
 					return err
 				}
-				return printCreated(command, key, secret, asJSON)
+				return printCreated(command, key, secret)
 			})
 		},
 	}
@@ -72,15 +62,14 @@ func (c commands) create() *cobra.Command {
 	flags.StringSliceVar(&request.Scopes, "scopes", []string{string(Catalogue)}, "what the key may do, out of "+join(scopes))
 	flags.BoolVar(&request.Public, "public", false, "make a key for browsers, with the scope catalogo only")
 	flags.StringSliceVar(&request.Origins, "origin", nil, "a `URL` whose pages may use the public key; repeat it for more")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return cli.WithJSON(command)
 }
 
-func printCreated(command *cobra.Command, key Key, secret string, asJSON bool) error {
+func printCreated(command *cobra.Command, key Key, secret string) error {
 	if key.Suspended {
 		command.PrintErrf("The integration %q is suspended: the key will work after `integrations resume`.\n", key.Integration)
 	}
-	if asJSON {
+	if cli.WantsJSON(command) {
 		return cli.PrintJSON(command.OutOrStdout(), struct {
 			ID  string `json:"id"`
 			Key string `json:"key"`
@@ -92,28 +81,16 @@ func printCreated(command *cobra.Command, key Key, secret string, asJSON bool) e
 }
 
 func (c commands) list() *cobra.Command {
-	var asJSON bool
-	command := &cobra.Command{
+	return cli.WithJSON(&cobra.Command{
 		Use: "list", Short: "List every key, without its secret", Example: "  espejo keys list --json", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return c.withDatabase(command, func(db *database.DB) error {
-				keys, err := List(command.Context(), db)
-				if err != nil {
-					return err
-				}
-				if asJSON {
-					return cli.PrintJSON(command.OutOrStdout(), keys)
-				}
-				rows := [][]string{{"ID", "INTEGRATION", "KIND", "STATE", "CREATED", "SCOPES", "ORIGINS"}}
-				for _, key := range keys {
-					rows = append(rows, key.row())
-				}
-				return cli.PrintTable(command.OutOrStdout(), rows)
-			})
-		},
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+		RunE: portal.RunE(c.env, c.needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+			keys, err := List(command.Context(), db)
+			if err != nil {
+				return err
+			}
+			return cli.PrintList(command, keys, "", []string{"ID", "INTEGRATION", "KIND", "STATE", "CREATED", "SCOPES", "ORIGINS"}, Key.row)
+		}),
+	})
 }
 
 func (k Key) row() []string {
@@ -133,39 +110,35 @@ func (c commands) revoke() *cobra.Command {
 	return &cobra.Command{
 		Use: "revoke KEY_ID", Short: "End a key for good, within 5 s", Example: "  espejo keys revoke key_5f2a9c01d3b7",
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return c.withDatabase(command, func(db *database.DB) error {
-				found, err := Revoke(command.Context(), db, args[0], time.Now())
-				if err != nil {
-					return fmt.Errorf("revoke the key: %w", err)
-				}
-				if !found {
-					// The argument is not repeated: it may be the key itself.
-					return errors.New("no key has that id: `keys list` shows the ids, which start with key_")
-				}
-				command.Printf("Key %s is revoked.\n", args[0])
-				return nil
-			})
-		},
+		RunE: portal.RunE(c.env, c.needs, func(command *cobra.Command, args []string, db *database.DB) error {
+			found, err := Revoke(command.Context(), db, args[0], time.Now())
+			if err != nil {
+				return fmt.Errorf("revoke the key: %w", err)
+			}
+			if !found {
+				// The argument is not repeated: it may be the key itself.
+				return errors.New("no key has that id: `keys list` shows the ids, which start with key_")
+			}
+			command.Printf("Key %s is revoked.\n", args[0])
+			return nil
+		}),
 	}
 }
 
 func (c commands) suspend(verb, summary, done string, suspended bool) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " NAME", Short: summary, Example: "  espejo integrations " + verb + " caja", Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return c.withDatabase(command, func(db *database.DB) error {
-				name := strings.TrimSpace(args[0])
-				found, err := Suspend(command.Context(), db, name, suspended)
-				if err != nil {
-					return fmt.Errorf("%s %q: %w", verb, name, err)
-				}
-				if !found {
-					return fmt.Errorf("no integration is named %q: `keys list` shows the names, in which letter case counts", name)
-				}
-				command.Printf("Integration %s is %s.\n", name, done)
-				return nil
-			})
-		},
+		RunE: portal.RunE(c.env, c.needs, func(command *cobra.Command, args []string, db *database.DB) error {
+			name := strings.TrimSpace(args[0])
+			found, err := Suspend(command.Context(), db, name, suspended)
+			if err != nil {
+				return fmt.Errorf("%s %q: %w", verb, name, err)
+			}
+			if !found {
+				return fmt.Errorf("no integration is named %q: `keys list` shows the names, in which letter case counts", name)
+			}
+			command.Printf("Integration %s is %s.\n", name, done)
+			return nil
+		}),
 	}
 }

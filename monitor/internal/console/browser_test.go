@@ -119,6 +119,7 @@ func serve(t *testing.T, page string) string {
 }
 
 func TestInABrowser(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	tab := newBrowser(t)
 	run := func(name string, test func(*testing.T, browser, *site)) {

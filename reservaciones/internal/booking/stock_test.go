@@ -83,6 +83,7 @@ func (h hotel) cost(t *testing.T, departure string) (queries, rows int) {
 }
 
 func TestAvailabilityCostsNoMoreAfterManyPastReservations(t *testing.T) {
+	dbtest.Slow(t)
 	t.Run("mysql", func(t *testing.T) {
 		t.Parallel()
 		h := newHotel(t, dbtest.MySQL(t))

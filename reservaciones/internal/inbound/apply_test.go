@@ -146,6 +146,7 @@ func TestAFaultHalfWayIs500AndLeavesNothing(t *testing.T) {
 }
 
 func TestEveryRouteIs503WhileTheDatabaseIsDown(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	server := dbtest.OwnServer(t)
 	p := replicatest.Start(t, replicatest.Seed(t, server.Database(t)), nil)

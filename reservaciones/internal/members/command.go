@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/textfile"
 )
@@ -73,18 +74,17 @@ func (i importer) load(command *cobra.Command, path string) (outcome, error) {
 		}
 	}
 	defer source.Close()
-	db, schema, err := portal.Open(command.Context(), i.env, i.needs)
-	if err != nil {
-		return result, err
-	}
-	defer db.Close()
-	file, err := Read(textfile.NewReader(source, i.env.Encoding), schema.Limits())
-	if err == nil {
-		result.Columns = file.Columns
-		result.Summary, err = Import(command.Context(), db, file.Entries, i.dryRun)
-	}
-	if err != nil {
-		return outcome{DryRun: i.dryRun}, fmt.Errorf("%s: %w", path, err)
-	}
-	return result, nil
+	err := portal.Use(command.Context(), i.env, i.needs, func(db *database.DB, schema *portal.Schema) error {
+		file, err := Read(textfile.NewReader(source, i.env.Encoding), schema.Limits())
+		if err == nil {
+			result.Columns = file.Columns
+			result.Summary, err = Import(command.Context(), db, file.Entries, i.dryRun)
+		}
+		if err != nil {
+			result = outcome{DryRun: i.dryRun}
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	})
+	return result, err
 }

@@ -73,7 +73,6 @@ func findSale(tx *database.Tx, id int) (sale entry, err error) {
 // Command gives the group points.
 func Command(env *cli.Env, needs portal.Needs) *cobra.Command {
 	var reason string
-	var asJSON bool
 	command := &cobra.Command{
 		Use:     "adjust TX AMOUNT --reason TEXT",
 		Short:   "Give a till sale its right amount, by a new ledger entry",
@@ -85,26 +84,22 @@ func Command(env *cli.Env, needs portal.Needs) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			db, _, err := portal.Open(command.Context(), env, needs)
-			if err != nil {
+			return portal.Use(command.Context(), env, needs, func(db *database.DB, _ *portal.Schema) error {
+				done, err := adjust(command.Context(), db, saleID, amount, reason)
+				if err != nil {
+					return err
+				}
+				if cli.WantsJSON(command) {
+					return cli.PrintJSON(command.OutOrStdout(), done)
+				}
+				_, err = fmt.Fprintln(command.OutOrStdout(), done)
 				return err
-			}
-			defer db.Close()
-			done, err := adjust(command.Context(), db, saleID, amount, reason)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return cli.PrintJSON(command.OutOrStdout(), done)
-			}
-			_, err = fmt.Fprintln(command.OutOrStdout(), done)
-			return err
+			})
 		},
 	}
 	command.Flags().StringVar(&reason, "reason", "", "why; this `text` stays in the ledger")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	group := &cobra.Command{Use: "points", Short: "Correct the points of till sales", Example: command.Example}
-	group.AddCommand(command)
+	group.AddCommand(cli.WithJSON(command))
 	return group
 }
 
