@@ -20,8 +20,7 @@ import (
 
 const (
 	watchInterval = 10 * time.Second
-	// Applies that wait for a lock hold at most half of the connections, so reads go on.
-	connections = 2 * mirror.Writers
+	connections   = 3
 )
 
 //go:embed migrations
@@ -38,7 +37,7 @@ var needs = portal.Needs{
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Catalogos, Summary: "Espejo's catalogue channel", Addr: "127.0.0.1:8082", Switch: wire.CatalogueSwitch,
-		Needs: needs, Wiring: app.Wire(Module),
+		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module),
 	}
 }
 

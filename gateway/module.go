@@ -104,6 +104,6 @@ func Commands(env *cli.Env) []*cobra.Command { return keys.Commands(env, needs) 
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Gateway, Summary: "Espejo's public door", Addr: "127.0.0.1:8080",
-		Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
+		Pools: []int{keys.Connections}, Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
 	}
 }

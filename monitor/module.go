@@ -24,13 +24,15 @@ import (
 	"github.com/espejo-replica/espejo/monitor/internal/tables"
 )
 
+const connections = 2
+
 var needs = portal.Needs{Migrations: tables.Migrations}
 
 // Service describes the service to a program.
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Monitor, Summary: "Espejo's incidents, mail and console", Addr: "127.0.0.1:8083",
-		Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
+		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
 	}
 }
 
@@ -44,7 +46,7 @@ func Module(config Config) fx.Option {
 }
 
 func openDatabase(config Config, pools *app.Pools) (*database.DB, error) {
-	return pools.Open(config.Database, database.Pool{Connections: 4})
+	return pools.Open(config.Database, database.Pool{Connections: connections})
 }
 
 // newStore asks for the schema so that the service migrates before it answers.
@@ -101,12 +103,12 @@ func announce(announcer *alert.Announcer, all queues, tasks *app.Tasks) {
 	}
 }
 
-func watch(config Config, services []probe.Service, store *incidents.Store, announcer *alert.Announcer, tasks *app.Tasks) {
+func watch(config Config, services []probe.Service, ready *app.Readiness, announcer *alert.Announcer, tasks *app.Tasks) {
 	for _, service := range services {
 		tasks.Go(func(ctx context.Context) { service.Watch(ctx, probe.Usual) })
 	}
 	outage := &alert.Outage{Announcer: announcer, Remind: config.Remind.Duration()}
-	tasks.Go(func(ctx context.Context) { probe.Usual.Watch(ctx, store.Writable, outage) })
+	tasks.Go(func(ctx context.Context) { probe.Usual.Watch(ctx, ready.Ready, outage) })
 }
 
 // beat does not wait for the database: a monitor without one still mails, so it is alive.
@@ -116,8 +118,10 @@ func beat(config Config, tasks *app.Tasks, log *zap.Logger) {
 	}
 }
 
-func serveConsole(config Config, store *incidents.Store, services []probe.Service, all queues, admin *http.ServeMux, now clock.Clock, log *zap.Logger) {
+func serveConsole(
+	config Config, store *incidents.Store, services []probe.Service, all queues, ready *app.Readiness, admin *http.ServeMux, now clock.Clock, log *zap.Logger,
+) {
 	admin.Handle("/", (&console.Console{
-		Password: config.Password, Store: store, Services: services, Queues: all, Version: app.Version(), Clock: now, Log: log,
+		Password: config.Password, Store: store, Services: services, Ready: ready.Ready, Queues: all, Version: app.Version(), Clock: now, Log: log,
 	}).Handler())
 }

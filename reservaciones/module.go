@@ -25,9 +25,14 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
+const watchInterval = 10 * time.Second
+
+// The default sizes of four pools, so that a queue for one kind of lock holds up no other work.
 const (
-	replicationConnections = 16
-	watchInterval          = 10 * time.Second
+	replicationConnections = 7
+	saleConnections        = 3
+	readConnections        = 2
+	tillConnections        = 2
 )
 
 //go:embed migrations
@@ -64,19 +69,29 @@ func (c Config) Validate(problems *settings.Problems) {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openDatabase, newOutbox, newInbound, newEngine, newTill, fx.Private),
+		fx.Provide(openReads, openReplication, newOutbox, newInbound, newEngine, newTill, fx.Private),
 		fx.Invoke(serveOutbox, serveInbound, serveSales),
 	)
 }
 
-// openDatabase gives replication's pool.
-func openDatabase(config Config, pools *app.Pools) (*database.DB, error) {
+// openReads gives the pool whose work waits for no row.
+func openReads(config Config, pools *app.Pools) (*database.DB, error) {
+	return pools.Open(config.Database, database.Pool{Connections: readConnections})
+}
+
+// replication is the pool of the front desk's requests.
+type replication *database.DB
+
+func openReplication(config Config, pools *app.Pools) (replication, error) {
 	return pools.Open(config.Database, database.Pool{Connections: replicationConnections, Prepared: true})
 }
 
-func newOutbox(config Config, db *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, draining app.Draining) *outbox.Outbox {
+func newOutbox(
+	config Config, db replication, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, draining app.Draining,
+) *outbox.Outbox {
 	return outbox.New(outbox.Options{
-		DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: draining,
+		DB: db, Reads: reads, Limits: schema.Limits, Clock: now, Incidents: incidents,
+		Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: draining,
 	})
 }
 
@@ -91,7 +106,7 @@ func serveOutbox(box *outbox.Outbox, routes app.Routes, ready *app.Readiness, ta
 	return metrics.Register(box)
 }
 
-func newInbound(db *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter) *inbound.Channel {
+func newInbound(db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter) *inbound.Channel {
 	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents}
 }
 
@@ -110,6 +125,7 @@ func Commands(env *cli.Env) []*cobra.Command {
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Reservaciones, Summary: "Espejo's reservation channel and booking engine", Addr: "127.0.0.1:8081",
+		Pools: []int{replicationConnections, saleConnections, readConnections, tillConnections},
 		Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
 		Payloads: wire.Payloads{
 			wire.Pendientes: outbox.PollFields, wire.Veredicto: outbox.VerdictFields,

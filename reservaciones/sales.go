@@ -19,11 +19,6 @@ import (
 )
 
 const (
-	// Three pools, so that sales that wait for a room type hold up neither reads nor tills.
-	saleConnections = 6
-	readConnections = 4
-	tillConnections = 4
-
 	saleLockWait         = 5 * time.Second
 	paymentWatchInterval = 2 * time.Second
 )
@@ -43,17 +38,18 @@ func (c salesConfig) Validate(problems *settings.Problems) {
 	}
 }
 
-func newEngine(config Config, pools *app.Pools, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, box *outbox.Outbox) (*booking.Engine, error) {
+func newEngine(
+	config Config, pools *app.Pools, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, box *outbox.Outbox,
+) (*booking.Engine, error) {
 	writes, err := pools.Open(config.Database, database.Pool{Connections: saleConnections, LockWait: saleLockWait})
 	if err != nil {
 		return nil, err
 	}
-	reads, err := pools.Open(config.Database, database.Pool{Connections: readConnections, LockWait: saleLockWait})
 	return booking.New(booking.Options{
-		Writes: writes, Writers: saleConnections, LockWait: saleLockWait, Reads: reads,
+		Writes: writes, Writers: writes.Connections(), LockWait: saleLockWait, Reads: reads,
 		Limits: schema.Limits, Clock: now, Incidents: incidents, Wake: box.Wake,
 		WhatsApp: config.Sales.WhatsApp, PackagePrice: config.Sales.PackagePrice,
-	}), err
+	}), nil
 }
 
 func newTill(config Config, pools *app.Pools, now clock.Clock) (points.Till, error) {

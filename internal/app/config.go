@@ -18,8 +18,10 @@ type Config struct {
 	CertFile  string `env:"TLS_CERT_FILE"`
 	KeyFile   string `env:"TLS_KEY_FILE"`
 	AdminAddr string `env:"ADMIN_ADDR"`
-	Zone      settings.Zone
-	Peers     peer.Config
+	// Connections is the most that the process opens to the database; 0 is the sum of its services' defaults.
+	Connections int `env:"DB_CONEXIONES"`
+	Zone        settings.Zone
+	Peers       peer.Config
 }
 
 // Validate implements settings.Validator.
@@ -68,6 +70,9 @@ func newPlan(source settings.Source, services []Service) (plan, error) {
 	p := plan{config: settings.Collect[Config](source, &problems), services: Enabled(source, services)}
 	if len(services) == 1 && len(p.config.Peers.Secrets) == 0 {
 		problems.Addf("GATEWAY_SECRETO_INTERNO", "is required when services run apart: the same long random text in each")
+	}
+	if pools, _ := p.defaultPools(); p.config.Connections != 0 && p.config.Connections < pools {
+		problems.Addf("DB_CONEXIONES", "must be %d or more: each kind of work in this process needs a connection of its own", pools)
 	}
 	for _, service := range p.services {
 		p.modules = append(p.modules, service.Wiring.module(source, &problems))

@@ -64,7 +64,7 @@ func (p *Process) route(public *gin.Engine) http.HandlerFunc {
 func (p *Process) readyz(ctx context.Context) httpx.Reply[map[string]bool] {
 	reply := httpx.OK("", "Listo.", map[string]bool{})
 	for _, service := range p.hosted {
-		if reply.Data[service.name] = service.ready(ctx) == nil; !reply.Data[service.name] {
+		if reply.Data[service.name] = service.Ready(ctx) == nil; !reply.Data[service.name] {
 			refusal := httpx.ErrUnavailable
 			reply.Success, reply.Code, reply.Motivo, reply.Message = false, refusal.Status, &refusal.Motivo, refusal.Message
 		}

@@ -53,6 +53,8 @@ func NewProgram(name, summary string, env *cli.Env, services ...Service) *cobra.
 
 // Exit runs root and exits with its code. SIGTERM or SIGINT ends the command's context; a second one kills.
 func Exit(root *cobra.Command) {
+	// Go would end a crash with exit code 2, which means bad settings, and systemd does not restart after it.
+	debug.SetTraceback("crash")
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	context.AfterFunc(ctx, stop)
 	root.SetOut(os.Stdout)

@@ -56,14 +56,14 @@ func (r *Readiness) Describe(fill func(context.Context, *status.Service) error) 
 func (r *Readiness) serveStatus(c *gin.Context) {
 	ctx := c.Request.Context()
 	state := status.Service{Name: r.name, Version: Version(), DroppedReports: r.reports.Dropped()}
-	err := r.ready(ctx)
+	err := r.Ready(ctx)
 	for _, fill := range r.describe {
 		if err == nil {
 			err = fill(ctx, &state)
 		}
 	}
 	if state.Ready = err == nil; err != nil {
-		state.Problem = err.Error()
+		state.Problem = database.Explain(err)
 	}
 	httpx.WriteJSON(c, http.StatusOK, "", state)
 }
@@ -106,7 +106,8 @@ func (r *Readiness) obstacle() error {
 	return errStarting
 }
 
-func (r *Readiness) ready(ctx context.Context) error {
+// Ready returns why the service cannot work, or nil.
+func (r *Readiness) Ready(ctx context.Context) error {
 	if err := r.obstacle(); err != nil {
 		return err
 	}

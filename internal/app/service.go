@@ -23,6 +23,8 @@ type Service struct {
 	// Switch names a setting that, while false, leaves the service out of a process that has others.
 	Switch string
 	Needs  portal.Needs
+	// Pools has the default size of each of its pools. Those of all four services add up to 20.
+	Pools  []int
 	Wiring Wiring
 	// Payloads describes what its replication routes take, for doctor; it may be nil.
 	Payloads wire.Payloads

@@ -47,7 +47,7 @@ func Graph(options Options) (fx.Option, error) {
 		graph = append(graph, fx.Module(service.Name,
 			fx.Supply(service, fx.Private),
 			fx.Decorate(func(log *zap.Logger) *zap.Logger { return log.With(zap.String("service", service.Name)) }),
-			fx.Provide(newRegisterer, newQueue, newObserver, newRouter, newReadiness, newTasks, newPools, newSchema, fx.Private,
+			fx.Provide(newRegisterer, newQueue, newObserver, newRouter, newReadiness, newTasks, newPulse, newPools, newSchema, fx.Private,
 				func(queue *incident.Queue) incident.Reporter { return queue }),
 			fx.Invoke(func(*incident.Queue) {}), // started first, so that it stops last and takes the last reports
 			plan.modules[i](),

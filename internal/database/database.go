@@ -12,6 +12,9 @@ import (
 	"gorm.io/gorm/logger"
 )
 
+// idleTime soon gives back what a burst took: PHP may share the account and its limit.
+const idleTime = 5 * time.Second
+
 // Pool sizes one set of connections. Work that must not wait behind other work gets a pool of its own.
 type Pool struct {
 	// Connections is the most that are open at once; 4 by default.
@@ -24,13 +27,17 @@ type Pool struct {
 	// Prepared keeps the statements that have arguments prepared on a MySQL server. It pays where
 	// a few texts come again and again; a new one costs a round trip more.
 	Prepared bool
+	// Obstructed, if set, hears of each statement that meets an Obstacle. It must not block.
+	Obstructed func(Obstruction)
 }
 
 // DB is a pool of connections. Dates travel as strings, never as time.Time.
 type DB struct {
 	Dialect
 	config         Config
+	pool           Pool
 	lockWait       time.Duration
+	server         *server // MySQL only
 	reader, writer *gorm.DB
 	pools          []*sql.DB
 	turn           chan struct{} // SQLite only: held by this process's one writer of the file
@@ -39,7 +46,7 @@ type DB struct {
 // Open prepares a pool. It does not reach a MySQL server, which may be down for now.
 func Open(config Config, pool Pool) (*DB, error) {
 	pool.Connections = cmp.Or(pool.Connections, 4)
-	db := &DB{Dialect: Dialect{config.Connection == "sqlite"}, config: config, lockWait: cmp.Or(pool.LockWait, 5*time.Second)}
+	db := &DB{Dialect: Dialect{config.Connection == "sqlite"}, config: config, pool: pool, lockWait: cmp.Or(pool.LockWait, 5*time.Second)}
 	open := db.openMySQL
 	if db.SQLite() {
 		open = db.openSQLite
@@ -54,10 +61,21 @@ func Open(config Config, pool Pool) (*DB, error) {
 func (db *DB) adopt(pool *sql.DB, connections int, dialector gorm.Dialector) (*gorm.DB, error) {
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
-	pool.SetConnMaxIdleTime(time.Minute)
+	if !db.SQLite() {
+		pool.SetConnMaxIdleTime(idleTime)
+	}
 	db.pools = append(db.pools, pool)
 	// gorm's own log would print members' data.
 	return gorm.Open(dialector, &gorm.Config{SkipDefaultTransaction: true, DisableAutomaticPing: true, Logger: logger.Discard})
+}
+
+// Connections is the size of the pool.
+func (db *DB) Connections() int { return db.pool.Connections }
+
+// Busy tells whether a statement would now have to wait for a connection.
+func (db *DB) Busy() bool {
+	stats := db.pools[len(db.pools)-1].Stats()
+	return stats.InUse >= stats.MaxOpenConnections
 }
 
 // Ping tells whether the database answers.
@@ -70,6 +88,9 @@ func (db *DB) MayMigrate() bool { return db.config.Migrate }
 func (db *DB) Close() error {
 	var err error
 	for _, pool := range db.pools {
+		if db.server != nil {
+			db.server.pools.Delete(pool)
+		}
 		err = errors.Join(err, pool.Close())
 	}
 	return err

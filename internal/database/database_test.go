@@ -68,14 +68,14 @@ func TestWorkThatFailsLeavesNothing(t *testing.T) {
 	})
 }
 
-func TestADuplicateKeyIsRetriedAndThenContention(t *testing.T) {
+func TestADuplicateKeyIsRetriedAndThenARefusal(t *testing.T) {
 	each(t, func(t *testing.T, db *dbtest.Database) {
 		calls := 0
 		err := db.Write(t.Context(), func(tx *database.Tx) error {
 			calls++
 			return errors.Join(bump(tx, 2), tx.Exec("INSERT INTO counter VALUES (1, 0)").Error)
 		})
-		assert.True(t, database.Duplicate(err) && database.Contended(err) && !database.Unavailable(err), err)
+		assert.True(t, database.Duplicate(err) && !database.Transient(err), err)
 		assert.Equal(t, 6, calls)
 		assert.Equal(t, []int{0, 0}, counters(t, db.Read(t.Context())))
 	})

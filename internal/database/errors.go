@@ -20,7 +20,10 @@ var ErrCommitUnknown = errors.New("the commit's fate is unknown")
 // ErrRaced is for work that finds, under its lock, that what it had read is gone. Retry runs it again.
 var ErrRaced = errors.New("another writer came first")
 
-var errLockWait = errors.New("the database's write lock was not free in time")
+var (
+	errLockWait = errors.New("the database's write lock was not free in time")
+	errCrowded  = errors.New("the server had no connection to spare")
+)
 
 // SchemaError says that tables or columns are missing, and what to do. Waiting does not mend it.
 type SchemaError string
@@ -34,20 +37,20 @@ func (e connectError) Unwrap() error { return e.cause }
 
 // Server error numbers, the same on MySQL and MariaDB.
 const (
-	mysqlDiskFull          = 1021
-	mysqlClusterNotReady   = 1047
-	mysqlShuttingDown      = 1053
-	mysqlDuplicateKey      = 1062
-	mysqlTableFull         = 1114
-	mysqlLockWaitTimeout   = 1205
-	mysqlDeadlock          = 1213
-	mysqlReadOnlyOption    = 1290
-	mysqlQueryInterrupted  = 1317
-	mysqlNeedsReprepare    = 1615
-	mysqlReadOnlyMode      = 1836
-	mariadbKilled          = 1927
-	mysqlKilled            = 3169
-	mysqlIdleDisconnection = 4031
+	mysqlTooManyConnections = 1040
+	mysqlClusterNotReady    = 1047
+	mysqlShuttingDown       = 1053
+	mysqlDuplicateKey       = 1062
+	mysqlUnknownVariable    = 1193
+	mysqlUserConnections    = 1203
+	mysqlLockWaitTimeout    = 1205
+	mysqlDeadlock           = 1213
+	mysqlAccountLimit       = 1226
+	mysqlQueryInterrupted   = 1317
+	mysqlNeedsReprepare     = 1615
+	mariadbKilled           = 1927
+	mysqlKilled             = 3169
+	mysqlIdleDisconnection  = 4031
 )
 
 // Duplicate tells whether a unique index refused a row.
@@ -60,12 +63,16 @@ func Duplicate(err error) bool {
 // Contended tells whether other work was in the way: a lock awaited too long, or a race lost.
 // Nothing was stored.
 func Contended(err error) bool {
-	return lostRace(err) || errors.Is(err, errLockWait) || isMySQL(err, mysqlLockWaitTimeout) ||
+	return errors.Is(err, ErrRaced) || errors.Is(err, errLockWait) || isMySQL(err, mysqlDeadlock, mysqlNeedsReprepare, mysqlLockWaitTimeout) ||
 		isSQLite(err, sqlitelib.SQLITE_BUSY, sqlitelib.SQLITE_LOCKED)
 }
 
 func lostRace(err error) bool {
 	return err != nil && (Duplicate(err) || isMySQL(err, mysqlDeadlock, mysqlNeedsReprepare) || errors.Is(err, ErrRaced))
+}
+
+func crowded(err error) bool {
+	return isMySQL(err, mysqlTooManyConnections, mysqlUserConnections, mysqlAccountLimit)
 }
 
 // Unavailable tells whether the database could not be reached, was lost midway, or takes no writes for now.
@@ -76,10 +83,9 @@ func Unavailable(err error) bool {
 	}
 	return slices.ContainsFunc(lost, func(target error) bool { return errors.Is(err, target) }) ||
 		errors.As(err, new(connectError)) || errors.As(err, new(*net.OpError)) ||
-		isMySQL(err, mysqlDiskFull, mysqlClusterNotReady, mysqlShuttingDown, mysqlTableFull, mysqlReadOnlyOption,
-			mysqlQueryInterrupted, mysqlReadOnlyMode, mariadbKilled, mysqlKilled, mysqlIdleDisconnection) ||
-		isSQLite(err, sqlitelib.SQLITE_CANTOPEN, sqlitelib.SQLITE_IOERR, sqlitelib.SQLITE_FULL,
-			sqlitelib.SQLITE_READONLY, sqlitelib.SQLITE_INTERRUPT)
+		isMySQL(err, mysqlClusterNotReady, mysqlShuttingDown, mysqlQueryInterrupted, mariadbKilled, mysqlKilled, mysqlIdleDisconnection) ||
+		isSQLite(err, sqlitelib.SQLITE_CANTOPEN, sqlitelib.SQLITE_IOERR, sqlitelib.SQLITE_INTERRUPT) ||
+		ObstacleOf(err) == ReadOnly || ObstacleOf(err) == NoSpace
 }
 
 // Transient tells whether the same work may succeed later.

@@ -12,7 +12,10 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-const schemaLockWait = time.Minute
+const (
+	schemaLockWait   = time.Minute
+	longestMigration = 10 * time.Minute
+)
 
 // Migrations are one module's own tables: goose files in the folders migrations/mysql and migrations/sqlite.
 // MySQL cannot undo DDL, so each statement must bear being run twice. A released file is never edited.
@@ -94,17 +97,24 @@ func (db *DB) lockMySQL(ctx context.Context) (unlock func() error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	holder.pools[0].SetConnMaxIdleTime(0)
+	// A transaction keeps the pool from retiring the connection, and the server must bear its silence.
+	tx := holder.writer.WithContext(context.WithoutCancel(ctx)).Begin()
+	unlock = func() error {
+		tx.Rollback()
+		return holder.Close()
+	}
 	var granted sql.NullBool
-	// Lock names are the whole server's, and at most 64 characters.
-	err = holder.Read(ctx).Raw("SELECT GET_LOCK(CONCAT('espejo.', LEFT(DATABASE(), 57)), ?)", int(schemaLockWait.Seconds())).Scan(&granted).Error
+	if err = tx.Exec("SET wait_timeout = ?", int(longestMigration.Seconds())).Error; err == nil {
+		// Lock names are the whole server's, and at most 64 characters.
+		err = tx.WithContext(ctx).Raw("SELECT GET_LOCK(CONCAT('espejo.', LEFT(DATABASE(), 57)), ?)", int(schemaLockWait.Seconds())).Scan(&granted).Error
+	}
 	if err == nil && !granted.Bool {
 		err = errLockWait
 	}
 	if err != nil {
-		return nil, errors.Join(err, holder.Close())
+		return nil, errors.Join(err, unlock())
 	}
-	return holder.Close, nil
+	return unlock, nil
 }
 
 // lockSQLite holds a write transaction on an empty database beside the real one.

@@ -2,16 +2,11 @@ package database
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math"
-	"net"
-	"os"
-	"strconv"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -19,8 +14,13 @@ import (
 )
 
 const (
-	dialTimeout = 3 * time.Second
 	silentGrace = 20 * time.Second
+	// darkSeconds is how long the server waits for a connection that has gone silent, before it ends
+	// the transaction and frees its locks. It is longer than a connection lives, so no idle one meets it.
+	darkSeconds = 20
+	// lifetime bounds how long a connection stays with a server that the address no longer leads to.
+	// A pool that only reads, or an account that read_only does not bind, gets no other sign of a failover.
+	lifetime = 10 * time.Second
 )
 
 func (db *DB) openMySQL(pool Pool) error {
@@ -28,9 +28,6 @@ func (db *DB) openMySQL(pool Pool) error {
 	if err != nil {
 		return err
 	}
-	// Set at connect, so that it never leaks to another pool. The second covers table locks.
-	wait := strconv.Itoa(int(math.Ceil(db.lockWait.Seconds())))
-	driverConfig.Params = map[string]string{"innodb_lock_wait_timeout": wait, "lock_wait_timeout": wait}
 	if !pool.Patient {
 		driverConfig.ReadTimeout, driverConfig.WriteTimeout = db.lockWait+silentGrace, silentGrace
 	}
@@ -38,61 +35,53 @@ func (db *DB) openMySQL(pool Pool) error {
 	if err != nil {
 		return err
 	}
-	connections := sql.OpenDB(sessions{connector, pool.Prepared})
+	db.server = serverOf(driverConfig)
+	connections := sql.OpenDB(sessions{connector, db, db.sessionSetup()})
+	connections.SetConnMaxLifetime(lifetime)
 	db.writer, err = db.adopt(connections, pool.Connections,
 		gormmysql.New(gormmysql.Config{Conn: connections, SkipInitializeWithVersion: true}))
 	db.reader = db.writer
+	db.server.pools.Store(connections, pool.Connections)
 	return err
 }
 
-func (c Config) driverConfig() (config *mysql.Config, err error) {
-	config = mysql.NewConfig()
-	config.User, config.Passwd, config.DBName = c.Username, string(c.Password), c.Database
-	config.Timeout = dialTimeout
-	config.InterpolateParams = true // one round trip a statement, instead of three
-	config.Logger = &mysql.NopLogger{}
-	if c.Socket != "" {
-		config.Net, config.Addr = "unix", c.Socket
-		return config, nil
+// TextSetup makes a connection speak UTF-8 and hold no table after a read, whatever the server's defaults.
+// A server may ignore the character set of the handshake.
+const TextSetup = "SET NAMES utf8mb4 COLLATE utf8mb4_general_ci, autocommit = 1, completion_type = 0"
+
+// sessionSetup is run once a connection, which saves each transaction a round trip.
+func (db *DB) sessionSetup() []string {
+	variables := fmt.Sprintf(", innodb_lock_wait_timeout = %[1]d, lock_wait_timeout = %[1]d, wait_timeout = %[2]d, net_read_timeout = %[2]d",
+		int(math.Ceil(db.lockWait.Seconds())), darkSeconds)
+	if !db.pool.Patient { // a command may be slow to read a long result
+		variables += fmt.Sprintf(", net_write_timeout = %d", darkSeconds)
 	}
-	config.Net, config.Addr = "tcp", net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
-	config.TLS, err = c.tls()
-	return config, err
+	return []string{
+		TextSetup + variables,
+		// Under REPEATABLE READ, "find or insert" deadlocks, and a count after a lock can be stale.
+		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+		// On a Galera cluster, a read waits for what other nodes have committed. Other servers lack the variable.
+		"SET wsrep_sync_wait = 1",
+	}
 }
 
-func (c Config) tls() (*tls.Config, error) {
-	if c.CAFile == "" {
-		return nil, nil
-	}
-	certificates, err := os.ReadFile(c.CAFile)
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", c.CAFile)
-	}
-	return &tls.Config{RootCAs: roots, ServerName: c.Host, MinVersion: tls.VersionTLS12}, nil
-}
-
-// sessions sets the isolation once a connection, which saves each transaction a round trip.
-// Under REPEATABLE READ, "find or insert" deadlocks, and a count after a lock can be stale.
+// sessions makes a pool's connections.
 type sessions struct {
 	driver.Connector
-	prepared bool
+	db    *DB
+	setup []string
 }
 
 func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
-	opened, err := s.Connector.Connect(ctx)
+	opened, err := s.db.server.connect(ctx, s.Connector)
 	if err != nil {
 		return nil, connectError{err}
 	}
 	conn := opened.(serverConn)
-	if _, err := conn.ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", nil); err != nil {
-		return nil, connectError{errors.Join(err, conn.Close())}
+	for _, statement := range s.setup {
+		if _, err := conn.ExecContext(ctx, statement, nil); err != nil && !isMySQL(err, mysqlUnknownVariable) {
+			return nil, connectError{errors.Join(err, conn.Close())}
+		}
 	}
-	if s.prepared {
-		return &preparing{conn, map[string]driver.Stmt{}}, nil
-	}
-	return conn, nil
+	return &session{serverConn: conn, db: s.db, openedAt: time.Since(began), kept: map[string]driver.Stmt{}}, nil
 }

@@ -37,6 +37,7 @@ func (db *DB) Read(ctx context.Context) *Tx {
 
 // Write runs work in a READ COMMITTED transaction (SQLite: BEGIN IMMEDIATE), and again after a
 // deadlock or a duplicate key. So work must start afresh each time, and touch nothing but tx.
+// A duplicate key that outlasts the retries was no race, but a Refusal.
 func (db *DB) Write(ctx context.Context, work func(tx *Tx) error) error {
 	return Retry(func() error { return db.WriteOnce(ctx, work) })
 }
@@ -56,6 +57,7 @@ func Retry(work func() error) error {
 func (db *DB) WriteOnce(ctx context.Context, work func(tx *Tx) error) error {
 	tx := &Tx{Dialect: db.Dialect}
 	err := db.commit(ctx, tx, work)
+	db.note(err, "")
 	if err == nil || errors.Is(err, ErrCommitUnknown) {
 		for _, act := range tx.afterCommit {
 			act()

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
+	"net"
 	"strings"
 	"sync"
 	"testing"
@@ -59,6 +60,9 @@ func (d *Database) WithPortal(t testing.TB) *Database {
 	return d
 }
 
+// ManualGrant is what docs/deployment.md grants Espejo's account.
+const ManualGrant = "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, REFERENCES"
+
 // As returns the same MySQL database through a new account that has only those privileges on it, such as
 // "SELECT, INSERT". The server needs Options.Accounts. Script still runs as the administrator.
 func (d *Database) As(t testing.TB, privileges string) *Database {
@@ -69,6 +73,17 @@ func (d *Database) As(t testing.TB, privileges string) *Database {
 	values := maps.Clone(d.Settings)
 	values["DB_USERNAME"], values["DB_PASSWORD"] = user, password
 	return open(t, d.server, values)
+}
+
+// Server is the server of a MySQL database.
+func (d *Database) Server() *Server { return d.server }
+
+// On returns the same database on a server that has a copy of it.
+func (d *Database) On(t testing.TB, server *Server) *Database {
+	t.Helper()
+	values := maps.Clone(d.Settings)
+	values["DB_HOST"], values["DB_PORT"], _ = net.SplitHostPort(server.Addr())
+	return open(t, server, values)
 }
 
 // DSN reaches a MySQL database. It has parseTime, as DSNs in the field often do.
@@ -154,6 +169,9 @@ func (d *Database) Hold(t testing.TB, statement string, args ...any) (commit fun
 		defer close(done)
 		defer close(held)
 		_ = d.WriteOnce(t.Context(), func(tx *database.Tx) error { // the test's end rolls it back
+			if !tx.SQLite() {
+				tx.Exec("SET wait_timeout = 3600") // as PHP's connection would have
+			}
 			held <- tx.Exec(statement, args...).Error
 			<-release
 			return nil

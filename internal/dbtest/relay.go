@@ -11,10 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Relay is a MySQL database reached through a loopback proxy, which can lose the reply to a statement.
+// Relay is a MySQL database reached through a loopback proxy, which can misbehave as a network does.
 type Relay struct {
 	*Database
-	armed atomic.Pointer[[]byte]
+	armed, dark atomic.Pointer[[]byte]
+	target      atomic.Pointer[Server]
+	ended       <-chan struct{}
 }
 
 // Relayed returns another way to a MySQL database.
@@ -26,7 +28,8 @@ func (d *Database) Relayed(t testing.TB) *Relay {
 	values := maps.Clone(d.Settings)
 	delete(values, "DB_SOCKET")
 	values["DB_HOST"], values["DB_PORT"], _ = net.SplitHostPort(listener.Addr().String())
-	relay := &Relay{Database: open(t, d.server, values)}
+	relay := &Relay{Database: open(t, d.server, values), ended: t.Context().Done()}
+	relay.LeadTo(d.server)
 	go func() {
 		for {
 			client, err := listener.Accept()
@@ -45,9 +48,24 @@ func (r *Relay) LoseNextCommit() { r.LoseReplyTo("\x03COMMIT") }
 // LoseReplyTo cuts the connection of the next statement that has text in it, once the server has run it.
 func (r *Relay) LoseReplyTo(text string) { r.armed.Store(new([]byte(text))) }
 
+// LeadTo sends new connections to another server, as a name in DNS does. The open ones stay where they are.
+func (r *Relay) LeadTo(server *Server) { r.target.Store(server) }
+
+// GoDarkAt passes nothing more to the server, not even its closing, on the next connection whose statement has text in it.
+func (r *Relay) GoDarkAt(text string) { r.dark.Store(new([]byte(text))) }
+
+// Dark tells whether that statement has come.
+func (r *Relay) Dark() bool { return r.dark.Load() == nil }
+
+func fires(trap *atomic.Pointer[[]byte], request []byte) bool {
+	text := trap.Load()
+	return text != nil && bytes.Contains(request, *text) && trap.CompareAndSwap(text, nil)
+}
+
 func (r *Relay) serve(client net.Conn) {
 	defer client.Close()
-	server, err := net.Dial(r.server.config.Net, r.server.config.Addr)
+	target := r.target.Load().config
+	server, err := net.Dial(target.Net, target.Addr)
 	if err != nil {
 		return
 	}
@@ -55,8 +73,10 @@ func (r *Relay) serve(client net.Conn) {
 	go func() {
 		defer server.Close()
 		_, _ = io.Copy(server, io.TeeReader(client, writerFunc(func(request []byte) (int, error) {
-			text := r.armed.Load()
-			doomed.Store(text != nil && bytes.Contains(request, *text) && r.armed.CompareAndSwap(text, nil))
+			if doomed.Store(fires(&r.armed, request)); fires(&r.dark, request) {
+				<-r.ended
+				return 0, net.ErrClosed
+			}
 			return len(request), nil
 		})))
 	}()

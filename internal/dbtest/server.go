@@ -40,13 +40,13 @@ type Server struct {
 }
 
 func (o Options) findProgram() (string, error) {
-	if program := cmp.Or(o.Program, os.Getenv("ESPEJO_TEST_SERVER")); program != "" {
-		return exec.LookPath(program)
-	}
-	if program, err := exec.LookPath("mariadbd"); err == nil {
-		return program, nil
-	}
-	return exec.LookPath("/usr/sbin/mariadbd") // not on an ordinary user's PATH
+	return exec.LookPath(cmp.Or(o.Program, os.Getenv("ESPEJO_TEST_SERVER"), MariaDB()))
+}
+
+// MariaDB is the Program of a test that no other server can run.
+func MariaDB() string {
+	program, _ := exec.LookPath("mariadbd")
+	return cmp.Or(program, "/usr/sbin/mariadbd") // not on an ordinary user's PATH
 }
 
 // StartServer starts a server with no Options.
@@ -137,6 +137,13 @@ func (s *Server) Start() (err error) {
 		return err
 	}
 	return s.process.Await(context.Background(), startTimeout, func() bool { return s.Exec("", "DO 1") == nil })
+}
+
+// Restart kills the server, and starts it with more flags.
+func (s *Server) Restart(flags ...string) error {
+	s.Kill()
+	s.options.Flags = slices.Concat(s.options.Flags, flags)
+	return s.Start()
 }
 
 // Addr is the host and port where the server listens.

@@ -18,12 +18,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
-const (
-	// Writers is how many applies of one process may hold a connection at once.
-	Writers = 3
-	// largeBody is the size from which snapshots are worked on one at a time, to bound memory.
-	largeBody = 1 << 20
-)
+// largeBody is the size from which snapshots are worked on one at a time, to bound memory.
+const largeBody = 1 << 20
 
 var errContention = httpx.Refusal{
 	Status: http.StatusConflict, Motivo: "contencion", Message: "Los catálogos están ocupados y no se escribió nada. Reintente.",
@@ -52,7 +48,8 @@ type Mirror struct {
 func New(db *database.DB, now clock.Clock, incidents incident.Reporter, options Options) *Mirror {
 	return &Mirror{
 		db: db, clock: now, incidents: incidents, options: options,
-		writers: make(chan struct{}, Writers), largeBodies: make(chan struct{}, 1),
+		// Applies that wait for a lock hold at most half of the connections, so reads go on.
+		writers: make(chan struct{}, max(1, db.Connections()/2)), largeBodies: make(chan struct{}, 1),
 	}
 }
 

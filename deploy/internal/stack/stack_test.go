@@ -50,3 +50,13 @@ func TestAServiceShowsNoneOfItsParts(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDefaultPoolsAddUpToTwenty(t *testing.T) {
+	total := 0
+	for _, service := range Services() {
+		for _, size := range service.Pools {
+			total += size
+		}
+	}
+	assert.Equal(t, 20, total)
+}

@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// Connections is all that a Ring needs, since it reads once at a time.
+	Connections = 1
 	// trustFor bounds how long a revoked key or a suspended integration goes on working.
 	trustFor = 2 * time.Second
 	loadTime = 10 * time.Second
@@ -97,7 +99,7 @@ func (r *Ring) load(ctx context.Context) (_ []Key, err error) {
 	ctx, cancel := context.WithTimeout(ctx, loadTime)
 	defer cancel()
 	if r.db == nil {
-		if r.db, err = database.Open(r.config, database.Pool{Connections: 2}); err != nil {
+		if r.db, err = database.Open(r.config, database.Pool{Connections: Connections}); err != nil {
 			return nil, err
 		}
 	}

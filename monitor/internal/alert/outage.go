@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
@@ -55,7 +56,7 @@ func (o *Outage) Down(ctx context.Context, cause error) {
 func (o *Outage) begin(now time.Time, cause error) {
 	o.down = &incidents.Incident{Times: 1, OpenedAt: now, Report: incident.Report{
 		Code: incident.NotReady, Subject: peer.Monitor, Cause: notice.DatabaseCause,
-		Message: "El monitor no puede usar su base de datos: " + cause.Error(),
+		Message: "El monitor no puede usar su base de datos: " + database.Explain(cause),
 	}.Bounded()}
 	incident.Log(o.Announcer.Log, o.down.Report)
 	for _, audience := range o.Announcer.Audiences {

@@ -43,7 +43,7 @@ func TestAnOutageIsToldFromMemoryAndRecordedAfterwards(t *testing.T) {
 		downAfter := func(wait time.Duration) []string {
 			now.Advance(wait)
 			smtp.taken = nil
-			outage.Down(ctx, store.Writable(ctx)) // it has no tables yet
+			outage.Down(ctx, store.Purge(ctx)) // it has no tables yet
 			return smtp.taken
 		}
 		smtp.failure = errors.New("connection refused")

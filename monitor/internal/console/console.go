@@ -40,6 +40,8 @@ type Console struct {
 	Password settings.Secret
 	Store    *incidents.Store
 	Services []probe.Service
+	// Ready returns why the monitor itself cannot work, or nil.
+	Ready func(context.Context) error
 	// Queues has the channels that are set up.
 	Queues  map[string]*delivery.Queue
 	Version string

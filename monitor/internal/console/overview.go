@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/status"
@@ -65,7 +66,10 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	own := status.Service{Name: peer.Monitor, Version: c.Version, Ready: true}
 	var err error
 	if view.Records, err = c.readRecords(r.Context(), periodOf(r.FormValue("periodo")), view.Now); err != nil {
-		view.Records, own.Ready, own.Problem = nil, false, err.Error()
+		view.Records = nil
+	}
+	if err = cmp.Or(c.Ready(r.Context()), err); err != nil {
+		own.Ready, own.Problem = false, database.Explain(err)
 	}
 	view.Services[len(c.Services)] = service{Service: own}
 	asking.Wait()

@@ -13,8 +13,6 @@ const (
 	retention = 90 * 24 * time.Hour
 	// chunk keeps a statement's arguments, and a clean-up's transaction, small.
 	chunk = 500
-	// writableTimeout tells a database that hangs from one that is busy.
-	writableTimeout = 8 * time.Second
 )
 
 // Timing says when people are told.
@@ -49,15 +47,6 @@ func (s *Store) write(ctx context.Context, work func(tx *database.Tx) error) err
 			return fmt.Errorf("lock incidents: %w", err)
 		}
 		return work(tx)
-	})
-}
-
-// Writable tells whether an incident could be stored now.
-func (s *Store) Writable(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, writableTimeout)
-	defer cancel()
-	return s.write(ctx, func(tx *database.Tx) error {
-		return tx.Model(&row{}).Where("id = 0").Update("veces", 0).Error
 	})
 }
 

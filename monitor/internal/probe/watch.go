@@ -24,8 +24,8 @@ type Pace struct {
 	Grace time.Duration
 }
 
-// Usual tells of a killed service within about 12 s.
-var Usual = Pace{Every: 10 * time.Second, Closely: time.Second, Confirm: 2 * time.Second, Grace: 10 * time.Second}
+// Usual tells of a killed service within about 7 s.
+var Usual = Pace{Every: 5 * time.Second, Closely: time.Second, Confirm: 2 * time.Second, Grace: 10 * time.Second}
 
 // Watch looks from now until ctx ends.
 func (p Pace) Watch(ctx context.Context, look func(context.Context) error, listener Listener) {

@@ -25,7 +25,9 @@ var (
 
 // Options is what an Outbox works with.
 type Options struct {
-	DB        *database.DB
+	DB *database.DB
+	// Reads is for the status, which must not wait behind work that waits for a lock.
+	Reads     *database.DB
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter

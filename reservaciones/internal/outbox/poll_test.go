@@ -44,7 +44,7 @@ func startBare(t testing.TB, db *dbtest.Database) (b bare) {
 	b.draining = make(chan struct{})
 	b.portal, b.pool = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
 		b.box = outbox.New(outbox.Options{
-			DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Lease: time.Hour, Reverse: true, Draining: b.draining,
+			DB: parts.DB, Reads: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Lease: time.Hour, Reverse: true, Draining: b.draining,
 		})
 		b.box.Mount(parts.Routes)
 	})

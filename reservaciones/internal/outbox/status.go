@@ -62,7 +62,7 @@ func (o *Outbox) recordPoll(ctx context.Context) {
 // readLastPoll gives the latest poll to any copy, or the zero time if there was none.
 func (o *Outbox) readLastPoll(ctx context.Context) (time.Time, error) {
 	recorded := pollRecord{ID: 1}
-	if err := o.DB.Read(ctx).Find(&recorded).Error; err != nil {
+	if err := o.Reads.Read(ctx).Find(&recorded).Error; err != nil {
 		return time.Time{}, fmt.Errorf("read the last poll: %w", err)
 	}
 	if last := max(recorded.Last, o.lastPoll.Load()); last != 0 {
@@ -74,7 +74,7 @@ func (o *Outbox) readLastPoll(ctx context.Context) (time.Time, error) {
 // Status reads how the outbox stands now.
 func (o *Outbox) Status(ctx context.Context) (*status.Outbox, error) {
 	var counted struct{ Depth, Stuck, Oldest, Seconds int }
-	err := o.DB.Read(ctx).Model(&Mark{}).Where(isOpen).
+	err := o.Reads.Read(ctx).Model(&Mark{}).Where(isOpen).
 		Select("COUNT(*) AS depth, MIN(idReplicacion) AS oldest, MAX(" + o.DB.SecondsSince("replicacionFechaAlta") + ") AS seconds," +
 			" (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado = 'Error') AS stuck").Scan(&counted).Error
 	if err != nil {

@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql/driver"
+	"time"
 )
 
 const (
@@ -24,31 +25,43 @@ type serverConn interface {
 	driver.Validator
 }
 
-// preparing keeps a connection's statements prepared, which spares the server their parsing.
+// session is a connection that tells of the obstacles that it meets, and may keep its statements prepared.
 // A sql.Stmt would not do: preparing one from within a transaction waits for a second connection.
-type preparing struct {
+type session struct {
 	serverConn
-	kept map[string]driver.Stmt
+	db       *DB
+	openedAt time.Duration
+	kept     map[string]driver.Stmt
 }
 
-func (c *preparing) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+func (c *session) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (rows driver.Rows, err error) {
 	if statement := c.prepared(ctx, query, args); statement != nil {
-		return statement.(driver.StmtQueryContext).QueryContext(ctx, args)
+		rows, err = statement.(driver.StmtQueryContext).QueryContext(ctx, args)
+	} else {
+		rows, err = c.serverConn.QueryContext(ctx, query, args)
 	}
-	return c.serverConn.QueryContext(ctx, query, args)
+	c.db.note(err, query)
+	return rows, err
 }
 
-func (c *preparing) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+func (c *session) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (result driver.Result, err error) {
 	if statement := c.prepared(ctx, query, args); statement != nil {
-		return statement.(driver.StmtExecContext).ExecContext(ctx, args)
+		result, err = statement.(driver.StmtExecContext).ExecContext(ctx, args)
+	} else {
+		result, err = c.serverConn.ExecContext(ctx, query, args)
 	}
-	return c.serverConn.ExecContext(ctx, query, args)
+	c.db.note(err, query)
+	return result, err
+}
+
+func (c *session) IsValid() bool {
+	return int64(c.openedAt) > c.db.server.retiredAt.Load() && c.serverConn.IsValid()
 }
 
 // prepared returns nil for a statement that is to go as text. So does one that the server would not
 // prepare, as when it has too many: if the fault is the statement's own, it shows again.
-func (c *preparing) prepared(ctx context.Context, query string, args []driver.NamedValue) driver.Stmt {
-	if len(args) == 0 || len(query) > longestKept {
+func (c *session) prepared(ctx context.Context, query string, args []driver.NamedValue) driver.Stmt {
+	if !c.db.pool.Prepared || len(args) == 0 || len(query) > longestKept {
 		return nil
 	}
 	if statement, kept := c.kept[query]; kept {
