@@ -3,29 +3,28 @@
 package reservaciones
 
 import (
-	"context"
 	"embed"
+	"slices"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
-	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
-	"github.com/espejo-replica/espejo/internal/status"
 	"github.com/espejo-replica/espejo/internal/wire"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
-const watchInterval = 10 * time.Second
+const (
+	watchInterval = 10 * time.Second
+	apiPrefix     = "/api/v1"
+)
 
 // The default sizes of four pools, so that a queue for one kind of lock holds up no other work.
 const (
@@ -69,8 +68,8 @@ func (c Config) Validate(problems *settings.Problems) {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openReads, openReplication, newOutbox, newInbound, newEngine, newTill, fx.Private),
-		fx.Invoke(serveOutbox, serveInbound, serveSales),
+		fx.Provide(openReads, openReplication, fx.Private),
+		outboxModule, inboundModule, salesModule, tillModule,
 	)
 }
 
@@ -86,39 +85,9 @@ func openReplication(config Config, pools *app.Pools) (replication, error) {
 	return pools.Open(config.Database, database.Pool{Connections: replicationConnections, Prepared: true})
 }
 
-func newOutbox(
-	config Config, db replication, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, draining app.Draining,
-) *outbox.Outbox {
-	return outbox.New(outbox.Options{
-		DB: db, Reads: reads, Limits: schema.Limits, Clock: now, Incidents: incidents,
-		Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: draining,
-	})
-}
-
-func serveOutbox(box *outbox.Outbox, routes app.Routes, ready *app.Readiness, tasks *app.Tasks, metrics prometheus.Registerer) error {
-	box.Mount(routes)
-	tasks.Go(box.RecordPolls)
-	tasks.Every(watchInterval, "outbox", (&outbox.Watchdog{Outbox: box}).Check)
-	ready.Describe(func(ctx context.Context, service *status.Service) (err error) {
-		service.Outbox, err = box.Status(ctx)
-		return err
-	})
-	return metrics.Register(box)
-}
-
-func newInbound(db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter) *inbound.Channel {
-	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents}
-}
-
-func serveInbound(config Config, channel *inbound.Channel, routes app.Routes) {
-	if config.Reverse {
-		channel.Mount(routes)
-	}
-}
-
 // Commands gives the commands on the service's own data.
 func Commands(env *cli.Env) []*cobra.Command {
-	return append(salesCommands(env), reservationsCommand(env), outboxCommand(env))
+	return slices.Concat(inboundCommands(env), outboxCommands(env), salesCommands(env), tillCommands(env))
 }
 
 // Service describes the service to a program.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
@@ -15,7 +16,6 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/members"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/points"
 )
 
 const (
@@ -38,6 +38,8 @@ func (c salesConfig) Validate(problems *settings.Problems) {
 	}
 }
 
+var salesModule = fx.Options(fx.Provide(newEngine, fx.Private), fx.Invoke(serveSales))
+
 func newEngine(
 	config Config, pools *app.Pools, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, box *outbox.Outbox,
 ) (*booking.Engine, error) {
@@ -52,20 +54,12 @@ func newEngine(
 	}), nil
 }
 
-func newTill(config Config, pools *app.Pools, now clock.Clock) (points.Till, error) {
-	db, err := pools.Open(config.Database, database.Pool{Connections: tillConnections, LockWait: saleLockWait})
-	return points.Till{DB: db, Clock: now}, err
-}
-
 // serveSales serves the member API. Its switch, API_HABILITADA, is the gateway's.
-func serveSales(engine *booking.Engine, till points.Till, routes app.Routes, tasks *app.Tasks) {
-	api := routes.Group("/api/v1")
-	engine.Mount(api)
-	till.Mount(api)
+func serveSales(engine *booking.Engine, routes app.Routes, tasks *app.Tasks) {
+	engine.Mount(routes.Group(apiPrefix))
 	tasks.Every(paymentWatchInterval, "payments", engine.WatchPayments)
 }
 
-// salesCommands gives the commands on members and points.
 func salesCommands(env *cli.Env) []*cobra.Command {
-	return []*cobra.Command{members.Command(env, needs), points.Command(env, needs)}
+	return []*cobra.Command{members.Command(env, needs)}
 }

@@ -24,6 +24,10 @@ const (
 	Unexpected       Code = "E11"
 	BadSignature     Code = "E12"
 	VersionsWentBack Code = "E13"
+	PortalWentBack   Code = "E14"
+	DatabaseRefused  Code = "E15"
+	MemberRequest    Code = "E16"
+	LatePayment      Code = "E17"
 )
 
 // Report is one occurrence. Code, Subject and Cause are its signature: repeats count up on one record.

@@ -34,6 +34,16 @@ type Request struct {
 	// Integration is the id of the member API's caller, as the gateway established it.
 	Integration    string
 	IdempotencyKey string
+	Caller         Caller
+}
+
+// Caller is what the gateway knows of an API key. It is empty if the gateway is too old to send it.
+type Caller struct {
+	// Name is the integration's.
+	Name   string `json:"nombre,omitzero"`
+	Public bool   `json:"publica,omitzero"`
+	// AllMembers is the scope socios.
+	AllMembers bool `json:"socios,omitzero"`
 }
 
 // Response is a service's JSON answer.

@@ -148,3 +148,15 @@ func TestAReplyWrittenInPartsArrivesWholeInProcess(t *testing.T) {
 	assert.Equal(t, "uno dos", string(reply.Body))
 	assert.Equal(t, "uno, and room to spare", string(first))
 }
+
+func TestACallerCountsOnlyIfItWasSignedForThatCall(t *testing.T) {
+	config, caller := Config{Secrets: []settings.Secret{"newer"}}, Caller{Name: "Peña\n", AllMembers: true}
+	signed, other := http.Header{}, http.Header{}
+	sign(signed, &Request{Path: "/a", Caller: caller}, "newer")
+	sign(other, &Request{Path: "/b"}, "newer")
+	assert.Equal(t, caller, config.callerOf(signed))
+	for _, name := range []string{callerHeader, callerSignatureHeader} {
+		other.Set(name, signed.Get(name))
+		assert.Zero(t, config.callerOf(other))
+	}
+}

@@ -26,6 +26,7 @@ func (a *call) forward() (peer.Response, error) {
 		// Still escaped, so that a %2F in an id cannot lead the engine to another route.
 		Method: r.Method, Path: r.URL.EscapedPath(), Query: r.URL.RawQuery, Body: a.body.Bytes,
 		Integration: a.key.IntegrationID, IdempotencyKey: a.intent,
+		Caller: peer.Caller{Name: a.key.Integration, Public: a.key.Public},
 	})
 	untouched := errors.Is(err, peer.ErrNotDelivered)
 	if err == nil {

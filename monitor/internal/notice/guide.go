@@ -19,9 +19,10 @@ type Guide struct {
 }
 
 const (
-	sendAgain   = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
-	closeByHand = "Al terminar, cierre la incidencia en la consola."
-	checkPoller = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
+	sendAgain      = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
+	keptAndApplied = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso."
+	closeByHand    = "Al terminar, cierre la incidencia en la consola."
+	checkPoller    = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
 )
 
 var guides = map[incident.Code]Guide{
@@ -86,6 +87,20 @@ var guides = map[incident.Code]Guide{
 	incident.VersionsWentBack: {"El sistema privado envía versiones anteriores", []string{
 		"Pregunte si se restauró un respaldo del sistema privado.",
 		"Si fue así, detenga sus envíos ya, y siga el procedimiento de restauración del manual.", closeByHand,
+	}},
+	incident.PortalWentBack: {"La base de datos del portal volvió a un estado anterior", []string{
+		"Pregunte si se restauró un respaldo del portal, o si se cambió a una réplica atrasada.",
+		"Siga el procedimiento de restauración del portal en el manual: faltan reservaciones, y pueden servir otra vez claves revocadas.", closeByHand,
+	}},
+	incident.DatabaseRefused: {"La base de datos del portal rechaza una reservación", []string{
+		"Corrija el dato en el sistema privado, o pida a quien lleva el portal que cambie la regla que señala el aviso.", keptAndApplied,
+	}},
+	incident.MemberRequest: {"Un socio pide cancelar o cambiar su reservación", []string{
+		"Haga la cancelación o el cambio en el sistema privado. El aviso se cierra solo cuando llega al portal.",
+		"Si no procede, niéguela con «espejo requests deny», el número de la solicitud y el motivo, que el socio verá.",
+	}},
+	incident.LatePayment: {"Llegó el pago de una reservación que recepción ya tiene", []string{
+		"Anote el pago en la reservación del sistema privado, para no cobrarlo otra vez.", closeByHand,
 	}},
 }
 

@@ -1,0 +1,29 @@
+package reservaciones
+
+import (
+	"github.com/spf13/cobra"
+	"go.uber.org/fx"
+
+	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+)
+
+var inboundModule = fx.Options(fx.Provide(newInbound, fx.Private), fx.Invoke(serveInbound))
+
+func newInbound(db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter) *inbound.Channel {
+	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents}
+}
+
+func serveInbound(config Config, channel *inbound.Channel, routes app.Routes) {
+	if config.Reverse {
+		channel.Mount(routes)
+	}
+}
+
+func inboundCommands(env *cli.Env) []*cobra.Command {
+	return []*cobra.Command{reservationsCommand(env)}
+}

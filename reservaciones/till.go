@@ -1,0 +1,22 @@
+package reservaciones
+
+import (
+	"github.com/spf13/cobra"
+	"go.uber.org/fx"
+
+	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/points"
+)
+
+var tillModule = fx.Invoke(serveTill)
+
+func serveTill(config Config, pools *app.Pools, now clock.Clock, routes app.Routes) error {
+	db, err := pools.Open(config.Database, database.Pool{Connections: tillConnections})
+	points.Till{DB: db, Clock: now}.Mount(routes.Group(apiPrefix))
+	return err
+}
+
+func tillCommands(env *cli.Env) []*cobra.Command { return []*cobra.Command{points.Command(env, needs)} }
