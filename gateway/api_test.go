@@ -18,6 +18,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/peer"
 )
 
@@ -56,12 +57,14 @@ func TestTheAPIIsOffByDefault(t *testing.T) {
 func TestEachAPIRouteNeedsItsScope(t *testing.T) {
 	db := dbtest.SQLite(t)
 	d := together(t, apiOn, db.Settings)
-	for _, held := range []string{"catalogo", "reservaciones", "pagos", "tx"} {
+	for _, held := range []string{"catalogo", "reservaciones", "pagos", "tx", "socios"} {
 		key := newKey(t, db, "sitio", "--scopes", held)
 		for route, needed := range map[string]string{
 			"GET catalogo": "catalogo", "GET disponibilidad": "catalogo", "POST cotizaciones": "catalogo",
 			"POST reservaciones": "reservaciones", "GET reservaciones/7": "reservaciones", "POST reservaciones/7/cancelar": "reservaciones",
 			"POST reservaciones/7/pago": "pagos", "POST tx": "tx", "POST fan/resolve": "tx", "GET ping": held,
+			"GET calendario": "catalogo", "GET reservaciones": "reservaciones", "POST reservaciones/7/solicitudes": "reservaciones",
+			"GET eventos": "reservaciones", "GET puntos": "socios", "POST tx/devolucion": "tx",
 		} {
 			if r := call(key, route); needed == held {
 				assert.Equal(t, r.target, d.send(t, r).passed(t).Path)
@@ -116,14 +119,58 @@ func TestTheEngineLearnsTheIntegrationAndTheIntentFromTheGatewayAlone(t *testing
 	assert.Equal(t, "/api/v1/reservaciones/7%2Fpago", d.send(t, call(key, "GET reservaciones/7%2Fpago")).passed(t).Path)
 }
 
+func TestTheEngineLearnsWhatKindOfKeyCalls(t *testing.T) {
+	db := dbtest.SQLite(t)
+	d := start(t, []env{apiOn, db.Settings, apart(t, channel(peer.Reservaciones, nil))})
+	club, partner := newKey(t, db, "sitio", "--scopes=reservaciones,socios"), newKey(t, db, "sitio", everyScope)
+	public := newKey(t, db, "sitio", "--public", "--origin", site)
+
+	assert.Equal(t, peer.Caller{Name: "sitio", AllMembers: true}, d.send(t, call(club, "GET reservaciones")).passed(t).Caller)
+	assert.Equal(t, peer.Caller{Name: "sitio"}, d.send(t, call(partner, "GET reservaciones")).passed(t).Caller)
+	assert.Equal(t, peer.Caller{Name: "sitio", Public: true}, d.send(t, call(public, "GET calendario").with("Origin", site)).passed(t).Caller)
+}
+
+func TestPublicKeysShareABudgetThatIsNotTheSecretKeys(t *testing.T) {
+	db := dbtest.SQLite(t)
+	d := together(t, apiOn, db.Settings, env{"API_RATE_LIMIT": "1"})
+	visit := func() request {
+		return call(newKey(t, db, "sitio", "--public", "--origin", site), "GET ping").with("Origin", site)
+	}
+	first, second, private := visit(), visit(), newKey(t, db, "sitio")
+	d.send(t, first).passed(t)
+	d.send(t, second).refused(t, 429, "LIMITE_USO")
+	d.send(t, call(private, "GET ping")).passed(t)
+}
+
+func TestAStopAnswersAPollForEventsWithWhatTheEngineHasNow(t *testing.T) {
+	db := dbtest.SQLite(t)
+	waiting := make(chan struct{})
+	engine := apart(t, channel(peer.Reservaciones, func(c *gin.Context) {
+		if c.Query("wait") != "0" {
+			close(waiting)
+			<-c.Request.Context().Done()
+		}
+		httpx.OK("", "", echoed{Query: c.Request.URL.RawQuery}).Write(c)
+	}))
+	d := start(t, []env{apiOn, db.Settings, engine})
+	poll := d.begin(t, call(newKey(t, db, "sitio", everyScope), "GET eventos?wait=25&despues=c7"))
+	<-waiting
+	require.NoError(t, d.Stop())
+	assert.Equal(t, "despues=c7&wait=0", finish(t, poll).passed(t).Query)
+}
+
 func TestIdempotencyKeysAndBodiesOnBothSidesOfTheirLimits(t *testing.T) {
 	db := dbtest.SQLite(t)
 	d, key := together(t, apiOn, db.Settings), newKey(t, db, "sitio", everyScope)
 	book := call(key, "POST reservaciones")
 	for _, good := range []string{"aZ0._:-9", strings.Repeat("a", 100)} {
 		assert.Equal(t, good, d.send(t, book.with("Idempotency-Key", good)).passed(t).Key)
+		assert.Equal(t, good, d.send(t, book.with("Idempotency-Key", `"`+good+`"`)).passed(t).Key)
 	}
-	for _, bad := range [][]string{{"1234567"}, {strings.Repeat("a", 101)}, {"con espacio"}, {"añoañoaño"}, {"key-0001", "key-0002"}} {
+	for _, bad := range [][]string{
+		{"1234567"}, {strings.Repeat("a", 101)}, {"con espacio"}, {"añoañoaño"}, {"key-0001", "key-0002"},
+		{`"123456"`}, {`""`}, {`"key-0001`}, {`key-0001"`}, {`""key-0001""`},
+	} {
 		d.send(t, book.with("Idempotency-Key", bad...)).refused(t, 400, "IDEMPOTENCY_KEY_INVALIDA")
 	}
 
@@ -240,6 +287,7 @@ func TestAnEngineThatFailsIsNeverSaidToHaveDoneMoreOrLessThanIsKnown(t *testing.
 			for route, fate := range map[string]string{
 				"POST reservaciones": each.fate, "POST reservaciones/7/cancelar": each.fate, "POST reservaciones/7/pago": each.fate,
 				"POST tx": each.fate, "POST cotizaciones": "NO_GUARDADO", "GET reservaciones/7": "NO_GUARDADO",
+				"POST tx/devolucion": each.fate, "POST reservaciones/7/solicitudes": each.fate, "GET eventos": "NO_GUARDADO",
 			} {
 				reply := d.send(t, call(key, route)).refused(t, 500, "ERROR_TECNICO")
 				assert.Equal(t, []string{fate, recovery[fate]}, []string{reply.Progress.Main, reply.Error.Recovery}, route)

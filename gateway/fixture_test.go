@@ -55,6 +55,7 @@ var defaults = env{
 // echoed is what a stand-in service was sent.
 type echoed struct {
 	Service, Path, Query, Integration, Key, BodyHash string
+	Caller                                           peer.Caller
 }
 
 // channel is a service whose every route under the public prefixes runs handler, or else echoes.
@@ -62,7 +63,7 @@ func channel(name string, handler gin.HandlerFunc) app.Service {
 	if handler == nil {
 		handler = func(c *gin.Context) {
 			call := peer.From(c.Request.Context())
-			httpx.OK("", "", echoed{name, call.Path, call.Query, call.Integration, call.IdempotencyKey, hash(string(call.Body))}).Write(c)
+			httpx.OK("", "", echoed{name, call.Path, call.Query, call.Integration, call.IdempotencyKey, hash(string(call.Body)), call.Caller}).Write(c)
 		}
 	}
 	return apptest.Stub(name, func(routes app.Routes) {

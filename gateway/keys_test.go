@@ -79,9 +79,10 @@ func TestKeyCommandsNameWhatIsWrong(t *testing.T) {
 			"--integration a --public":               "go together",
 			"--integration a --origin " + site:       "go together",
 			"--integration a --public --origin club": "not an origin",
-			"--integration a --public --origin " + site + "/reservar":    "not an origin",
-			"--integration a --public --origin https://*.example.com":    "not an origin",
-			"--integration a --public --origin " + site + " --scopes tx": "cannot have the scope tx",
+			"--integration a --public --origin " + site + "/reservar":        "not an origin",
+			"--integration a --public --origin https://*.example.com":        "not an origin",
+			"--integration a --public --origin " + site + " --scopes tx":     "cannot have the scope tx",
+			"--integration a --public --origin " + site + " --scopes socios": "cannot have the scope socios",
 		} {
 			assert.Contains(t, run(t, db, 2, strings.Fields("keys create "+flags)...), cause)
 		}

@@ -72,10 +72,14 @@ func newGuard(config Config, incidents incident.Reporter) (*guard.Guard, error) 
 
 func serveReplication(config Config, door *proxy.Proxy, router *gin.Engine, tasks *app.Tasks, draining app.Draining) {
 	door.Mount(router, config.Switches)
+	whenDraining(tasks, draining, door.EndPolls)
+}
+
+func whenDraining(tasks *app.Tasks, draining app.Draining, act func()) {
 	tasks.Go(func(ctx context.Context) {
 		select {
 		case <-draining:
-			door.EndPolls()
+			act()
 		case <-ctx.Done():
 		}
 	})
@@ -93,8 +97,10 @@ func newRing(config Config, lifecycle fx.Lifecycle, tasks *app.Tasks, log *zap.L
 	return ring
 }
 
-func serveAPI(config Config, ring *keys.Ring, peers peer.Directory, router *gin.Engine) {
-	api.NewDoor(ring, peers[peer.Reservaciones], config.API.PerMinute).Mount(router)
+func serveAPI(config Config, ring *keys.Ring, peers peer.Directory, router *gin.Engine, tasks *app.Tasks, draining app.Draining) {
+	door := api.NewDoor(ring, peers[peer.Reservaciones], config.API.PerMinute)
+	door.Mount(router)
+	whenDraining(tasks, draining, door.EndPolls)
 }
 
 // Commands gives the commands on the service's own data.

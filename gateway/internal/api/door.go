@@ -2,6 +2,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"regexp"
@@ -46,13 +47,26 @@ type Door struct {
 	engine    *peer.Peer
 	uploads   *upload.Reader // its own, so that the API's callers cannot crowd out replication
 	perMinute int
-	budgets   sync.Map // integration id to guard.Budget
+	budgets   sync.Map // spender to guard.Budget
+	stopping  context.Context
+	cutPolls  context.CancelFunc
 }
 
-// NewDoor returns a door that gives each integration perMinute requests a minute.
-func NewDoor(ring *keys.Ring, engine *peer.Peer, perMinute int) *Door {
-	return &Door{ring: ring, engine: engine, uploads: upload.NewReader(), perMinute: perMinute}
+// spender owns a rate budget. Anyone can use a public key, so it must not spend what bookings need.
+type spender struct {
+	integration string
+	public      bool
 }
+
+// NewDoor returns a door that gives each integration perMinute requests a minute, and its public keys as many more.
+func NewDoor(ring *keys.Ring, engine *peer.Peer, perMinute int) *Door {
+	d := &Door{ring: ring, engine: engine, uploads: upload.NewReader(), perMinute: perMinute}
+	d.stopping, d.cutPolls = context.WithCancel(context.Background())
+	return d
+}
+
+// EndPolls has every long poll answered without more waiting. An engine in another process would go on holding them.
+func (d *Door) EndPolls() { d.cutPolls() }
 
 // call is one request on its way through the door.
 type call struct {
@@ -134,9 +148,10 @@ func (a *call) scopeFits() error {
 }
 
 func (a *call) withinRate() error {
-	budget, known := a.budgets.Load(a.key.IntegrationID)
+	owner := spender{a.key.IntegrationID, a.key.Public}
+	budget, known := a.budgets.Load(owner)
 	if !known {
-		budget, _ = a.budgets.LoadOrStore(a.key.IntegrationID, guard.NewBudget(a.perMinute))
+		budget, _ = a.budgets.LoadOrStore(owner, guard.NewBudget(a.perMinute))
 	}
 	wait, ok := budget.(guard.Budget).Spend(time.Now())
 	if !ok {
@@ -146,7 +161,8 @@ func (a *call) withinRate() error {
 	return nil
 }
 
-var intentShape = regexp.MustCompile(`^[A-Za-z0-9._:-]{8,100}$`)
+// intentShape admits a key bare, or in double quotes as the IETF's draft writes it.
+var intentShape = regexp.MustCompile(`^([A-Za-z0-9._:-]{8,100}|"[A-Za-z0-9._:-]{8,100}")$`)
 
 func (a *call) intentIsWellFormed() error {
 	if !a.route.keyed {
@@ -158,6 +174,7 @@ func (a *call) intentIsWellFormed() error {
 	case !intentShape.MatchString(a.intent):
 		return envelope.ErrBadKey
 	}
+	a.intent = strings.Trim(a.intent, `"`)
 	return nil
 }
 

@@ -19,17 +19,24 @@ type route struct {
 	writes       bool       // if the engine is lost midway, its fate is unknown
 	keyed        bool       // needs an Idempotency-Key
 	bare         bool       // a POST that may have no body
+	polls        bool       // a long poll
 }
 
 var routes = []route{
 	{method: http.MethodGet, path: "/catalogo", scope: keys.Catalogue},
 	{method: http.MethodGet, path: "/disponibilidad", scope: keys.Catalogue},
+	{method: http.MethodGet, path: "/calendario", scope: keys.Catalogue},
 	{method: http.MethodPost, path: "/cotizaciones", scope: keys.Catalogue},
 	{method: http.MethodPost, path: "/reservaciones", scope: keys.Bookings, writes: true, keyed: true},
+	{method: http.MethodGet, path: "/reservaciones", scope: keys.Bookings},
 	{method: http.MethodGet, path: "/reservaciones/:id", scope: keys.Bookings},
 	{method: http.MethodPost, path: "/reservaciones/:id/cancelar", scope: keys.Bookings, writes: true, bare: true},
 	{method: http.MethodPost, path: "/reservaciones/:id/pago", scope: keys.Payments, writes: true, keyed: true},
+	{method: http.MethodPost, path: "/reservaciones/:id/solicitudes", scope: keys.Bookings, writes: true, keyed: true},
+	{method: http.MethodGet, path: "/eventos", scope: keys.Bookings, polls: true},
+	{method: http.MethodGet, path: "/puntos", scope: keys.Members},
 	{method: http.MethodPost, path: "/tx", scope: keys.Till, writes: true},
+	{method: http.MethodPost, path: "/tx/devolucion", scope: keys.Till, writes: true},
 	{method: http.MethodPost, path: "/fan/resolve", scope: keys.Till},
 	{method: http.MethodGet, path: "/ping"},
 }

@@ -24,9 +24,11 @@ const (
 	Bookings  Scope = "reservaciones"
 	Payments  Scope = "pagos"
 	Till      Scope = "tx"
+	// Members is for the club's own site: every member's points and, with Bookings, reservations.
+	Members Scope = "socios"
 )
 
-var scopes = []Scope{Catalogue, Bookings, Payments, Till}
+var scopes = []Scope{Catalogue, Bookings, Payments, Till, Members}
 
 const longestName = 100
 
