@@ -43,9 +43,13 @@ var routes = []route{
 
 // Mount adds the API's routes.
 func (d *Door) Mount(router *gin.Engine) {
+	paths := map[string]bool{}
 	for _, each := range routes {
 		router.Handle(each.method, prefix+each.path, func(c *gin.Context) { d.serve(c, &each) })
-		router.OPTIONS(prefix+each.path, d.preflight)
+		paths[prefix+each.path] = true
+	}
+	for path := range paths {
+		router.OPTIONS(path, d.preflight)
 	}
 	answerTheRest(router, func(c *gin.Context) {
 		d.share(c, true)
