@@ -17,6 +17,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/wire"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
@@ -68,7 +69,7 @@ func (c Config) Validate(problems *settings.Problems) {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openReads, openReplication, fx.Private),
+		fx.Provide(openReads, openReplication, history.New, fx.Private),
 		outboxModule, inboundModule, salesModule, tillModule,
 	)
 }
