@@ -5,6 +5,14 @@ import (
 	"strings"
 )
 
+// Tables lists the portal's tables, parents first.
+func Tables() []string {
+	return []string{
+		Members, RoomTypes, Packages, Extras, RoomPrices, PackagePrices, ExtraPrices, Seal,
+		Reservations, Rooms, RoomPackages, RoomExtras, Marks,
+	}
+}
+
 // Index is one of the baseline's indexes, other than a primary key.
 type Index struct {
 	Table, Name string

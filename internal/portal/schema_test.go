@@ -37,7 +37,7 @@ func tables(t *testing.T, db *dbtest.Database) []string {
 	t.Helper()
 	names, err := db.Tables(t.Context())
 	require.NoError(t, err)
-	return slices.DeleteFunc(names, func(name string) bool { return name == "sqlite_sequence" })
+	return slices.DeleteFunc(names, func(name string) bool { return name == "sqlite_sequence" || strings.HasPrefix(name, "espejo_portal_") })
 }
 
 func definitions(t *testing.T, db *dbtest.Database) (lines []string) {
