@@ -68,7 +68,7 @@ func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, erro
 	if err != nil {
 		return store.Reservation{}, err
 	}
-	if err := portal.LockRoomTypes(tx, o.selection().roomTypes); err != nil {
+	if err := takeTurn(tx, o.selection().roomTypes); err != nil {
 		return store.Reservation{}, err
 	}
 	b, err := e.bill(tx, o)
