@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
+	sqlitelib "modernc.org/sqlite/lib"
 )
 
 // Model is gorm's schema of a row type, so that hand-written SQL needs no list of columns of its own.
@@ -36,19 +37,42 @@ func ModelOf[Row any](only ...string) *Model[Row] {
 	if err != nil {
 		panic(err)
 	}
-	model := &Model[Row]{Table: parsed.Table}
-	var listed, aliased []string
+	var columns []Column[Row]
 	for _, field := range parsed.Fields {
 		if field.DBName != "" && (only == nil || slices.Contains(only, field.Name)) {
-			name := parsed.Table + "." + field.DBName
-			model.Columns, listed, aliased = append(model.Columns, Column[Row]{field}), append(listed, name), append(aliased, name+" AS "+field.DBName)
+			columns = append(columns, Column[Row]{field})
 		}
 	}
-	if len(model.Columns) < len(only) {
+	if len(columns) < len(only) {
 		panic(fmt.Sprintf("database: %s lacks one of the fields %v", parsed.Name, only))
 	}
-	model.Listed, model.aliased = strings.Join(listed, ","), strings.Join(aliased, ",")
-	return model
+	return newModel(parsed.Table, columns)
+}
+
+func newModel[Row any](table string, columns []Column[Row]) *Model[Row] {
+	var listed, aliased []string
+	for _, column := range columns {
+		name := table + "." + column.DBName
+		listed, aliased = append(listed, name), append(aliased, name+" AS "+column.DBName)
+	}
+	return &Model[Row]{table, columns, strings.Join(listed, ","), strings.Join(aliased, ",")}
+}
+
+// Without gives the model of a table that lacks a field's column.
+func (m *Model[Row]) Without(field string) *Model[Row] {
+	return newModel(m.Table, slices.DeleteFunc(slices.Clone(m.Columns), func(c Column[Row]) bool { return c.Name == field }))
+}
+
+// UnknownColumn tells whether a statement may have named a column that its table lacks.
+// SQLite has one code for every such mistake.
+func UnknownColumn(err error) bool {
+	const mysqlUnknownColumn = 1054
+	return err != nil && (isMySQL(err, mysqlUnknownColumn) || isSQLite(err, sqlitelib.SQLITE_ERROR))
+}
+
+// Attach puts a plugin among the Plugins of every Tx of the pool. Call it before the pool is used.
+func (db *DB) Attach(plugin gorm.Plugin) {
+	db.reader.Plugins[plugin.Name()], db.writer.Plugins[plugin.Name()] = plugin, plugin
 }
 
 // Query starts a gorm query of the model's columns. It gives each an alias, because gorm silently

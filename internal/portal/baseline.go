@@ -35,18 +35,21 @@ var (
 
 var (
 	tableDDL  = regexp.MustCompile(`(?s)CREATE TABLE IF NOT EXISTS (\w+) \((.*?)\n\)`)
-	columnDDL = regexp.MustCompile(`(?m)^  ([a-z]\w+) +(\S+) +(.*?),?( -- unused)?$`)
+	columnDDL = regexp.MustCompile(`(?m)^  ([a-z]\w+) +(\S+) +(.*?),?(?: -- (unused|optional))?$`)
 )
 
-// baselineColumn is a column that Espejo needs, as mysql.sql declares it.
-type baselineColumn struct{ name, sqlType, options string }
+// baselineColumn is a column that Espejo uses, as mysql.sql declares it.
+type baselineColumn struct {
+	name, sqlType, options string
+	optional               bool
+}
 
 var baseline = sync.OnceValue(func() map[string][]baselineColumn {
 	tables := map[string][]baselineColumn{}
 	for _, table := range tableDDL.FindAllStringSubmatch(mysqlDDL, -1) {
 		for _, column := range columnDDL.FindAllStringSubmatch(table[2], -1) {
-			if unused := column[4] != ""; !unused {
-				tables[table[1]] = append(tables[table[1]], baselineColumn{column[1], column[2], column[3]})
+			if column[4] != "unused" {
+				tables[table[1]] = append(tables[table[1]], baselineColumn{column[1], column[2], column[3], column[4] == "optional"})
 			}
 		}
 	}

@@ -15,6 +15,10 @@ type Column struct {
 	// Type is spelt as in SQL.
 	Type     string
 	Nullable bool
+	// Absent is set for an optional column that this portal lacks.
+	Absent bool
+	// Charset is that of a text column, as the server names it. It is empty on SQLite.
+	Charset string
 	// Width is the most characters of a text column.
 	Width int
 	// Enum lists the admitted values, or is nil if the column takes any.

@@ -25,7 +25,11 @@ func (g Gap) String() string {
 
 // Inspect compares tables with the baseline. It writes nothing.
 func Inspect(ctx context.Context, db *database.DB, tables []string) (Limits, []Gap, error) {
-	live, err := liveColumns(ctx, db, tables)
+	return inspect(db.Read(ctx), tables)
+}
+
+func inspect(q *database.Tx, tables []string) (Limits, []Gap, error) {
+	live, err := liveColumns(q, tables)
 	if err != nil {
 		return Limits{}, nil, fmt.Errorf("read the portal's columns: %w", err)
 	}
@@ -37,10 +41,15 @@ func Inspect(ctx context.Context, db *database.DB, tables []string) (Limits, []G
 		}
 		for _, needed := range baseline()[table] {
 			found, ok := live[table][strings.ToLower(needed.name)]
-			if !ok {
+			switch {
+			case !ok && needed.optional:
+				found = needed.limits()
+				found.Absent = true
+				limits.tables[table][needed.name] = found
+			case !ok:
 				alter := fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s %s;", table, needed.name, needed.sqlType, needed.options)
 				gaps = append(gaps, Gap{table, needed.name, alter})
-			} else if !db.SQLite() {
+			case !q.SQLite():
 				if found.Enum == nil { // a varchar in place of an ENUM still takes only what PHP can read
 					found.Enum = limits.Column(table, needed.name).Enum
 				}
@@ -64,17 +73,17 @@ func Baseline(tables ...string) Limits {
 }
 
 // liveColumns reads tables and views, with their names in lower case.
-func liveColumns(ctx context.Context, db *database.DB, tables []string) (map[string]map[string]Column, error) {
-	query := `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, COLUMN_TYPE AS type, IS_NULLABLE = 'YES' AS nullable
-		FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ?`
-	if db.SQLite() {
+func liveColumns(q *database.Tx, tables []string) (map[string]map[string]Column, error) {
+	query := `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, COLUMN_TYPE AS type, IS_NULLABLE = 'YES' AS nullable,
+		COALESCE(CHARACTER_SET_NAME, '') AS charset FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ?`
+	if q.SQLite() {
 		query = `SELECT t.name AS owner, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.name IN ?`
 	}
 	var rows []struct {
-		Owner, Name, Type string
-		Nullable          bool
+		Owner, Name, Type, Charset string
+		Nullable                   bool
 	}
-	if err := db.Read(ctx).Raw(query, tables).Scan(&rows).Error; err != nil {
+	if err := q.Raw(query, tables).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
 	live := map[string]map[string]Column{}
@@ -83,7 +92,9 @@ func liveColumns(ctx context.Context, db *database.DB, tables []string) (map[str
 		if live[table] == nil {
 			live[table] = map[string]Column{}
 		}
-		live[table][strings.ToLower(row.Name)] = parseColumn(row.Type, row.Nullable)
+		column := parseColumn(row.Type, row.Nullable)
+		column.Charset = row.Charset
+		live[table][strings.ToLower(row.Name)] = column
 	}
 	return live, nil
 }

@@ -1,5 +1,5 @@
 -- The portal's tables, for a database that lacks them. This file is also the list of the columns
--- that Espejo needs (all but the unused ones), and of their widths and ENUM values on SQLite.
+-- that Espejo needs (all but the unused and optional ones), and of their widths and ENUM values on SQLite.
 
 CREATE TABLE IF NOT EXISTS wd_membresia (
   idMembresia     int          NOT NULL AUTO_INCREMENT PRIMARY KEY,
@@ -38,7 +38,7 @@ CREATE TABLE IF NOT EXISTS rsv_extras (
   idExtra             int          NOT NULL AUTO_INCREMENT PRIMARY KEY,
   extraAlias          varchar(50)  NOT NULL,
   extraPrecioSocio    double(18,2) NULL, -- unused
-  extraPrecioInvitado double(18,2) NULL,
+  extraPrecioInvitado double(18,2) NULL, -- unused
   extraEstado         enum('Activo','Inactivo','Eliminado') NOT NULL
 ) ENGINE=InnoDB CHARSET=utf8mb4 COLLATE=utf8mb4_general_ci;
 
@@ -93,7 +93,7 @@ CREATE TABLE IF NOT EXISTS rsv_reservacion (
   reservacionImporte         double(18,2) NOT NULL,
   reservacionNoHabitaciones  int          NOT NULL,
   reservacionNotas           varchar(1000) NULL,
-  beneficiarioNombreCompleto varchar(150) NULL,
+  beneficiarioNombreCompleto varchar(150) NULL, -- optional
   idReservacionPrivado       int          NULL,
   reservacionNoPrivado       int          NULL,
   reservacionMaestro         enum('Portal','Privado') NOT NULL DEFAULT 'Portal',

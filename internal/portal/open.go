@@ -21,6 +21,7 @@ func Use(ctx context.Context, env *cli.Env, needs Needs, work func(*database.DB,
 	}
 	defer db.Close()
 	schema := NewSchema(db, needs)
+	schema.Guide(db)
 	if err := schema.Prepare(ctx); err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"gorm.io/gorm"
+
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
@@ -45,8 +47,11 @@ func (s *Schema) Prepare(ctx context.Context) error {
 }
 
 // Refresh reads the columns again, so that a new hotel or a wider column needs no restart.
-func (s *Schema) Refresh(ctx context.Context) error {
-	limits, gaps, err := Inspect(ctx, s.db, s.needs.Tables)
+func (s *Schema) Refresh(ctx context.Context) error { return s.RefreshOn(s.db.Read(ctx)) }
+
+// RefreshOn is Refresh for a caller that holds a connection.
+func (s *Schema) RefreshOn(q *database.Tx) error {
+	limits, gaps, err := inspect(q, s.needs.Tables)
 	if err != nil {
 		return err
 	}
@@ -64,3 +69,24 @@ func (s *Schema) Refresh(ctx context.Context) error {
 
 // Limits returns the columns as last read.
 func (s *Schema) Limits() Limits { return *s.limits.Load() }
+
+// plugin carries a Schema on a pool's gorm sessions.
+type plugin struct{ schema *Schema }
+
+func (plugin) Name() string              { return "portal" }
+func (plugin) Initialize(*gorm.DB) error { return nil }
+
+// Guide makes s the SchemaOf these pools' sessions. Call it before they are used.
+func (s *Schema) Guide(pools ...*database.DB) {
+	for _, pool := range pools {
+		pool.Attach(plugin{s})
+	}
+}
+
+// SchemaOf gives the schema that guides a session's pool, or else one with the baseline's reservations.
+func SchemaOf(tx *database.Tx) *Schema {
+	if attached, ok := tx.Plugins[plugin{}.Name()].(plugin); ok {
+		return attached.schema
+	}
+	return NewSchema(nil, Needs{Tables: []string{Reservations, Rooms}})
+}

@@ -93,7 +93,8 @@ func TestWhatIsMissingIsNamedAndNotCreated(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
 		db.WithPortal(t).Script(t, "DROP TABLE rsv_replicacion; ALTER TABLE rsv_reservacion DROP COLUMN reservacionVersionReplica;"+
-			"ALTER TABLE rsv_extras DROP COLUMN extraPrecioSocio")
+			"ALTER TABLE rsv_extras DROP COLUMN extraPrecioSocio; ALTER TABLE rsv_extras DROP COLUMN extraPrecioInvitado;"+
+			"ALTER TABLE rsv_reservacion DROP COLUMN beneficiarioNombreCompleto")
 		before := tables(t, db)
 		err := prepare(t, db)
 		assert.ErrorAs(t, err, new(database.SchemaError))
@@ -135,4 +136,21 @@ func TestLimitsFollowTheLiveColumnsThroughAView(t *testing.T) {
 	assert.Equal(t, 8, schema.Limits().Column(portal.Members, "membresiaNo").Width)
 	assert.Equal(t, []string{"Activo", "Inactivo"}, schema.Limits().Column(portal.Members, "membresiaEstado").Enum, "a varchar takes only what PHP can read")
 	assert.Equal(t, []string{"Playa", "Sierra"}, schema.Limits().Column(portal.RoomTypes, "tipoHabitacionHotel").Enum)
+}
+
+func TestTheServerStoresFittedTextUnchanged(t *testing.T) {
+	t.Parallel()
+	db := dbtest.MySQL(t).WithPortal(t)
+	const text = "Peña € 🎂 Łódź 中"
+	for charset, want := range map[string]string{
+		"utf8mb4": text, "utf8mb3": "Peña € ? Łódź 中", "latin1": "Peña € ? ?ód? ?", "latin2": "Pe?a ? ? Łódź ?", "ascii": "Pe?a ? ? ??d? ?",
+	} {
+		db.Script(t, "UPDATE wd_membresia SET membresiaNombre = NULL; ALTER TABLE wd_membresia MODIFY membresiaNombre varchar(20) CHARACTER SET "+charset)
+		limits, _, err := portal.Inspect(t.Context(), db.DB, []string{portal.Members})
+		require.NoError(t, err)
+		column := limits.Column(portal.Members, "membresiaNombre")
+		db.Exec(t, "UPDATE wd_membresia SET membresiaNombre = ?", column.Fit(text))
+		assert.Equal(t, []string{want, want}, []string{column.Fit(text), db.Row(t, "SELECT membresiaNombre FROM wd_membresia LIMIT 1")}, charset)
+		assert.Equal(t, want == text, column.Holds(text), charset)
+	}
 }

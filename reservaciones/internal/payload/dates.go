@@ -5,18 +5,24 @@ import (
 	"time"
 )
 
-// Date reads YYYY-MM-DD. A time after it is dropped; an instant must be midnight in the portal's zone.
+// Date reads YYYY-MM-DD. A time after it is dropped; an instant must begin a day in the portal's zone.
 func (r *Reader) Date() string {
 	moment, instant, ok := r.moment()
 	if !ok {
 		r.Fail("Debe ser una fecha real, como 2027-03-12.")
 		return ""
 	}
-	if hour, minute, second := moment.Clock(); instant && hour+minute+second+moment.Nanosecond() > 0 {
+	if instant && !beginsDay(moment) {
 		r.Fail("Es ambigua: ese instante no es medianoche en " + r.zone.String() + ". Envíe solo la fecha.")
 		return ""
 	}
 	return moment.Format(time.DateOnly)
+}
+
+// beginsDay allows for summer time, which gives some days two midnights and others none.
+func beginsDay(moment time.Time) bool {
+	hour, minute, second := moment.Clock()
+	return hour+minute+second+moment.Nanosecond() == 0 || moment.Add(-time.Nanosecond).Day() != moment.Day()
 }
 
 // DateTime reads YYYY-MM-DD HH:MM:SS, a bare date or an instant. A fraction of a second is dropped.

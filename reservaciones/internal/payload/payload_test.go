@@ -196,3 +196,23 @@ func TestAShapeWithAnUnknownColumnCannotBeDescribed(t *testing.T) {
 	shape := payload.Shape[string]{Table: portal.Members, Fields: []payload.Field[string]{{Name: "membresiaNombres", Optional: true}}}
 	assert.PanicsWithValue(t, "portal: no limits are known for the column wd_membresia.membresiaNombres", func() { shape.Describe() })
 }
+
+func TestAnInstantThatBeginsADayIsThatDate(t *testing.T) {
+	shape := payload.Shape[string]{Table: portal.Members, Fields: []payload.Field[string]{
+		{Name: "v", Column: "membresiaNo", Read: func(r *payload.Reader, into *string) { *into = r.Date() }},
+	}}
+	for _, each := range []struct{ zone, instant, date string }{
+		{"America/Santiago", "2022-09-11T04:00:00.000000Z", "2022-09-11"}, // 01:00, as the day has no midnight
+		{"America/Santiago", "2022-09-11T04:00:01Z", ""},
+		{"America/Santiago", "2022-09-12T04:00:00Z", ""},
+		{"America/Havana", "2022-11-06T04:00:00Z", "2022-11-06"}, // it has two
+		{"America/Havana", "2022-11-06T05:00:00Z", "2022-11-06"},
+	} {
+		location, err := time.LoadLocation(each.zone)
+		require.NoError(t, err)
+		var date string
+		err = payload.Read([]byte(`{"v":"`+each.instant+`"}`), &shape, &date, limits, location)
+		assert.Equal(t, each.date, date, each.instant)
+		assert.Equal(t, each.date == "", err != nil, each.instant)
+	}
+}

@@ -118,21 +118,15 @@ func (r *Reader) Hash() sql.NullString {
 	return sql.NullString{String: string(text), Valid: len(text) > 0}
 }
 
-// Text reads a tolerant field, which is never a fault: it is cut to fit, and NULL if it is no text.
+// Text reads a tolerant field, which is never a fault. It is fitted to its column, so that it equals
+// what is stored, and is NULL if it is no text or the portal lacks the column.
 func (r *Reader) Text() sql.NullString {
 	text, ok := r.scalar()
-	return sql.NullString{String: Fit(string(text), r.column), Valid: ok}
+	if !ok || r.column.Absent {
+		return sql.NullString{}
+	}
+	return sql.NullString{String: r.column.Fit(string(text)), Valid: true}
 }
 
-// Fit cuts text to a column's width, at a character boundary.
-func Fit(text string, column portal.Column) string {
-	if len(text) > column.Width {
-		characters := 0
-		for at := range text {
-			if characters++; characters > column.Width {
-				return text[:at]
-			}
-		}
-	}
-	return text
-}
+// Fit is column.Fit.
+func Fit(text string, column portal.Column) string { return column.Fit(text) }

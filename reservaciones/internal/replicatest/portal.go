@@ -87,6 +87,7 @@ func StartBare(t testing.TB, db *dbtest.Database, mount func(Parts)) (*Portal, *
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, pool.Close()) })
 	schema := portal.NewSchema(db.DB, reservaciones.Service().Needs)
+	schema.Guide(pool)
 	require.NoError(t, schema.Prepare(t.Context()))
 	return start(t, db, nil, apptest.Stub(peer.Reservaciones, func(routes app.Routes, now clock.Clock, incidents incident.Reporter) {
 		mount(Parts{routes, pool, schema, now, incidents})

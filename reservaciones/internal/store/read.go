@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/espejo-replica/espejo/internal/database"
 )
@@ -21,7 +20,8 @@ func LockByPointer(tx *database.Tx, pointer Pointer) (Header, error) {
 }
 
 func lock(tx *database.Tx, condition string, id int) (header Header, err error) {
-	if err := headers.Query(tx.Locking()).Where(condition, id).Find(&header).Error; err != nil {
+	err = withLayout(tx, func(l *layout) error { return l.headers.Query(tx.Locking()).Where(condition, id).Find(&header).Error })
+	if err != nil {
 		return Header{}, fmt.Errorf("lock the reservation: %w", err)
 	}
 	if header.ID == 0 {
@@ -34,11 +34,6 @@ func lock(tx *database.Tx, condition string, id int) (header Header, err error) 
 // pair of a room's packages and extras.
 const joinedRows = 2000
 
-// joined avoids USING, for which the server compares every pair of column names.
-var joined = "SELECT " + headers.Listed + "," + rooms.Listed + "," + packages.Listed + "," + extras.Listed + " FROM " + headers.Table +
-	leftJoin(headers, rooms.Table) + leftJoin(rooms, packages.Table) + leftJoin(rooms, extras.Table) +
-	" WHERE rsv_reservacion.idReservacion = ? LIMIT " + strconv.Itoa(joinedRows)
-
 // LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
 func LockWhole(tx *database.Tx, id int) (Reservation, error) {
 	var (
@@ -48,13 +43,15 @@ func LockWhole(tx *database.Tx, id int) (Reservation, error) {
 		extra Extra
 		read  int
 	)
-	targets := slices.Concat(headers.Targets(&found.Header), rooms.Targets(&room), packages.Targets(&pack), extras.Targets(&extra))
-	err := database.Each(tx, joined+tx.ForUpdate(), []any{id}, targets, func() {
-		read++
-		if kept := include(rooms, &found.Rooms, &room); kept != nil {
-			include(packages, &kept.Packages, &pack)
-			include(extras, &kept.Extras, &extra)
-		}
+	err := withLayout(tx, func(l *layout) error {
+		targets := slices.Concat(l.headers.Targets(&found.Header), rooms.Targets(&room), packages.Targets(&pack), extras.Targets(&extra))
+		return database.Each(tx, l.joined+tx.ForUpdate(), []any{id}, targets, func() {
+			read++
+			if kept := include(rooms, &found.Rooms, &room); kept != nil {
+				include(packages, &kept.Packages, &pack)
+				include(extras, &kept.Extras, &extra)
+			}
+		})
 	})
 	switch {
 	case err != nil:
@@ -99,9 +96,11 @@ func Load(tx *database.Tx, ids ...int) ([]Reservation, error) {
 		found []Reservation
 		row   Reservation
 	)
-	query := "SELECT " + headers.Listed + ", COALESCE(m.membresiaNo, '') FROM rsv_reservacion LEFT JOIN wd_membresia m USING (idMembresia)" +
-		" WHERE idReservacion IN " + database.List(ids) + " ORDER BY idReservacion"
-	err := database.Each(tx, query, nil, append(headers.Targets(&row.Header), &row.MemberNumber), func() { found = append(found, row) })
+	err := withLayout(tx, func(l *layout) error {
+		query := "SELECT " + l.headers.Listed + ", COALESCE(m.membresiaNo, '') FROM rsv_reservacion LEFT JOIN wd_membresia m USING (idMembresia)" +
+			" WHERE idReservacion IN " + database.List(ids) + " ORDER BY idReservacion"
+		return database.Each(tx, query, nil, append(l.headers.Targets(&row.Header), &row.MemberNumber), func() { found = append(found, row) })
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read reservations: %w", err)
 	}

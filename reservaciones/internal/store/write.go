@@ -6,12 +6,19 @@ import (
 	"slices"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 )
 
 // Insert stores a new reservation with all its detail, and sets the ids of the header and the rooms.
-func Insert(tx *database.Tx, r *Reservation) (err error) {
-	statement, args := insertion(headers, []*Header{&r.Header})
-	if r.ID, err = database.Insert(tx, statement, args...); err != nil {
+// It leaves the free text in r as it was stored: see portal.Column.Fit.
+func Insert(tx *database.Tx, r *Reservation) error {
+	err := withLayout(tx, func(l *layout) (err error) {
+		fitText(portal.SchemaOf(tx).Limits(), r)
+		statement, args := insertion(l.headers, []*Header{&r.Header})
+		r.ID, err = database.Insert(tx, statement, args...)
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("insert the reservation: %w", err)
 	}
 	return SaveDetail(tx, r.ID, nil, r.Rooms)
@@ -82,7 +89,7 @@ func insertRooms(tx *database.Tx, reservationID int, added []*Room) error {
 
 // UpdateHeader writes the columns in which a header differs from the stored one, if any.
 func UpdateHeader(tx *database.Tx, stored, wanted Header) error {
-	return update(tx, headers, []edit[Header]{{&stored, &wanted}})
+	return withLayout(tx, func(l *layout) error { return update(tx, l.headers, []edit[Header]{{&stored, &wanted}}) })
 }
 
 // SetState gives a locked reservation another state.
