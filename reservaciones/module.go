@@ -70,7 +70,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openReads, openReplication, history.New, fx.Private),
-		outboxModule, inboundModule, salesModule, tillModule,
+		outboxModule, inboundModule, salesModule, tillModule, requestsModule,
 	)
 }
 
@@ -88,7 +88,7 @@ func openReplication(config Config, pools *app.Pools) (replication, error) {
 
 // Commands gives the commands on the service's own data.
 func Commands(env *cli.Env) []*cobra.Command {
-	return slices.Concat(inboundCommands(env), outboxCommands(env), salesCommands(env), tillCommands(env))
+	return slices.Concat(inboundCommands(env), outboxCommands(env), salesCommands(env), tillCommands(env), requestsCommands(env))
 }
 
 // Service describes the service to a program.

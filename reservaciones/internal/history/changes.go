@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // Changes is an entry's cambios, in the form in which they are stored: JSON triples of field, before and after.
@@ -14,6 +16,8 @@ import (
 type Changes struct {
 	text    []byte
 	creates bool
+	// released is the private id that the change takes away. The entry is filed under it.
+	released store.Pointer
 }
 
 // shortened are the names that are stored as their place here. Add only at its end.

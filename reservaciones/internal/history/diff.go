@@ -44,6 +44,9 @@ func Diff(before, after *store.Reservation) Changes {
 	} else {
 		header = &before.Header
 	}
+	if after.Pointer == 0 {
+		c.released = before.Pointer
+	}
 	compare(&c, "", headerColumns, header, &after.Header)
 	if after.MemberNumber != "" && before.MemberID != after.MemberID {
 		c.add("membresiaNo", value{before.MemberNumber, before.MemberNumber != ""}, value{after.MemberNumber, true})

@@ -105,3 +105,16 @@ type Entry struct {
 	Reason  string
 	Changes Changes
 }
+
+// LastEntry gives the id of the newest entry under a portal id, or 0.
+func LastEntry(tx *database.Tx, id int) (entry int, err error) {
+	if err := tx.Model(&row{}).Select("COALESCE(MAX(id), 0)").Where("idReservacion = ?", id).Scan(&entry).Error; err != nil {
+		return 0, fmt.Errorf("read the history: %w", err)
+	}
+	return entry, nil
+}
+
+// Later is SQL for whether a portal id has an entry after a given one that meets a condition on the alias later.
+func Later(id, entry, condition string) string {
+	return "EXISTS (SELECT 1 FROM espejo_historial later WHERE later.idReservacion = " + id + " AND later.id > " + entry + " AND " + condition + ")"
+}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/binary"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"gorm.io/gorm/clause"
 
@@ -35,7 +37,7 @@ type row struct {
 	MemberID      int           `gorm:"column:idMembresia"`
 	Member        string        `gorm:"column:membresiaNo"`
 	Creates       bool          `gorm:"column:alta"`
-	Event         sql.NullInt64 `gorm:"column:evento"`
+	Event         int64         `gorm:"column:evento"`
 	Changes       string        `gorm:"column:cambios"`
 }
 
@@ -61,6 +63,14 @@ type Log struct {
 // New returns a log that dates its entries by now.
 func New(now clock.Clock) *Log { return &Log{clock: now} }
 
+// Now is the time that an entry would get.
+func (l *Log) Now() time.Time { return l.clock.Now() }
+
+// Time reads a stored fecha, to the second.
+func Time(stored int64, zone *time.Location) time.Time {
+	return time.UnixMicro(stored).Truncate(time.Second).In(zone)
+}
+
 // The statement is written by hand because every entrante runs it: see BenchmarkChannel in package inbound.
 const (
 	insertion = "INSERT INTO espejo_historial (fecha,tipo,actor,motivo,idReservacion,idReservacionPrivado,reservacionNo," +
@@ -75,8 +85,8 @@ func (l *Log) Record(tx *database.Tx, entries ...Entry) error {
 		args := make([]any, 0, strings.Count(tuple, "?")*len(batch))
 		for _, e := range batch {
 			args = append(args, now, string(e.Kind), fit(string(e.Actor), nameRunes), fit(e.Reason, reasonRunes),
-				store.Pointer(e.ID), e.Pointer, e.Folio, e.MemberID, fit(e.Member, nameRunes),
-				e.Changes.creates, sql.NullInt64{Valid: e.Kind == Refused}, e.Changes.stored())
+				store.Pointer(e.ID), cmp.Or(e.Pointer, e.Changes.released), e.Folio, e.MemberID, fit(e.Member, nameRunes),
+				e.Changes.creates, e.event(), e.Changes.stored())
 		}
 		if _, err := database.Exec(tx, insertion+strings.Repeat(","+tuple, len(batch)-1), args...); err != nil {
 			return fmt.Errorf("write the history: %w", err)
@@ -84,6 +94,19 @@ func (l *Log) Record(tx *database.Tx, entries ...Entry) error {
 		tx.AfterCommit(l.wake)
 	}
 	return nil
+}
+
+// The values of evento that are no place in the feed.
+const (
+	unnumbered = 0
+	noEvent    = -1
+)
+
+func (e Entry) event() int64 {
+	if e.Kind == Refused || e.ID == 0 {
+		return noEvent
+	}
+	return unnumbered
 }
 
 // Refuse records that a version from the front desk was refused, with its motivo in Reason. It adds nothing if

@@ -2,7 +2,7 @@
 -- +goose Up
 -- What happened to each reservation, with the numbers that it had then. fecha is in Unix microseconds.
 -- alta is set on the entry that made the reservation. evento is its place in the member API's feed:
--- NULL until a reader numbers it, and 0 for a refusal.
+-- 0 until a reader numbers it, and -1 if it is no event.
 CREATE TABLE IF NOT EXISTS espejo_historial (
   id                   bigint       NOT NULL AUTO_INCREMENT PRIMARY KEY,
   fecha                bigint       NOT NULL,
@@ -15,7 +15,7 @@ CREATE TABLE IF NOT EXISTS espejo_historial (
   idMembresia          int          NOT NULL,
   membresiaNo          varchar(255) NOT NULL,
   alta                 tinyint      NOT NULL,
-  evento               bigint       NULL,
+  evento               bigint       NOT NULL,
   cambios              longtext     NOT NULL,
   KEY ix_historial_reservacion (idReservacion),
   KEY ix_historial_privado (idReservacionPrivado),

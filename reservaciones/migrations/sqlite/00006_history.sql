@@ -1,7 +1,7 @@
 -- +goose Up
 -- What happened to each reservation, with the numbers that it had then. fecha is in Unix microseconds.
 -- alta is set on the entry that made the reservation. evento is its place in the member API's feed:
--- NULL until a reader numbers it, and 0 for a refusal.
+-- 0 until a reader numbers it, and -1 if it is no event.
 CREATE TABLE IF NOT EXISTS espejo_historial (
   id                   INTEGER PRIMARY KEY AUTOINCREMENT,
   fecha                INTEGER NOT NULL,
@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS espejo_historial (
   idMembresia          INTEGER NOT NULL,
   membresiaNo          TEXT    NOT NULL,
   alta                 INTEGER NOT NULL,
-  evento               INTEGER,
+  evento               INTEGER NOT NULL,
   cambios              TEXT    NOT NULL
 );
 CREATE INDEX IF NOT EXISTS ix_historial_reservacion ON espejo_historial (idReservacion);

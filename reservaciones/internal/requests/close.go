@@ -1,0 +1,90 @@
+package requests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+)
+
+const (
+	longestReason = 500
+	pruneRows     = 500
+)
+
+// ErrBadReason means that a denial's reason is not fit to show to a member.
+var ErrBadReason = errors.New("the reason, which the member will read, must be text of 1 to " + strconv.Itoa(longestReason) + " characters")
+
+// Deny closes an open request with a reason for its member. The service's watcher then resolves its incident.
+func Deny(ctx context.Context, db *database.DB, log *history.Log, actor history.Actor, id int, reason string) error {
+	reason = strings.TrimSpace(reason)
+	if reason == "" || !utf8.ValidString(reason) || utf8.RuneCountInString(reason) > longestReason {
+		return ErrBadReason
+	}
+	return db.Write(ctx, func(tx *database.Tx) error {
+		found, err := read(tx.Where("s.id = ?", id))
+		switch {
+		case err != nil:
+			return err
+		case len(found) == 0:
+			return fmt.Errorf("there is no request %d: `requests list` shows the requests' ids", id)
+		case found[0].State == denied && orEmpty(found[0].Reason) == reason:
+			return nil
+		case found[0].State != opened:
+			return fmt.Errorf("request %d is already %s: only an open one can be denied", id, found[0].State)
+		}
+		return found[0].settle(tx, log, history.Entry{Kind: history.Requested, Actor: actor, Reason: reason}, denied)
+	})
+}
+
+// settle closes a request and adds entry, whose Reason the member sees, to its reservation's history.
+func (r Request) settle(tx *database.Tx, log *history.Log, entry history.Entry, state string) error {
+	if err := r.end(tx, log.Now(), state, entry.Reason); err != nil || r.gone() {
+		return err
+	}
+	numbers, err := history.Locate(tx, r.ReservationID)
+	if err != nil {
+		return err
+	}
+	entry.Numbers, entry.Changes = numbers[r.ReservationID], entry.Changes.With(r.field("estado"), opened, state)
+	return log.Record(tx, entry)
+}
+
+// end gives database.ErrRaced if the request is no longer open.
+func (r Request) end(tx *database.Tx, now time.Time, state, reason string) error {
+	ended := tx.Model(&Request{}).Where("id = ? AND estado = ?", r.ID, opened).
+		Updates(map[string]any{"estado": state, "motivo": optional(reason), "fechaCierre": now.UnixMicro(), "abierta": nil})
+	if ended.Error != nil {
+		return fmt.Errorf("close the request: %w", ended.Error)
+	}
+	if ended.RowsAffected == 0 {
+		return database.ErrRaced
+	}
+	return nil
+}
+
+// field names one of the request's columns in the history.
+func (r Request) field(column string) string { return fmt.Sprintf("solicitud[%d].%s", r.ID, column) }
+
+// Prune deletes, in small batches, the requests that were closed before a time.
+func Prune(ctx context.Context, db *database.DB, before time.Time) error {
+	for {
+		var ids []int
+		err := db.Read(ctx).Model(&Request{}).Where("vigilada = 0 AND fechaCierre < ?", before.UnixMicro()).Limit(pruneRows).Pluck("id", &ids).Error
+		if err == nil && len(ids) == 0 {
+			return nil
+		}
+		if err == nil {
+			err = db.Write(ctx, func(tx *database.Tx) error { return tx.Delete(&Request{}, "id IN "+database.List(ids)).Error })
+		}
+		if err != nil {
+			return fmt.Errorf("prune requests: %w", err)
+		}
+	}
+}
