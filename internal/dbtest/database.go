@@ -24,11 +24,14 @@ import (
 //go:embed portal.sql
 var existingPortal string
 
+// StateFolder is the setting that says where Espejo keeps its file about a database.
+const StateFolder = "STATE_DIRECTORY"
+
 // Database is a test's own database, with a pool for what the test does behind Espejo's back.
 type Database struct {
 	*database.DB
 	Config database.Config
-	// Settings are the DB_* values that reach it.
+	// Settings are the DB_* values that reach it, and a StateFolder of its own.
 	Settings map[string]string
 
 	server *Server
@@ -67,7 +70,7 @@ const ManualGrant = "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, REFER
 // "SELECT, INSERT". The server needs Options.Accounts. Script still runs as the administrator.
 func (d *Database) As(t testing.TB, privileges string) *Database {
 	t.Helper()
-	require.True(t, d.server.options.Accounts, "this server was started without Options.Accounts")
+	require.True(t, d.server.HasAccounts(), "this server was started without Options.Accounts")
 	user, password := "espejo_"+strings.ToLower(rand.Text()[:12]), rand.Text()
 	d.Script(t, fmt.Sprintf("CREATE USER %s IDENTIFIED BY '%s'; GRANT %s ON %s.* TO %[1]s", user, password, privileges, d.Config.Database))
 	values := maps.Clone(d.Settings)

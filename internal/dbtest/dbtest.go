@@ -19,19 +19,24 @@ import (
 )
 
 var (
-	started *Server
-	shared  = sync.OnceValues(func() (server *Server, err error) {
+	sharedOptions Options
+	started       *Server
+	shared        = sync.OnceValues(func() (server *Server, err error) {
 		if dsn := os.Getenv("ESPEJO_TEST_DSN"); dsn != "" {
 			config, err := mysql.ParseDSN(dsn)
 			return &Server{config: config}, err
 		}
-		started, err = StartServer()
+		started, err = sharedOptions.StartServer()
 		return started, err
 	})
 )
 
 // Main runs a package's tests, and then removes the server that they shared.
-func Main(m *testing.M) {
+func Main(m *testing.M) { Options{}.Main(m) }
+
+// Main is the package's Main, for tests whose shared server has these options.
+func (o Options) Main(m *testing.M) {
+	sharedOptions = o
 	m.Run()
 	if started != nil {
 		if err := started.Close(); err != nil {
@@ -71,7 +76,7 @@ func Each(t *testing.T, test func(t *testing.T, db *Database)) {
 // SQLite returns an empty SQLite database.
 func SQLite(t testing.TB) *Database {
 	t.Helper()
-	return open(t, nil, map[string]string{"DB_CONNECTION": "sqlite", "DB_DATABASE": filepath.Join(t.TempDir(), "espejo.sqlite")})
+	return open(t, nil, map[string]string{"DB_CONNECTION": "sqlite", "DB_DATABASE": filepath.Join(t.TempDir(), "espejo.sqlite"), StateFolder: t.TempDir()})
 }
 
 // MySQL returns an empty database on the server that the package's tests share.
@@ -117,6 +122,7 @@ func (s *Server) Database(t testing.TB) *Database {
 		t.Cleanup(func() { require.NoError(t, s.Exec("", "DROP DATABASE "+name)) })
 	}
 	values := map[string]string{"DB_CONNECTION": "mysql", "DB_DATABASE": name, "DB_USERNAME": s.config.User, "DB_PASSWORD": s.config.Passwd}
+	values[StateFolder] = t.TempDir()
 	if s.config.Net == "unix" {
 		values["DB_SOCKET"] = s.config.Addr
 	} else {

@@ -146,6 +146,9 @@ func (s *Server) Restart(flags ...string) error {
 	return s.Start()
 }
 
+// HasAccounts tells whether this is a throwaway server that checks grants.
+func (s *Server) HasAccounts() bool { return s.folder != "" && (s.options.Accounts || !s.isMariaDB()) }
+
 // Addr is the host and port where the server listens.
 func (s *Server) Addr() string { return s.config.Addr }
 

@@ -70,6 +70,20 @@ func LockMarkOf(tx *database.Tx, reservationID int) (Mark, error) {
 	return newest(tx.Locking().Where("idReservacion = ?", reservationID))
 }
 
+// Touch writes a locked mark and leaves it as it was. On a cluster, where a lock is local to its node,
+// that makes the transaction conflict with a poll on another.
+func Touch(tx *database.Tx, mark Mark) error {
+	if !mark.Open() {
+		return nil
+	}
+	for _, attempts := range []int{mark.Attempts + 1, mark.Attempts} { // an UPDATE that changes nothing is not replicated
+		if err := updateMarks(tx, []int{mark.ID}, map[string]any{"replicacionIntentos": attempts}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Discard closes a locked mark, so that it is never handed out.
 func Discard(tx *database.Tx, markID int, reason string) error {
 	return closeMark(tx, markID, Discarded, text(reason), sql.NullString{})

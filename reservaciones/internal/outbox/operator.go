@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -21,12 +24,21 @@ type Entry struct {
 }
 
 // Unsettled lists the marks that are open or in Error, oldest first.
-func Unsettled(ctx context.Context, db *database.DB) (entries []Entry, err error) {
-	err = db.Read(ctx).Model(&Mark{}).
-		Select("idReplicacion AS id, idReservacion AS reservation_id, replicacionEstado AS state, replicacionIntentos AS attempts, "+
-			db.SecondsSince("replicacionFechaAlta")+" AS age_seconds, membresiaNo AS member_number, replicacionMensaje AS message").
+func Unsettled(ctx context.Context, db *database.DB) ([]Entry, error) {
+	return list(db.Read(ctx), gorm.Expr("replicacionEstado IN ?", []string{Pending, Leased, Failed}))
+}
+
+// MarksOf lists a reservation's marks, oldest first.
+func MarksOf(tx *database.Tx, reservationID int) ([]Entry, error) {
+	return list(tx, gorm.Expr("idReservacion = ?", reservationID))
+}
+
+func list(tx *database.Tx, which clause.Expression) (entries []Entry, err error) {
+	err = tx.Model(&Mark{}).
+		Select("idReplicacion AS id, idReservacion AS reservation_id, replicacionEstado AS state, replicacionIntentos AS attempts, " +
+			tx.SecondsSince("replicacionFechaAlta") + " AS age_seconds, membresiaNo AS member_number, replicacionMensaje AS message").
 		Joins("LEFT JOIN rsv_reservacion USING (idReservacion) LEFT JOIN wd_membresia USING (idMembresia)").
-		Where("replicacionEstado IN ?", []string{Pending, Leased, Failed}).Order("idReplicacion").Scan(&entries).Error
+		Where(which).Order("idReplicacion").Scan(&entries).Error
 	if err != nil {
 		return nil, fmt.Errorf("list marks: %w", err)
 	}
