@@ -53,7 +53,11 @@ type Config struct {
 	Reverse bool `env:"REPLICACION_INVERSA_HABILITADA" envDefault:"false"`
 	// Lease is how long a mark that was handed out is kept from other polls.
 	Lease settings.Seconds `env:"REPLICACION_LEASE" envDefault:"120"`
-	Sales salesConfig
+	// StateFolder is where the highest ids handed out are kept, outside the database. systemd sets it.
+	StateFolder string `env:"STATE_DIRECTORY" envDefault:".espejo"`
+	// HistoryDays is how long a reservation's history and its closed requests are kept.
+	HistoryDays int `env:"HISTORIAL_DIAS" envDefault:"400"`
+	Sales       salesConfig
 }
 
 // Validate implements settings.Validator.
@@ -61,6 +65,9 @@ func (c Config) Validate(problems *settings.Problems) {
 	c.Database.Validate(problems)
 	if c.Lease <= 0 {
 		problems.Addf("REPLICACION_LEASE", "must be more than 0 seconds")
+	}
+	if c.HistoryDays < 1 || c.HistoryDays > mostHistoryDays {
+		problems.Addf("HISTORIAL_DIAS", "must be from 1 to %d days", mostHistoryDays)
 	}
 	c.Sales.Validate(problems)
 }
@@ -70,7 +77,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openReads, openReplication, history.New, fx.Private),
-		outboxModule, inboundModule, salesModule, tillModule, requestsModule,
+		outboxModule, inboundModule, salesModule, tillModule, historyModule, requestsModule,
 	)
 }
 
