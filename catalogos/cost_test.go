@@ -30,7 +30,7 @@ func TestWritesAreBatched(t *testing.T) {
 		"UPDATE "+portal.RoomPrices+" SET tipoHabitacionPrecioAnioAplicacion = tipoHabitacionPrecioAnioAplicacion + 10")
 	before := writes()
 	c.applies(with(base, "reparar"), summary{Insertados: 22, Actualizados: 187 + 31, Borrados: 22})
-	assert.Equal(t, 4+2, writes()-before, "one statement for each table and action, and two for the seal")
+	assert.Equal(t, 4+2+2, writes()-before, "one statement for each table and action, two for the seal, the history and the copy")
 }
 
 // BenchmarkChannel runs the service's requests without the gateway, at 1, 10 and 100 times the real catalogue.

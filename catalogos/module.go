@@ -3,15 +3,18 @@
 package catalogos
 
 import (
+	"context"
 	"embed"
 	"time"
 
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
+	"github.com/espejo-replica/espejo/catalogos/internal/history"
 	"github.com/espejo-replica/espejo/catalogos/internal/mirror"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
@@ -20,6 +23,7 @@ import (
 
 const (
 	watchInterval = 10 * time.Second
+	pruneInterval = time.Hour
 	connections   = 3
 )
 
@@ -37,7 +41,7 @@ var needs = portal.Needs{
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Catalogos, Summary: "Espejo's catalogue channel", Addr: "127.0.0.1:8082", Switch: wire.CatalogueSwitch,
-		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module),
+		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: commands,
 	}
 }
 
@@ -49,7 +53,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openDatabase, newOptions, mirror.New, mirror.NewWatchdog, fx.Private),
-		fx.Invoke(serve),
+		fx.Invoke(serve, pruneHistory),
 	)
 }
 
@@ -67,4 +71,8 @@ func serve(m *mirror.Mirror, watchdog *mirror.Watchdog, routes app.Routes, ready
 	m.Mount(routes)
 	ready.Describe(m.Describe)
 	tasks.Every(watchInterval, "drift", watchdog.Check)
+}
+
+func pruneHistory(db *database.DB, calendar clock.Clock, tasks *app.Tasks) {
+	tasks.Every(pruneInterval, "history", func(ctx context.Context) error { return history.Prune(ctx, db, calendar.Now()) })
 }

@@ -2,11 +2,13 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/espejo-replica/espejo/catalogos/internal/history"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -14,6 +16,9 @@ import (
 
 // lateRetry is how long after an apply an older snapshot can still be a message that was under way.
 const lateRetry = 10 * time.Minute
+
+// refusalAttempts is how often the database must refuse a row, each time planned afresh, for it to be no race.
+const refusalAttempts = 3
 
 // An outcome is how an apply ended.
 type outcome struct {
@@ -46,6 +51,10 @@ func (m *Mirror) serveApply(c *gin.Context) (httpx.Reply[receipt], error) {
 		return httpx.Reply[receipt]{}, err
 	}
 	done, err := m.apply(ctx, sent)
+	if rule, refused := database.RefusalOf(err); refused {
+		err = refusedBy(rule)
+		m.reportRefusal(err)
+	}
 	if err != nil {
 		return httpx.Reply[receipt]{}, asContention(err)
 	}
@@ -57,21 +66,52 @@ func (m *Mirror) serveApply(c *gin.Context) (httpx.Reply[receipt], error) {
 func (m *Mirror) apply(ctx context.Context, sent *snapshot.Snapshot) (done result, err error) {
 	// Nearly every snapshot is the sealed one again: one read answers it, with no transaction.
 	if !sent.Repair {
-		if sealed, err := isSealed(m.db.Read(ctx), sent.Hash); err != nil || sealed {
+		sealed, kept, err := readHashes(m.db.Read(ctx))
+		if sealed == sent.Hash && kept != sent.Hash {
+			err = m.adopt(ctx, sent)
+		}
+		if err != nil || sealed == sent.Hash {
 			return result{outcome: unchanged, receipt: receipt{Hash: sent.Hash}}, err
 		}
 	}
-	err = m.inTurn(ctx, m.writers, func() error {
-		return m.db.WriteOnce(ctx, func(tx *database.Tx) (err error) {
+	for range refusalAttempts {
+		err = m.write(ctx, func(tx *database.Tx) (err error) {
 			done, err = m.applyLocked(tx, sent)
 			return err
 		})
-	})
+		if _, refused := database.RefusalOf(err); !refused {
+			break
+		}
+	}
 	return done, err
 }
 
+func (m *Mirror) write(ctx context.Context, work func(*database.Tx) error) error {
+	return m.inTurn(ctx, m.writers, func() error { return m.db.WriteOnce(ctx, work) })
+}
+
+// adopt keeps a snapshot that PHP or an older Espejo sealed. If the database is busy or takes no
+// writes, the rates are up to date all the same, and the next snapshot tries again.
+func (m *Mirror) adopt(ctx context.Context, sent *snapshot.Snapshot) error {
+	err := m.write(ctx, func(tx *database.Tx) error {
+		now := m.clock.Now()
+		if last, err := lockSeal(tx, now.Location()); err != nil || last.hash != sent.Hash {
+			return err
+		}
+		work, err := planFor(tx, sent)
+		if err != nil {
+			return err
+		}
+		return remember(tx, now, sent, work)
+	})
+	if database.Transient(err) || database.ObstacleOf(err) != 0 || errors.Is(err, errContention) {
+		return nil
+	}
+	return err
+}
+
 func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, error) {
-	last, err := m.lockSeal(tx)
+	last, err := lockSeal(tx, m.clock.Now().Location())
 	if err != nil {
 		return result{}, err
 	}
@@ -90,11 +130,12 @@ func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, 
 	if err != nil {
 		return result{}, err
 	}
-	if err := work.write(tx); err != nil {
+	now := m.clock.Now()
+	if err := work.write(tx, history.Apply{At: now, Origin: history.FrontDesk, Hash: sent.Hash}); err != nil {
 		return result{}, err
 	}
 	done.Summary = work.summary()
-	return done, m.writeSeal(tx, last, sent, work)
+	return done, m.writeSeal(tx, now, last, sent, work)
 }
 
 // cut decides from the seal alone whether a snapshot is applied, and what a person must hear of it.

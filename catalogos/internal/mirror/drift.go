@@ -10,7 +10,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/status"
 )
 
-// drifted tells whether the rows left a hash that Espejo sealed.
+// drifted tells whether the rows left a sealed snapshot that Espejo has seen.
 func (s *state) drifted() bool { return s.own && s.hashed.Hash() != s.hash }
 
 // Describe fills the channel's part of the status that the monitor reads.
@@ -28,6 +28,9 @@ type Watchdog struct {
 	gauge  prometheus.Gauge
 	// cleared starts false, because the drift of an earlier run may have ended while none was watching.
 	cleared bool
+	// explanation is that of the sealed and live hashes in explained, so lasting drift costs one comparison.
+	explanation string
+	explained   [2]string
 }
 
 // NewWatchdog registers the drift metric.
@@ -46,11 +49,24 @@ func (w *Watchdog) Check(ctx context.Context) error {
 	case s.drifted():
 		w.cleared = false
 		w.gauge.Set(1)
-		w.mirror.report(drifted, map[string]string{"hash": s.hash, "hashVivo": s.hashed.Hash()})
+		return w.raise(ctx, s.hash, s.hashed.Hash())
 	case !w.cleared:
 		w.cleared = true
 		w.gauge.Set(0)
 		w.mirror.incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.CatalogueChannel}, Subject: subject, Cause: drifted.cause})
 	}
 	return nil
+}
+
+// raise tells of the drift even if its rows cannot be named.
+func (w *Watchdog) raise(ctx context.Context, sealed, live string) (err error) {
+	if hashes := [2]string{sealed, live}; hashes != w.explained {
+		var lasting bool
+		if w.explanation, lasting, err = w.mirror.explainDrift(ctx); !lasting {
+			hashes = [2]string{}
+		}
+		w.explained = hashes
+	}
+	w.mirror.report(alarm{drifted.cause, drifted.message + "\n" + w.explanation}, map[string]string{"hash": sealed, "hashVivo": live})
+	return err
 }

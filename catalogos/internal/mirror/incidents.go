@@ -26,8 +26,7 @@ var (
 		"Es posible que el sistema privado se haya restaurado: revise que las tarifas del portal sean las vigentes."}
 	senderRestored = alarm{outdated.motivo, "El sistema privado envía catálogos que ya se habían reemplazado, y no se aplicaron. " +
 		"Si se restauró un respaldo y esas tarifas son las vigentes, envíelas con «espejo catalog send --force»."}
-	drifted = alarm{"deriva", "Alguien cambió los catálogos del portal por fuera de la replicación, y ya no son los del sistema privado. " +
-		"«espejo catalog verify» muestra las filas, y «espejo catalog send --repair» las corrige."}
+	drifted = alarm{"deriva", "Alguien cambió los catálogos del portal por fuera de la replicación, y ya no son los del sistema privado."}
 )
 
 func (m *Mirror) report(a alarm, context map[string]string) {

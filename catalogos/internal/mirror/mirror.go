@@ -2,6 +2,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync/atomic"
@@ -23,6 +24,14 @@ const largeBody = 1 << 20
 
 var errContention = httpx.Refusal{
 	Status: http.StatusConflict, Motivo: "contencion", Message: "Los catálogos están ocupados y no se escribió nada. Reintente.",
+}
+
+var errRefused = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "rechazo_base"}
+
+func refusedBy(rule database.Refusal) error {
+	return errRefused.Sayf("La base de datos del portal no admite una fila: lo impide %s.", rule).With(struct {
+		Rule string `json:"regla"`
+	}{cmp.Or(rule.Name, rule.Kind)})
 }
 
 // Options are the channel's settings.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"gorm.io/gorm/clause"
 
+	"github.com/espejo-replica/espejo/catalogos/internal/history"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
@@ -29,7 +30,7 @@ func (sealRow) TableName() string { return portal.Seal }
 
 const fromSeal = " FROM " + portal.Seal + " WHERE idCatalogoReplicacionEstado = 1"
 
-// ownSeal has the last hash that Espejo itself sealed, and as JSON the headers that its snapshot lacked.
+// ownSeal has the last sealed hash whose snapshot Espejo has seen, and as JSON the headers that it lacked.
 type ownSeal struct {
 	ID     int    `gorm:"column:id;primaryKey;autoIncrement:false"`
 	Hash   string `gorm:"column:hash"`
@@ -72,17 +73,17 @@ func decodeOrZero[T any](text string) (zero T) {
 	return value
 }
 
-// isSealed is hand-written SQL: it is all that the benchmark's unchanged snapshot asks of the database.
-func isSealed(db *database.Tx, hash string) (bool, error) {
-	var sealed string
-	if err := database.Each(db, "SELECT catalogoReplicacionEstadoHash"+fromSeal, nil, []any{&sealed}, func() {}); err != nil {
-		return false, fmt.Errorf("read seal: %w", err)
+// readHashes gives the seal's hash and the kept copy's. It is hand-written SQL: it is all that the
+// benchmark's unchanged snapshot asks of the database.
+func readHashes(db *database.Tx) (sealed, kept string, err error) {
+	if err := database.Each(db, "SELECT catalogoReplicacionEstadoHash, "+history.KeptHash+fromSeal, nil, []any{&sealed, &kept}, func() {}); err != nil {
+		return "", "", fmt.Errorf("read seal: %w", err)
 	}
-	return sealed == hash, nil
+	return sealed, kept, nil
 }
 
 // lockSeal makes this the only apply, in any process, until tx ends.
-func (m *Mirror) lockSeal(tx *database.Tx) (seal, error) {
+func lockSeal(tx *database.Tx, zone *time.Location) (seal, error) {
 	last := sealRow{ID: 1}
 	locked := tx.Locking().Find(&last)
 	err := locked.Error
@@ -94,22 +95,27 @@ func (m *Mirror) lockSeal(tx *database.Tx) (seal, error) {
 	if err != nil {
 		return seal{}, fmt.Errorf("lock seal: %w", err)
 	}
-	return last.parse(m.clock.Now().Location()), nil
+	return last.parse(zone), nil
 }
 
-func (m *Mirror) writeSeal(tx *database.Tx, last seal, sent *snapshot.Snapshot, work *plan) error {
+func (m *Mirror) writeSeal(tx *database.Tx, now time.Time, last seal, sent *snapshot.Snapshot, work *plan) error {
 	// A repair of the sealed hash does not push the older ones out.
-	history := slices.Compact(append([]string{sent.Hash}, last.history...))
-	history = history[:min(len(history), m.options.History)]
+	hashes := slices.Compact(append([]string{sent.Hash}, last.history...))
+	hashes = hashes[:min(len(hashes), m.options.History)]
 	err := tx.Updates(&sealRow{
-		ID: 1, Hash: sent.Hash, Counters: encode(sent.Counters), AppliedAt: m.clock.Now().Format(time.DateTime + ".000000"),
-		FromYear: strconv.Itoa(sent.FromYear), Summary: encode(work.summary()), History: encode(history),
+		ID: 1, Hash: sent.Hash, Counters: encode(sent.Counters), AppliedAt: now.Format(time.DateTime + ".000000"),
+		FromYear: strconv.Itoa(sent.FromYear), Summary: encode(work.summary()), History: encode(hashes),
 	}).Error
-	if err == nil {
-		err = tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&ownSeal{ID: 1, Hash: sent.Hash, Absent: encode(work.absent)}).Error
-	}
 	if err != nil {
 		return fmt.Errorf("write seal: %w", err)
 	}
-	return nil
+	return remember(tx, now, sent, work)
+}
+
+// remember keeps what Espejo needs to notice drift from the sealed snapshot, and to mend it.
+func remember(tx *database.Tx, now time.Time, sealed *snapshot.Snapshot, work *plan) error {
+	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&ownSeal{ID: 1, Hash: sealed.Hash, Absent: encode(work.absent)}).Error; err != nil {
+		return fmt.Errorf("write seal: %w", err)
+	}
+	return history.Keep(tx, now, sealed)
 }

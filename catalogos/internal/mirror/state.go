@@ -18,7 +18,7 @@ import (
 // A state is the seal and the real rows of its window, at one instant.
 type state struct {
 	seal
-	// own tells that Espejo made the seal. Of one that PHP made, the absent headers are not known.
+	// own tells that Espejo has seen the sealed snapshot. Of any other, the absent headers are not known.
 	own bool
 	// hashed leaves out the headers that the sealed snapshot lacked and that are still off.
 	hashed          *canonicalizer.Snapshot

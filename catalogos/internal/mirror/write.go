@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/espejo-replica/espejo/canonicalizer"
+	"github.com/espejo-replica/espejo/catalogos/internal/history"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
@@ -14,21 +15,21 @@ import (
 // batchSize is the most rows that one statement writes.
 const batchSize = 500
 
-// write uses hand-written SQL: gorm has no update of many rows to different values in one statement,
-// which the benchmark's large applies depend on.
-func (p *plan) write(tx *database.Tx) error {
+// write carries the plan out, and records it. It uses hand-written SQL: gorm has no update of many rows
+// to different values in one statement, which the benchmark's large applies depend on.
+func (p *plan) write(tx *database.Tx, apply history.Apply) error {
 	if err := p.lockRoomTypes(tx); err != nil {
 		return err
 	}
 	for _, s := range p.steps {
-		for batch := range slices.Chunk(s.changes, batchSize) {
+		for batch := range slices.Chunk(s.Changes, batchSize) {
 			statement, args := p.statement(s, batch)
 			if _, err := database.Exec(tx, statement, args...); err != nil {
-				return fmt.Errorf("%s %s: %w", s.action, s.table.Name, err)
+				return fmt.Errorf("%s %s: %w", s.Action, s.Table.Name, err)
 			}
 		}
 	}
-	return nil
+	return history.Record(tx, apply, p.steps)
 }
 
 // lockRoomTypes takes at once, and in the order that sales do, the room types that the writes would
@@ -37,10 +38,10 @@ func (p *plan) write(tx *database.Tx) error {
 func (p *plan) lockRoomTypes(tx *database.Tx) error {
 	var ids []int
 	for _, s := range p.steps {
-		for _, c := range s.changes {
-			if s.table.SQLName == portal.RoomTypes && s.action != insert {
-				ids = append(ids, p.stored.idOf(s.table, c.Before))
-			} else if !s.table.IsHeader() && s.action == insert {
+		for _, c := range s.Changes {
+			if s.Table.SQLName == portal.RoomTypes && s.Action != history.Insert {
+				ids = append(ids, p.stored.idOf(s.Table, c.Before))
+			} else if !s.Table.IsHeader() && s.Action == history.Insert {
 				if id := c.After.Get("idTipoHabitacion"); !id.IsNull() {
 					ids = append(ids, int(id.Int()))
 				}
@@ -54,19 +55,19 @@ func (p *plan) lockRoomTypes(tx *database.Tx) error {
 	return portal.LockRoomTypes(tx, slices.Compact(ids))
 }
 
-func (p *plan) statement(s step, batch []canonicalizer.Change) (statement string, args []any) {
-	t := s.table
-	if s.action == insert {
+func (p *plan) statement(s history.Step, batch []canonicalizer.Change) (statement string, args []any) {
+	t := s.Table
+	if s.Action == history.Insert {
 		return insertion(t, batch)
 	}
 	ids := make([]int, len(batch))
 	for i, c := range batch {
-		ids[i] = p.stored.idOf(s.table, c.Before)
+		ids[i] = p.stored.idOf(s.Table, c.Before)
 	}
-	switch s.action {
-	case remove:
+	switch s.Action {
+	case history.Remove:
 		statement = "DELETE FROM " + t.SQLName
-	case retire:
+	case history.Retire:
 		statement, args = "UPDATE "+t.SQLName+" SET "+t.State()+" = ?", []any{t.Off}
 	default:
 		statement, args = revision(t, batch, ids)

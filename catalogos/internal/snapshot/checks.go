@@ -87,7 +87,7 @@ func (c *checker) pricesCiteHeaders() error {
 	byID := func(header canonicalizer.Row, id int64) int { return cmp.Compare(header.Value(0).Int(), id) }
 	for _, prices := range Prices {
 		for _, headers := range Headers {
-			i, known := prices.index(headers.ID), c.rows[headers]
+			i, known := prices.Index(headers.ID), c.rows[headers]
 			if i < 0 {
 				continue
 			}
@@ -112,7 +112,7 @@ func missingHeader(price canonicalizer.Row, headers *Table) error {
 
 func (c *checker) pricesAreInWindow() error {
 	for _, t := range Prices {
-		i := t.index(t.Year())
+		i := t.Index(t.Year())
 		for _, row := range c.rows[t] {
 			if year := row.Value(i); year.IsNull() || year.Int() < int64(c.FromYear) {
 				return errOutOfWindow.Sayf("El precio %s de %s no tiene año, o es anterior a %d.", row.Key(), t.Name, c.FromYear).With(struct {

@@ -39,6 +39,14 @@ func table(catalogue, sqlName, id, off string) *Table {
 	return &Table{all[i], sqlName, id, off}
 }
 
+// Named returns the table of a catalogue, or nil.
+func Named(catalogue string) *Table {
+	if i := slices.IndexFunc(Tables, func(t *Table) bool { return t.Name == catalogue }); i >= 0 {
+		return Tables[i]
+	}
+	return nil
+}
+
 // IsHeader tells a list of room types, packages or extras from a list of their prices.
 func (t *Table) IsHeader() bool { return t.Off != "" }
 
@@ -48,7 +56,7 @@ func (t *Table) State() string { return t.Name + "Estado" }
 // Year names a price's year field.
 func (t *Table) Year() string { return t.Name + "AnioAplicacion" }
 
-// index returns the position of a field, or -1.
-func (t *Table) index(field string) int {
+// Index returns the position of a field, or -1.
+func (t *Table) Index(field string) int {
 	return slices.IndexFunc(t.Fields, func(f canonicalizer.Field) bool { return f.Name == field })
 }
