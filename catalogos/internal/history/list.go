@@ -77,7 +77,7 @@ func (r record) appendEntries(entries []Entry, filter Filter, zone *time.Locatio
 	if err := json.Unmarshal([]byte(r.Changes), &pairs); err != nil {
 		return nil, err
 	}
-	t, apply := snapshot.Named(r.Catalogue), Apply{time.UnixMicro(r.At).In(zone), r.Origin, r.Operator, r.Hash}
+	t, apply := snapshot.Named(r.Catalogue), Apply{time.UnixMicro(r.At).Truncate(time.Second).In(zone), r.Origin, r.Operator, r.Hash}
 	for _, pair := range pairs {
 		if t == nil || pair[0] == nil && pair[1] == nil {
 			return nil, fmt.Errorf("it has no row of a known list (%q)", r.Catalogue)

@@ -26,7 +26,7 @@ const (
 
 // An Apply is one transaction that wrote rows.
 type Apply struct {
-	At     time.Time `json:"fecha,format:RFC3339"`
+	At     time.Time `json:"fecha"`
 	Origin Origin    `json:"origen"`
 	// Operator is who asked for a Repair.
 	Operator string `json:"operador,omitempty"`

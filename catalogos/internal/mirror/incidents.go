@@ -25,7 +25,7 @@ var (
 	countersReset = alarm{"version_reinicio", "Llegaron catálogos nuevos con contadores más bajos que los anteriores, y se aplicaron. " +
 		"Es posible que el sistema privado se haya restaurado: revise que las tarifas del portal sean las vigentes."}
 	senderRestored = alarm{outdated.motivo, "El sistema privado envía catálogos que ya se habían reemplazado, y no se aplicaron. " +
-		"Si se restauró un respaldo y esas tarifas son las vigentes, envíelas con «espejo catalog send --force»."}
+		"Si se restauró un respaldo y esas tarifas son las vigentes, fuerce su envío desde el sistema privado (--force)."}
 	drifted = alarm{"deriva", "Alguien cambió los catálogos del portal por fuera de la replicación, y ya no son los del sistema privado."}
 )
 

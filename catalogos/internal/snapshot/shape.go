@@ -105,6 +105,8 @@ func columnCheck(field canonicalizer.Field, column portal.Column) func(canonical
 			return checkDate(v.String())
 		case len(v.String()) > column.Width && utf8.RuneCountInString(v.String()) > column.Width:
 			return complainf("Admite hasta %d caracteres.", column.Width)
+		case !column.Holds(v.String()): // a replacement would not have the snapshot's hash
+			return complainf("Tiene un carácter que el portal no puede guardar en %s.", column.Charset)
 		}
 		return nil
 	}
