@@ -2,6 +2,7 @@ package reservaciones_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,17 +53,19 @@ func TestABookingIsStoredAsThePortalReadsIt(t *testing.T) {
 		body := order(
 			room(doc{"cantidad": "2", "menores": 1, "idPaquete": 12, "extras": []doc{{"idExtra": 1, "cantidad": 3, "tipoPersona": "Menor"}}}),
 			room(doc{"idTipoHabitacion": 2}),
-		).with(doc{"notas": notes, "importeEsperado": 11825.15, "membresiaNo": 1003})
+		).with(doc{"notas": notes, "importeEsperado": 11825.15, "membresiaNo": 1003, "beneficiario": "Ana Peña"})
 		const statement = `"tipo": "Socio", "llegada": "2027-12-30", "salida": "2028-01-02", "importe": "11825.15", "habitaciones": [
 			{"idTipoHabitacion": 1, "idPaquete": 12, "cantidad": 2, "adultos": 2, "menores": 1, "llegada": "2027-12-30", "salida": "2028-01-02",
-			 "importe": "5000.00", "extras": [{"idExtra": 1, "cantidad": 3, "tipoPersona": "Menor", "importe": "825.15"}]},
+			 "importe": "5000.00", "extras": [{"idExtra": 1, "cantidad": 3, "tipoPersona": "Menor", "importe": "825.15"}],
+			 "paquetes": [{"idPaquete": 12, "llegada": "2027-12-30", "salida": "2028-01-02", "importe": "5000.00"}]},
 			{"idTipoHabitacion": 2, "idPaquete": null, "cantidad": 1, "adultos": 2, "menores": 0, "llegada": "2027-12-30", "salida": "2028-01-02",
-			 "importe": "6000.00", "extras": []}]}`
+			 "importe": "6000.00", "extras": [], "paquetes": []}]}`
 		assert.JSONEq(t, "{"+statement, datos(t, c.ok(c.quote(body))))
 		assert.Zero(t, count(t, c.db, "rsv_reservacion"))
 
 		for _, r := range []reply{c.book(body), c.read(1)} {
-			assert.JSONEq(t, `{"idReservacion": 1, "estado": "Pendiente", "reservacionNo": null, "duplicado": false, `+statement, datos(t, c.ok(r)))
+			assert.JSONEq(t, `{"idReservacion": 1, "estado": "Pendiente", "reservacionNo": null, "duplicado": false, "membresiaNo": "1003",
+				"beneficiario": "Ana Peña", "pagado": "0.00", "apartadaHasta": null, "vencida": false, "solicitud": null, `+statement, datos(t, c.ok(r)))
 			assert.Equal(t, "GUARDADO Pendiente", r.standing())
 		}
 		for query, want := range map[string][]string{
@@ -112,6 +115,7 @@ func TestAQuoteFailsAsABookingDoes(t *testing.T) {
 		return order(rooms...).with(doc{"llegada": arrival, "salida": departure})
 	}
 	suites := func(n int) doc { return room(doc{"idTipoHabitacion": 2, "cantidad": n}) }
+	beds := func(n int) doc { return room(doc{"extras": slices.Repeat([]doc{{"idExtra": 1}}, n)}) }
 	pack := func(id int) doc { return room(doc{"idPaquete": id}) }
 	extra := func(id int) doc { return room(doc{"extras": []doc{{"idExtra": id}}}) }
 	eachClub(t, func(t *testing.T, c *club) {
@@ -120,7 +124,7 @@ func TestAQuoteFailsAsABookingDoes(t *testing.T) {
 			want   envelope.Error
 			bodies []doc
 		}{
-			{envelope.ErrNotAllowed, []doc{stay("2027-12-19", "2027-12-21"), stay("2028-01-01", "2028-03-02"), order(suites(20), room(nil))}},
+			{envelope.ErrNotAllowed, []doc{stay("2027-12-19", "2027-12-21"), stay("2028-01-01", "2028-03-02"), order(suites(20), room(nil)), order(beds(50), beds(51))}},
 			{envelope.ErrUnknownItem, []doc{order(room(doc{"idTipoHabitacion": 9})), order(pack(9)), order(extra(9))}},
 			{envelope.ErrInactiveItem, []doc{order(room(doc{"idTipoHabitacion": 3})), order(pack(14)), order(extra(2))}},
 			{envelope.ErrPackageUnfit, []doc{
@@ -139,14 +143,24 @@ func TestAQuoteFailsAsABookingDoes(t *testing.T) {
 			}
 		}
 		for _, justWithin := range []doc{
-			stay("2027-12-20", "2027-12-21"), stay("2028-01-01", "2028-03-01"), order(suites(19), room(nil)),
+			stay("2027-12-20", "2027-12-21"), stay("2028-01-01", "2028-03-01"), order(suites(19), room(nil)), order(beds(50), beds(50)),
 			stay("2027-12-27", "2027-12-29", pack(12)), stay("2028-01-01", "2028-01-06", pack(12)), stay("2028-12-31", "2029-01-01"),
 		} {
 			c.ok(c.quote(justWithin))
 		}
-		assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, peer.Reservaciones).Message, "«Cabaña» aún no tiene tarifa de Socio para")
-		assert.Equal(t, 4, c.Raised(incident.NeedsPerson), "only what needs a person is reported")
+		assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, "tipo 1, 2029").Message, "«Cabaña» aún no tiene tarifa de Socio para 2029")
+		assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, "tipo 1, 2028").Message, "«Cabaña» aún no tiene tarifa de Invitado para 2028")
+		assert.Equal(t, 2, c.Raised(incident.NeedsPerson), "only a sale that needs a person is reported, and never a quote")
 	})
+}
+
+func TestAPublicKeysQuoteDoesNotTellWhoIsAMember(t *testing.T) {
+	t.Parallel()
+	c := start(t, withCatalogue(t, dbtest.SQLite(t)), nil).with(peer.Caller{Public: true})
+	c.db.Exec(t, "UPDATE wd_membresia SET membresiaEstado = 'Inactivo' WHERE membresiaNo = '1020'")
+	for _, number := range []any{"1020", "4242", doc{}} {
+		assert.Equal(t, c.ok(c.quote(order())).Body, c.quote(order().with(doc{"membresiaNo": number})).Body)
+	}
 }
 
 func TestATotalPastTheColumnIsRefusedAndNotCut(t *testing.T) {
@@ -160,7 +174,7 @@ func TestWithoutItsSettingNoPackageIsSold(t *testing.T) {
 	t.Parallel()
 	c := start(t, withCatalogue(t, dbtest.SQLite(t)), map[string]string{"API_PAQUETE_PRECIO": "null", "API_TIPOS_WHATSAPP": "7,2"})
 	c.refuses(envelope.ErrUnconfigured, func() reply { return c.book(order(room(doc{"idPaquete": 12}))) })
-	assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, peer.Reservaciones).Message, "API_PAQUETE_PRECIO")
+	assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, "API_PAQUETE_PRECIO").Message, "API_PAQUETE_PRECIO")
 	c.refuses(envelope.ErrWhatsApp, func() reply { return c.book(order(room(nil), room(doc{"idTipoHabitacion": 2}))) })
 	listed := c.call("catalogo", "", nil).Body
 	assert.NotContains(t, listed, `"reservable":true`)

@@ -107,10 +107,14 @@ func TestABookingPaidOnlineIsConfirmedOnceAcceptedAndPaid(t *testing.T) {
 			r := c.pay(id, "llave-2", total, "CONFIRMADO")
 			assert.Equal(t, []any{"CONFIRMADO/CONFIRMADO Reservado", repeat}, []any{r.standing(), r.Datos.Duplicado})
 		}
-		c.refuses(envelope.ErrForbidden, func() reply { return c.pay(id, "llave-3", total, "INCIERTO") })
+		for _, later := range []string{"CONFIRMADO", "INCIERTO", "RECHAZADO"} {
+			c.refuses(envelope.ErrForbidden, func() reply { return c.report(id, "ch_llave-2", total, later) })
+		}
 		assert.Equal(t, []string{"ch_llave-1|3100.55|INCIERTO", "ch_llave-2|3100.55|CONFIRMADO"},
 			c.db.Rows(t, "SELECT referencia, importe, estado FROM espejo_pagos ORDER BY idPago"))
 		assert.Zero(t, c.Raised(incident.NeedsPerson))
+		assert.Regexp(t, "folio 70001, membresía 1001. .*ch_llave-2, de 3100.55", c.AwaitReport(t, incident.LatePayment, c.markOf(id)).Message)
+		assert.Equal(t, 1, c.Raised(incident.LatePayment))
 	})
 }
 
@@ -121,7 +125,7 @@ func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
 		wrong := c.pay(id, "llave-1", "3100.54", "CONFIRMADO")
 		require.ErrorIs(t, wrong.Error, envelope.ErrWrongPayment)
 		assert.Equal(t, "GUARDADO/EN_REVISION !", wrong.standing())
-		assert.Regexp(t, "^Reservación 1 del portal, membresía 1001. .*ch_llave-1 es de 3100.54 y la reservación es de 3100.55",
+		assert.Regexp(t, "^Reservación 1 del portal, folio 70001, membresía 1001. .*ch_llave-1 es de 3100.54 y la reservación es de 3100.55",
 			c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message)
 		assert.Equal(t, 1, c.Raised(incident.NeedsPerson))
 
@@ -133,14 +137,28 @@ func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
 	})
 }
 
-func TestWhatTakesNoPayment(t *testing.T) {
+func TestAPaymentThatABookingDoesNotTakeIsRecordedOnceAndReported(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		atDesk, cancelled, rejected := c.booked(order()), c.booked(paidOnline), c.booked(paidOnline)
 		c.ok(c.cancel(cancelled))
 		c.verdict(rejected, "SIN_CUPO")
-		for id, want := range map[int]envelope.Error{atDesk: envelope.ErrForbidden, cancelled: envelope.ErrStateChanged, rejected: envelope.ErrStateChanged} {
-			c.refuses(want, func() reply { return c.pay(id, "llave-uno", total, "CONFIRMADO") })
+		paid := c.booked(paidOnline)
+		c.ok(c.pay(paid, "llave-primera", total, "CONFIRMADO"))
+		for id, want := range map[int]envelope.Error{
+			atDesk: envelope.ErrForbidden, paid: envelope.ErrForbidden, cancelled: envelope.ErrStateChanged, rejected: envelope.ErrStateChanged,
+		} {
+			key, before := "llave-"+c.markOf(id), c.read(id).Body
+			first := c.pay(id, key, total, "CONFIRMADO")
+			require.ErrorIs(t, first.Error, want)
+			assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message, "ch_"+key+", de 3100.55")
+			assert.Equal(t, first.Body, c.pay(id, key, total, "CONFIRMADO").Body)
+			assert.Equal(t, first.Body, c.report(id, "ch_"+key, total, "CONFIRMADO").Body)
+			require.ErrorIs(t, c.report(id, "ch_declinado", "1", "RECHAZADO").Error, want)
+			assert.Equal(t, []string{"NO_APLICADO", "RECHAZADO"}, c.db.Rows(t, "SELECT estado FROM espejo_pagos WHERE idReservacion = ? AND estado <> 'CONFIRMADO' ORDER BY 1", id))
+			assert.Equal(t, before, c.read(id).Body)
 		}
+		assert.Equal(t, 4, c.Raised(incident.NeedsPerson))
+		assert.Equal(t, []string{"1 pago_no_aplicado", "2 pago_no_aplicado", "3 pago_no_aplicado", "4 pago_no_aplicado"}, c.accounts("list"))
 		bad := c.refuses(envelope.ErrInvalid, func() reply {
 			return c.call("reservaciones/1/pago", "llave-uno", doc{"importe": "3,100.55", "estado": "OK"})
 		})
@@ -148,14 +166,14 @@ func TestWhatTakesNoPayment(t *testing.T) {
 	})
 }
 
-func TestOfSimultaneousPaymentsOneIsRecorded(t *testing.T) {
+func TestOfSimultaneousPaymentsOneIsAccepted(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		id, codes := c.booked(paidOnline), map[string]int{}
 		for _, r := range atOnce(10, func(i int) reply { return c.pay(id, "llave-"+string(rune('a'+i)), total, "CONFIRMADO") }) {
 			codes[r.Error.Code]++
 		}
 		assert.Equal(t, map[string]int{"": 1, "OPERACION_NO_PERMITIDA": 9}, codes)
-		assert.Equal(t, 1, count(t, c.db, "espejo_pagos"))
+		assert.Equal(t, []any{10, total}, []any{count(t, c.db, "espejo_pagos"), c.read(id).Datos.Pagado})
 	})
 }
 

@@ -84,11 +84,19 @@ type reply struct {
 	RequiereRevision bool
 	Error            envelope.Error
 	Datos            struct {
-		IDReservacion   int
-		Estado, Importe string
-		ReservacionNo   *int
-		Duplicado       bool
-		Tipos           []struct{ IDTipoHabitacion, Disponibles int }
+		IDReservacion                          int
+		Estado, Importe                        string
+		ReservacionNo                          *int
+		Duplicado                              bool
+		Pagado, MembresiaNo                    string
+		ApartadaHasta, Beneficiario, Siguiente *string
+		Vencida                                bool
+		Solicitud                              *struct {
+			ID           int
+			Tipo, Estado string
+		}
+		Reservaciones []struct{ IDReservacion int }
+		Tipos         []struct{ IDTipoHabitacion, Disponibles int }
 	}
 	Data struct {
 		Duplicado bool
@@ -123,13 +131,14 @@ type club struct {
 	db          *dbtest.Database
 	clock       *clock.Manual
 	integration string
+	caller      peer.Caller
 }
 
 func start(t testing.TB, db *dbtest.Database, values map[string]string) *club {
 	t.Helper()
 	now := clock.NewManual(today)
 	source := settings.Source{values, db.Settings, {"API_PAQUETE_PRECIO": "noche", "REPLICACION_INVERSA_HABILITADA": "true"}}
-	return &club{apptest.Start(t, source, now, reservaciones.Service()).AwaitReady(t), t, db, now, "sitio"}
+	return &club{apptest.Start(t, source, now, reservaciones.Service()).AwaitReady(t), t, db, now, "sitio", peer.Caller{}}
 }
 
 func withCatalogue(t testing.TB, db *dbtest.Database) *dbtest.Database {
@@ -151,9 +160,16 @@ func (c *club) as(integration string) *club {
 	return &other
 }
 
+// with is the club as a key of some kind sees it.
+func (c *club) with(caller peer.Caller) *club {
+	other := *c
+	other.caller = caller
+	return &other
+}
+
 // call may run on any goroutine. A string body is sent as it is; with no body, it is a GET.
 func (c *club) call(target, key string, body any) (r reply) {
-	request := peer.Request{Method: http.MethodPost, Integration: c.integration, IdempotencyKey: key}
+	request := peer.Request{Method: http.MethodPost, Integration: c.integration, IdempotencyKey: key, Caller: c.caller}
 	request.Path, request.Query, _ = strings.Cut(target, "?")
 	if !strings.HasPrefix(target, "/") {
 		request.Path = "/api/v1/" + request.Path

@@ -10,6 +10,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
 )
 
 func TestAFaultMidwayStoresNothingAndShowsNothingInternal(t *testing.T) {
@@ -82,7 +83,7 @@ func TestALostCommitIsAnUnknownFateThatTheRetrySettles(t *testing.T) {
 
 func TestABookingThatCannotBeReadBackIsSaidToBeSaved(t *testing.T) {
 	c, relay := relayedClub(t)
-	relay.LoseReplyTo("AND v.integracion =")
+	relay.LoseReplyTo("AS genuine")
 	unread := c.book(order())
 	require.ErrorIs(t, unread.Error, envelope.ErrSavedUnread)
 	assert.Equal(t, "GUARDADO", unread.Progreso.Principal)
@@ -121,4 +122,35 @@ func TestATillSaleWhoseCommitIsLostIsCreditedOnce(t *testing.T) {
 	require.ErrorIs(t, c.sell("T-1", "1001", 40).Error, envelope.ErrUnknownFate)
 	again := c.ok(c.sell("T-1", "1001", 40)).Data
 	assert.Equal(t, []any{true, 40}, []any{again.Duplicado, again.Saldo})
+}
+
+func TestARuleOfThePortalsOwnIsNamedAndIsNoBusyAgenda(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		c.db.Script(t, "CREATE UNIQUE INDEX uk_una_por_socio ON rsv_reservacion (idMembresia)")
+		c.booked(order())
+		assert.NotContains(t, c.refuses(envelope.ErrTechnical, func() reply { return c.book(order()) }).Body, "uk_una")
+		rule := "uk_una_por_socio"
+		if c.db.SQLite() {
+			rule = "rsv_reservacion.idMembresia"
+		}
+		assert.Contains(t, c.AwaitReport(t, incident.Unexpected, peer.Reservaciones).Message, rule)
+		assert.Equal(t, 1, c.Raised(incident.Unexpected))
+	})
+}
+
+func TestAPortalWithColumnsInCapitalsAndANarrowCharsetSells(t *testing.T) {
+	t.Parallel()
+	db := withCatalogue(t, dbtest.MySQL(t))
+	db.Script(t, `ALTER TABLE rsv_reservacion CONVERT TO CHARACTER SET utf8mb3; ALTER TABLE wd_membresia RENAME COLUMN membresiaNo TO MEMBRESIANO;
+		ALTER TABLE rsv_reservacion RENAME COLUMN reservacionEstado TO RESERVACIONESTADO, RENAME COLUMN reservacionImporte TO RESERVACIONIMPORTE,
+		RENAME COLUMN reservacionFechaLlegada TO RESERVACIONFECHALLEGADA, RENAME COLUMN reservacionFechaSalida TO RESERVACIONFECHASALIDA,
+		RENAME COLUMN reservacionNoPrivado TO RESERVACIONNOPRIVADO;
+		ALTER TABLE rsv_replicacion RENAME COLUMN replicacionEstado TO REPLICACIONESTADO, RENAME COLUMN replicacionFechaAlta TO REPLICACIONFECHAALTA`)
+	c := start(t, db, nil)
+	id := c.booked(paidOnline.with(doc{"beneficiario": "Ana 🎂"}))
+	c.verdict(id, "OK")
+	paid := c.ok(c.pay(id, "llave-1", total, "CONFIRMADO"))
+	assert.Equal(t, []any{"CONFIRMADO/CONFIRMADO Reservado", new(70001), new("Ana ?")}, []any{paid.standing(), paid.Datos.ReservacionNo, paid.Datos.Beneficiario})
+	assert.Contains(t, c.AwaitReport(t, incident.LatePayment, "1").Message, "membresía 1001")
+	assert.Equal(t, []int{id}, c.listed("membresiaNo=1001"))
 }

@@ -14,13 +14,17 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/members"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
 const (
 	saleLockWait         = 5 * time.Second
 	paymentWatchInterval = 2 * time.Second
+	deadlineInterval     = time.Second
+	inheritInterval      = time.Minute
 )
 
 // salesConfig holds the settings of the member API's engine.
@@ -42,6 +46,7 @@ var salesModule = fx.Options(fx.Provide(newEngine, fx.Private), fx.Invoke(serveS
 
 func newEngine(
 	config Config, pools *app.Pools, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, box *outbox.Outbox,
+	log *history.Log, inbox *requests.Inbox,
 ) (*booking.Engine, error) {
 	writes, err := pools.Open(config.Database, database.Pool{Connections: saleConnections, LockWait: saleLockWait})
 	if err != nil {
@@ -49,7 +54,7 @@ func newEngine(
 	}
 	return booking.New(booking.Options{
 		Writes: writes, Writers: writes.Connections(), LockWait: saleLockWait, Reads: reads,
-		Limits: schema.Limits, Clock: now, Incidents: incidents, Wake: box.Wake,
+		Limits: schema.Limits, Clock: now, Incidents: incidents, History: log, Requests: inbox, Wake: box.Wake,
 		WhatsApp: config.Sales.WhatsApp, PackagePrice: config.Sales.PackagePrice,
 	}), nil
 }
@@ -58,8 +63,10 @@ func newEngine(
 func serveSales(engine *booking.Engine, routes app.Routes, tasks *app.Tasks) {
 	engine.Mount(routes.Group(apiPrefix))
 	tasks.Every(paymentWatchInterval, "payments", engine.WatchPayments)
+	tasks.Every(deadlineInterval, "deadlines", engine.WatchDeadlines)
+	tasks.Every(inheritInterval, "older sales", engine.InheritSales)
 }
 
 func salesCommands(env *cli.Env) []*cobra.Command {
-	return []*cobra.Command{members.Command(env, needs)}
+	return []*cobra.Command{members.Command(env, needs), paymentsCommand(env)}
 }

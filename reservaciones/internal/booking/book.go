@@ -3,7 +3,6 @@ package booking
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 
 	"github.com/espejo-replica/espejo/internal/database"
@@ -12,14 +11,19 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/members"
-	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // quote answers POST cotizaciones: a sale's checks, with no lock and no write.
 func (e *Engine) quote(ctx context.Context, request *peer.Request) (statement, error) {
-	o, err := parseOrder(request.Body, e.Limits(), fields.Object.Optional)
+	member := fields.Object.Optional
+	if request.Caller.Public { // any visitor has such a key, and must not learn who is a member
+		member = fields.Object.Ignored
+	}
+	o, err := parseOrder(request.Body, e.Limits(), member)
 	if err != nil {
 		return statement{}, err
 	}
@@ -40,12 +44,14 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 		return view{}, err
 	}
 	i, err := newIntent(c, o.meaning())
+	if err == nil && (o.Hold != 0 || o.Guest != "") {
+		i.firstFingerprint, err = fingerprint(c, o.firstMeaning())
+	}
 	if err != nil {
 		return view{}, err
 	}
 	var sold store.Reservation
-	repeat, err := e.once(ctx, i, func(tx *database.Tx) (err error) {
-		tx.AfterCommit(e.Wake)
+	repeat, err := e.once(ctx, i, c.own(), func(tx *database.Tx) (err error) {
 		sold, err = e.sell(tx, c, o)
 		return err
 	})
@@ -59,7 +65,8 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 	if err != nil {
 		return view{}, savedUnread(sold.ID, err)
 	}
-	return newView(s, sold), nil
+	sold.State, sold.Number = s.Booking.State, s.Booking.Folio // the front desk may have answered already
+	return newView(sold, s, nil, e.Clock.Now().Location()), nil
 }
 
 // sell is a sale's transaction, after the claim of its key.
@@ -75,7 +82,9 @@ func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, erro
 	if err != nil {
 		return store.Reservation{}, err
 	}
-	return save(tx, c, o.reservation(member.ID, b), o.Online)
+	r := o.reservation(member.ID, b)
+	r.MemberNumber = member.Number
+	return e.save(tx, c, o, r)
 }
 
 // admit makes the checks that need no lock. Only a quote may come without a member.
@@ -86,6 +95,8 @@ func (e *Engine) admit(tx *database.Tx, o order) (store.Member, error) {
 	switch {
 	case o.rooms() > maxRooms:
 		return store.Member{}, envelope.ErrNotAllowed.Sayf("Una reservación puede ser de hasta %d habitaciones.", maxRooms)
+	case o.extraLines() > maxExtras:
+		return store.Member{}, envelope.ErrNotAllowed.Sayf("Una reservación puede llevar hasta %d renglones de extras.", maxExtras)
 	case slices.ContainsFunc(o.Lines, func(l line) bool { return slices.Contains(e.WhatsApp, l.RoomType) }):
 		return store.Member{}, envelope.ErrWhatsApp
 	case o.Member == "":
@@ -133,23 +144,25 @@ func inStock(tx *database.Tx, cited catalogue, o order) error {
 	return nil
 }
 
-// save stores the booking with its mark and its owner, and returns it with its ids.
-func save(tx *database.Tx, c call, r store.Reservation, online bool) (store.Reservation, error) {
+// save stores the booking with its owner and, unless it is a hold, its mark. It returns it with its ids.
+func (e *Engine) save(tx *database.Tx, c call, o order, r store.Reservation) (store.Reservation, error) {
 	if err := store.Insert(tx, &r); err != nil {
 		return r, err
 	}
-	markID, err := outbox.Add(tx, r.ID)
-	if err != nil {
+	s := sales.New(r, c.Integration, c.IdempotencyKey, o.deadline(e.Clock.Now()))
+	if o.Hold == 0 {
+		if err := offer(tx, &s); err != nil {
+			return r, err
+		}
+		tx.AfterCommit(e.Wake)
+	}
+	if err := s.Create(tx); err != nil {
 		return r, err
 	}
-	s := sale{ID: r.ID, MarkID: markID, Integration: c.Integration, Key: c.IdempotencyKey}
-	if online {
-		s.Payment = paymentPending
-	}
-	if err := tx.Create(&s).Error; err != nil {
-		return r, fmt.Errorf("record the sale: %w", err)
-	}
-	return r, nil
+	return r, e.History.Record(tx, history.Entry{
+		Kind: history.Sold, Actor: c.actor(), Numbers: history.Of(r.Header, r.MemberNumber),
+		Changes: withSale(history.Diff(nil, &r), sales.Sale{}, s),
+	})
 }
 
 // reservation gives the portal's rows for a billed order.
@@ -157,6 +170,7 @@ func (o order) reservation(memberID int, b bill) store.Reservation {
 	r := store.Reservation{Header: store.Header{
 		MemberID: memberID, State: store.Pending, Master: store.Portal, Kind: o.Rate, Arrival: o.Arrival, Departure: o.Departure,
 		Amount: b.total, RoomCount: o.rooms(), Notes: sql.NullString{String: o.Notes, Valid: o.Notes != ""},
+		Beneficiary: sql.NullString{String: o.Guest, Valid: o.Guest != ""},
 	}}
 	for i, l := range o.Lines {
 		r.Rooms = append(r.Rooms, o.room(l, b.lines[i]))

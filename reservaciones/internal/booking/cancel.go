@@ -8,6 +8,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -16,26 +17,22 @@ import (
 func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 	var repeat bool
 	err := e.write(ctx, func(tx *database.Tx) error {
-		s, header, err := lockSale(tx, c)
-		if repeat = s.State == store.Cancelled; repeat || err != nil {
+		l, err := e.lockOwn(tx, c)
+		if err != nil {
 			return err
 		}
-		mark, err := outbox.LockMarkOf(tx, s.ID)
-		if err != nil && !errors.Is(err, outbox.ErrNoMark) {
+		if repeat = l.header.State == store.Cancelled; repeat {
+			return nil
+		}
+		if !l.OnHold() {
+			if err := e.withdraw(l); err != nil {
+				return err
+			}
+		}
+		if err := l.cancel(); err != nil {
 			return err
 		}
-		if err := s.cancellable(header, mark); err != nil {
-			return err
-		}
-		if err := store.SetState(tx, header, store.Cancelled); err != nil {
-			return err
-		}
-		if mark.State == outbox.Failed { // the staff were asked to retry or discard it
-			tx.AfterCommit(func() {
-				e.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(mark.ID)})
-			})
-		}
-		return outbox.Discard(tx, mark.ID, "Cancelada desde la API.")
+		return l.commit(e.History, history.Entry{Kind: history.Cancelled, Actor: c.actor()})
 	})
 	if err != nil {
 		return view{}, err
@@ -45,13 +42,21 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 	return booking, err
 }
 
-// cancellable allows only what the front desk certainly does not hold.
-func (s sale) cancellable(header store.Header, mark outbox.Mark) error {
+// withdraw discards a booking's mark, but only if the front desk certainly does not hold the booking.
+func (e *Engine) withdraw(l *locked) error {
+	mark, err := outbox.LockMarkOf(l.tx, l.ID)
 	switch {
-	case header.State != store.Pending || header.Master != store.Portal || !mark.Open() && mark.State != outbox.Failed:
-		return s.refuse(envelope.ErrForbidden.Sayf("Recepción ya respondió a esta reservación. Para cambiarla, comuníquese con el club."))
+	case err != nil && !errors.Is(err, outbox.ErrNoMark):
+		return err
+	case l.header.State != store.Pending || l.header.Master != store.Portal || !mark.Open() && mark.State != outbox.Failed:
+		return refuse(l.Sale, envelope.ErrForbidden.Sayf("Recepción ya respondió a esta reservación. Para cambiarla, comuníquese con el club."))
 	case mark.State == outbox.Leased || mark.Open() && mark.Attempts > 0:
-		return s.refuse(envelope.ErrStateChanged.Sayf("Recepción ya está atendiendo esta reservación. Consúltela de nuevo en un momento."))
+		return refuse(l.Sale, envelope.ErrStateChanged.Sayf("Recepción ya está atendiendo esta reservación. Consúltela de nuevo en un momento."))
+	case mark.State == outbox.Failed: // the staff were asked to retry or discard it
+		l.tx.AfterCommit(func() {
+			e.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(mark.ID)})
+		})
 	}
-	return nil
+	l.Booking.MarkState = outbox.Discarded
+	return outbox.Discard(l.tx, mark.ID, "Cancelada desde la API.")
 }

@@ -1,9 +1,10 @@
-// Package booking is the engine of the member API: catalogue, availability, quote, book, cancel and pay.
+// Package booking is the engine of the member API: catalogue, availability, quote, and a booking's whole life.
 package booking
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -11,9 +12,12 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
 // Options are what an Engine works with.
@@ -27,6 +31,8 @@ type Options struct {
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter
+	History   *history.Log
+	Requests  *requests.Inbox
 	// Wake tells the waiting polls of a new mark.
 	Wake func()
 
@@ -40,10 +46,14 @@ type Options struct {
 type Engine struct {
 	Options
 	writers chan struct{} // one slot for each connection of Writes
+	// inherited is the last id that InheritSales has seen.
+	inherited int
 }
 
 // New returns an engine.
-func New(options Options) *Engine { return &Engine{options, make(chan struct{}, options.Writers)} }
+func New(options Options) *Engine {
+	return &Engine{Options: options, writers: make(chan struct{}, options.Writers)}
+}
 
 // Mount adds the routes under /api/v1.
 func (e *Engine) Mount(api gin.IRouter) {
@@ -51,12 +61,14 @@ func (e *Engine) Mount(api gin.IRouter) {
 	api.GET("disponibilidad", consult(e, e.availability))
 	api.POST("cotizaciones", consult(e, e.quote))
 	api.POST("reservaciones", e.answer(e.book))
+	api.GET("reservaciones", consult(e, e.mine))
 	api.GET("reservaciones/:id", e.answer(e.read))
 	api.POST("reservaciones/:id/cancelar", e.answer(e.cancel))
 	api.POST("reservaciones/:id/pago", e.answer(e.pay))
+	api.POST("reservaciones/:id/solicitudes", e.answer(e.request))
 }
 
-// consult adapts a route that is about no one booking.
+// consult adapts a route that is about no one booking. Anybody may send it, so its refusals raise no incident.
 func consult[Data any](e *Engine, serve func(context.Context, *peer.Request) (Data, error)) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		ctx := c.Request.Context()
@@ -75,16 +87,27 @@ type call struct {
 	booking int
 }
 
+func (c call) actor() history.Actor { return history.Integration(c.Caller.Name, c.Integration) }
+
+func bookingID(text string) int {
+	id, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		return 0
+	}
+	return int(id)
+}
+
 // answer adapts a route whose reply is a booking.
 func (e *Engine) answer(serve func(context.Context, call) (view, error)) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		ctx := c.Request.Context()
 		booking, err := serve(ctx, call{peer.From(ctx), bookingID(c.Param("id"))})
 		if err != nil {
+			e.askForReview(ctx, err)
 			e.fail(c, err)
 			return
 		}
-		envelope.Succeed(c, booking.sale.progress(), booking.sale.needsReview(), booking)
+		envelope.Succeed(c, booking.progress, booking.needsReview, booking)
 	}
 }
 
@@ -92,9 +115,15 @@ func (e *Engine) fail(c *gin.Context, err error) {
 	if database.Contended(err) {
 		err = envelope.ErrBusy
 	}
-	// pay asks for the review of a wrong payment itself, once that is stored.
-	if envelope.Of(err).Recovery == envelope.HumanReview && !errors.Is(err, envelope.ErrWrongPayment) {
-		e.askForReview(c.Request.Context(), err)
+	if rule, refused := database.RefusalOf(err); refused {
+		httpx.Outage(c, err) // this report stands for the router's, which could not name the rule
+		request := httpx.RequestID(c.Request.Context())
+		e.Incidents.Report(incident.Report{
+			Code: incident.Unexpected, Subject: peer.Reservaciones, Cause: c.FullPath() + ": " + rule.String(),
+			Message: fmt.Sprintf("La base del portal rehusó una operación de la API por %s, y no se guardó nada. Reintentar no sirve mientras siga así. "+
+				"El detalle está en el registro, con el id %s.", rule, request),
+			Context: map[string]string{"solicitud": request, "regla": rule.Name},
+		})
 	}
 	envelope.Fail(c, err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 )
 
 // intent is an Idempotency-Key, with the hash of the request that uses it.
@@ -18,24 +19,46 @@ type intent struct {
 	Integration string `gorm:"column:integracion"`
 	Key         string `gorm:"column:llave"`
 	Fingerprint string `gorm:"column:huella"`
-	Booking     *int   `gorm:"column:idReservacion"` // the one in a payment's path
+	Booking     *int   `gorm:"column:idReservacion"` // the one in the request's path
+
+	// firstFingerprint is set if the first version would have hashed the request otherwise.
+	firstFingerprint string
 }
 
 func (intent) TableName() string { return "espejo_intenciones" }
 
-// newIntent hashes what a request means: its path, and its body as it was understood.
 func newIntent[Body any](c call, body Body) (intent, error) {
+	hash, err := fingerprint(c, body)
+	return intent{Integration: c.Integration, Key: c.IdempotencyKey, Fingerprint: hash, Booking: orNull(c.booking)}, err
+}
+
+// fingerprint hashes what a request means: its path, and its body as it was understood.
+func fingerprint[Body any](c call, body Body) (string, error) {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%d\n", c.booking)
 	err := json.MarshalWrite(hash, body)
-	return intent{c.Integration, c.IdempotencyKey, hex.EncodeToString(hash.Sum(nil)), orNull(c.booking)}, err
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// refusedWith is the fingerprint of a request that was stored and yet refused, so that its repeat is refused alike.
+func (i intent) refusedWith(refusal envelope.Error) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(i.Fingerprint+refusal.Code)))
+}
+
+// keepRefusal changes a claimed key's fingerprint to refusedWith.
+func (i intent) keepRefusal(tx *database.Tx, refusal envelope.Error) error {
+	err := tx.Model(&intent{}).Where("integracion = ? AND llave = ?", i.Integration, i.Key).Update("huella", i.refusedWith(refusal)).Error
+	if err != nil {
+		return fmt.Errorf("keep the key's refusal: %w", err)
+	}
+	return nil
 }
 
 var errClaimed = errors.New("the key is in use")
 
 // once runs work in the transaction that claims the intent's key, so a refusal leaves the key free.
 // If the key was used before, it runs nothing and returns the repeat's answer.
-func (e *Engine) once(ctx context.Context, i intent, work func(tx *database.Tx) error) (repeat *view, err error) {
+func (e *Engine) once(ctx context.Context, i intent, who viewer, work func(tx *database.Tx) error) (repeat *view, err error) {
 	err = e.write(ctx, func(tx *database.Tx) error {
 		if err := tx.Create(&i).Error; database.Duplicate(err) {
 			return errClaimed
@@ -55,37 +78,46 @@ func (e *Engine) once(ctx context.Context, i intent, work func(tx *database.Tx) 
 	case fault != nil || earlier.Fingerprint == "":
 		return nil, err
 	}
-	booking, err := e.replay(ctx, i, earlier)
+	booking, err := e.replay(ctx, i, who, earlier)
 	return &booking, err
 }
 
-// claim is a stored key, and the booking that it points at.
+// claim is a stored key, and the reservation that it points at.
 type claim struct {
 	Fingerprint string `gorm:"column:huella"`
-	Sale        sale   `gorm:"embedded"`
+	Booking     int    `gorm:"column:idReservacion"`
+	sale        sales.Sale
 }
 
 func findClaim(tx *database.Tx, i intent) (found claim, err error) {
-	err = tx.Raw(`SELECT i.huella, COALESCE(made.idReservacion, paid.idReservacion) AS idReservacion,
-		COALESCE(made.idReplicacion, paid.idReplicacion) AS idReplicacion
+	err = tx.Raw(`SELECT i.huella, COALESCE(made.idReservacion, i.idReservacion) AS idReservacion
 		FROM espejo_intenciones i LEFT JOIN espejo_ventas made ON made.integracion = i.integracion AND made.llave = i.llave
-		LEFT JOIN espejo_ventas paid ON paid.idReservacion = i.idReservacion WHERE i.integracion = ? AND i.llave = ?`,
-		i.Integration, i.Key).Find(&found).Error
+		WHERE i.integracion = ? AND i.llave = ?`, i.Integration, i.Key).Find(&found).Error
 	if err != nil {
 		return claim{}, fmt.Errorf("read the key: %w", err)
 	}
-	return found, nil
+	found.sale, err = sales.Find(tx, found.Booking)
+	return found, err
 }
 
-func (e *Engine) replay(ctx context.Context, i intent, earlier claim) (view, error) {
-	if earlier.Fingerprint != i.Fingerprint {
-		return view{}, saleError{envelope.ErrKeyReused, earlier.Sale}
+func (e *Engine) replay(ctx context.Context, i intent, who viewer, earlier claim) (view, error) {
+	for _, refusal := range []envelope.Error{errEnded, errTakesNoPayment} {
+		switch {
+		case earlier.Fingerprint != i.refusedWith(refusal):
+		case earlier.sale.Gone():
+			return view{}, saleError{envelope.ErrInconsistent, earlier.sale}
+		default:
+			return view{}, refuse(earlier.sale, refusal)
+		}
 	}
-	booking, err := e.load(ctx, i.Integration, earlier.Sale.ID)
+	if earlier.Fingerprint != i.Fingerprint && (earlier.Fingerprint != i.firstFingerprint || !earlier.sale.Inherited()) {
+		return view{}, saleError{envelope.ErrKeyReused, earlier.sale}
+	}
+	booking, err := e.load(ctx, who, earlier.Booking)
 	if errors.Is(err, envelope.ErrNoBooking) {
-		return view{}, saleError{envelope.ErrInconsistent, earlier.Sale}
+		return view{}, saleError{envelope.ErrInconsistent, earlier.sale}
 	} else if err != nil {
-		return view{}, savedUnread(earlier.Sale.ID, err)
+		return view{}, savedUnread(earlier.Booking, err)
 	}
 	booking.Repeat = true
 	return booking, nil

@@ -6,15 +6,19 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 )
 
 // maxCount bounds the people and the extras of one line.
 const maxCount = 9999
+
+const maxHoldMinutes = 120
 
 // order is what a booking body means, with its defaults filled in. Its JSON is hashed and kept for
 // ever: never rename a tag, and give a new field omitzero.
@@ -27,6 +31,8 @@ type order struct {
 	Notes     string       `json:"notas,omitzero"`
 	Expected  *money.Cents `json:"importeEsperado,omitzero"`
 	Online    bool         `json:"pagoEnLinea,omitzero"`
+	Hold      int          `json:"apartarMinutos,omitzero"`
+	Guest     string       `json:"beneficiario,omitzero"`
 
 	stay stay
 }
@@ -46,7 +52,7 @@ type extraLine struct {
 	Person   string `json:"tipoPersona"`
 }
 
-// parseOrder reads a booking body. member says whether membresiaNo is Required or Optional.
+// parseOrder reads a booking body. member says whether membresiaNo is Required, Optional or Ignored.
 func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, string) fields.Field) (order, error) {
 	body, err := fields.Parse(text)
 	if err != nil {
@@ -58,6 +64,11 @@ func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, st
 		stay:   parseStay(body),
 		Notes:  body.Optional("notas").Text(limits.Column(portal.Reservations, "reservacionNotas").Width),
 		Online: body.Optional("pagoEnLinea").Bool(),
+		Hold:   body.Optional("apartarMinutos").Int(1, maxHoldMinutes),
+		Guest:  body.Optional("beneficiario").Text(limits.Column(portal.Reservations, "beneficiarioNombreCompleto").Width),
+	}
+	if o.Hold != 0 && !o.Online {
+		body.Optional("apartarMinutos").Refuse(envelope.FieldMalformed, "Solo se admite con pagoEnLinea.")
 	}
 	o.Arrival, o.Departure = day(o.stay.arrival), day(o.stay.departure)
 	for _, room := range body.Required("habitaciones").Objects() {
@@ -107,6 +118,31 @@ func oneOf(field fields.Field, column portal.Column, byDefault string) string {
 func (o order) meaning() order {
 	o.Member = strings.ToLower(o.Member)
 	return o
+}
+
+// firstMeaning is meaning as the first version understood the body, which ignored the later fields.
+func (o order) firstMeaning() order {
+	o.Hold, o.Guest = 0, ""
+	return o.meaning()
+}
+
+// deadline is when the payment of an order made now is due, if it is paid online.
+func (o order) deadline(now time.Time) sales.Instant {
+	switch {
+	case o.Hold != 0:
+		return sales.InstantOf(now.Add(time.Duration(o.Hold) * time.Minute))
+	case o.Online:
+		return sales.InstantOf(now.Add(sales.PaymentTerm))
+	}
+	return ""
+}
+
+// extraLines is how many the order has, over all its lines.
+func (o order) extraLines() (total int) {
+	for _, l := range o.Lines {
+		total += len(l.Extras)
+	}
+	return total
 }
 
 // rooms is how many the order takes, over all its lines.

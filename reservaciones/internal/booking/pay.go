@@ -3,34 +3,33 @@ package booking
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
-)
-
-// The values of progreso.pago.
-const (
-	paymentPending   = "PENDIENTE"
-	paymentConfirmed = "CONFIRMADO"
-	paymentUncertain = "INCIERTO"
-	paymentInReview  = "EN_REVISION"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 )
 
 const maxReference = 255
 
+// The refusals of a payment that is recorded all the same.
+var (
+	errEnded          = envelope.ErrStateChanged.Sayf("La reservación fue cancelada o rechazada, y ya no admite pagos.")
+	errTakesNoPayment = envelope.ErrForbidden.Sayf("Esta reservación ya está pagada, o se paga en recepción.")
+)
+
 // payment is what the provider said. Like an order's, its JSON is hashed and kept for ever.
 type payment struct {
-	Booking   int         `json:"-" gorm:"column:idReservacion"`
-	Reference string      `json:"referencia" gorm:"column:referencia"`
-	Amount    money.Cents `json:"importe" gorm:"column:importe"`
-	State     string      `json:"estado" gorm:"column:estado"`
+	Reference string      `json:"referencia"`
+	Amount    money.Cents `json:"importe"`
+	State     string      `json:"estado"`
 }
-
-func (payment) TableName() string { return "espejo_pagos" }
 
 func parsePayment(text []byte) (payment, error) {
 	body, err := fields.Parse(text)
@@ -40,7 +39,7 @@ func parsePayment(text []byte) (payment, error) {
 	p := payment{
 		Reference: body.Required("referencia").Text(maxReference),
 		Amount:    body.Required("importe").Amount(),
-		State:     body.Required("estado").OneOf(paymentConfirmed, paymentUncertain),
+		State:     body.Required("estado").OneOf(sales.Confirmed, sales.Uncertain, sales.Declined),
 	}
 	return p, body.Err()
 }
@@ -55,60 +54,135 @@ func (e *Engine) pay(ctx context.Context, c call) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	var mismatch error
-	repeat, err := e.once(ctx, i, func(tx *database.Tx) error {
-		s, header, err := lockSale(tx, c)
-		if err != nil {
-			return err
-		}
-		if err := s.payable(); err != nil {
-			return err
-		}
-		if s, err = s.record(tx, p, header.Amount); p.Amount != header.Amount {
-			tx.AfterCommit(func() {
-				mismatch = s.refuse(envelope.ErrWrongPayment.Sayf(
-					"El pago %s es de %s y la reservación es de %s. El club lo revisará.", p.Reference, p.Amount, header.Amount))
-				e.askForReview(ctx, mismatch)
-			})
+	var ended paid
+	repeat, err := e.once(ctx, i, c.own(), func(tx *database.Tx) error {
+		l, err := e.lockOwn(tx, c)
+		if err == nil {
+			ended, err = paying{e, l, p, i, c}.take(ctx)
 		}
 		return err
 	})
 	if repeat != nil {
 		return *repeat, err
 	}
-	if err = cmp.Or(err, mismatch); err != nil {
+	if err = cmp.Or(err, ended.refusal); err != nil {
 		return view{}, err
 	}
 	return e.readBack(ctx, c)
 }
 
-func (s sale) payable() error {
-	switch {
-	case store.Ended(s.State):
-		return s.refuse(envelope.ErrStateChanged.Sayf("La reservación fue cancelada o rechazada, y ya no admite pagos."))
-	case s.Payment == "":
-		return s.refuse(envelope.ErrForbidden.Sayf("Esta reservación se paga en recepción."))
-	case s.Payment == paymentConfirmed:
-		return s.refuse(envelope.ErrForbidden.Sayf("Esta reservación ya está pagada."))
-	}
-	return nil
+// paying is a payment's transaction, after the claim of its key.
+type paying struct {
+	engine  *Engine
+	sale    *locked
+	payment payment
+	intent  intent
+	call    call
 }
 
-// record stores a payment, and returns the sale as it then stands.
-// One of the wrong amount stays in review until the right one is confirmed.
-func (s sale) record(tx *database.Tx, p payment, due money.Cents) (sale, error) {
-	if p.Booking = s.ID; p.Amount != due {
-		p.State = paymentInReview
+// paid is how that transaction ended, if it is to be stored.
+type paid struct {
+	refusal error // one that still commits
+}
+
+func (p paying) take(ctx context.Context) (paid, error) {
+	s, sent := p.sale, p.payment
+	earlier, takes, due := s.Payment(sent.Reference), s.TakesPayment(), s.Due()
+	news := s.Report(sent.Reference, sent.Amount, sent.State)
+	var ended paid
+	switch {
+	case !takes || earlier.Closed():
+		refusal := errTakesNoPayment
+		if s.Ended() {
+			refusal = errEnded
+		} else if takes {
+			refusal = refusal.Sayf("El pago %s ya está registrado.", sent.Reference)
+		}
+		ended.refusal = refuse(s.Sale, refusal)
+		if !news {
+			p.doubtOtherAmount(earlier)
+			return paid{}, ended.refusal
+		}
+		if err := p.intent.keepRefusal(s.tx, refusal); err != nil {
+			return paid{}, err
+		}
+		if sent.State != sales.Declined {
+			p.query(ctx, unappliedCause(sent.Reference), fmt.Sprintf("Llegó el pago %s, de %s, como %s, pero %s. Quedó registrado sin aplicarse: revise si procede un reembolso.",
+				sent.Reference, sent.Amount, sent.State, whyUnapplied(s.Sale)))
+		}
+	case sent.State != sales.Declined && sent.Amount != due:
+		refusal := envelope.ErrWrongPayment.Sayf("El pago %s es de %s y la reservación es de %s. El club lo revisará.", sent.Reference, sent.Amount, s.Booking.Total)
+		if due != s.Booking.Total {
+			refusal = refusal.Sayf("El pago %s es de %s y faltan %s. El club lo revisará.", sent.Reference, sent.Amount, due)
+		}
+		ended.refusal = refuse(s.Sale, refusal)
+		if news {
+			p.query(ctx, refusal.Code, "La API respondió: "+refusal.Message)
+		}
+	case sent.State == sales.Confirmed:
+		if err := p.tellFrontDesk(ctx); err != nil {
+			return paid{}, err
+		}
 	}
-	if s.Payment != paymentInReview || p.State == paymentConfirmed {
-		s.Payment = p.State
+	if !news {
+		return ended, nil
 	}
-	err := tx.Create(&p).Error
-	if err == nil {
-		err = tx.Updates(&sale{ID: s.ID, Payment: s.Payment, Watch: watched}).Error
+	return ended, s.commit(p.engine.History, history.Entry{Kind: history.Payment, Actor: p.call.actor()})
+}
+
+func whyUnapplied(s sales.Sale) string {
+	switch {
+	case s.Ended():
+		return "la reservación ya estaba " + fate(s)
+	case !s.Online():
+		return "la reservación se paga en recepción"
 	}
-	if err != nil {
-		return s, fmt.Errorf("record the payment: %w", err)
+	return "la reservación ya estaba pagada"
+}
+
+// unappliedCause gives each such payment an incident of its own.
+func unappliedCause(reference string) string {
+	return incident.Key(string(sales.NotApplied) + ": " + reference)
+}
+
+// query raises an E7 about the payment, once it is stored.
+func (p paying) query(ctx context.Context, cause, message string) {
+	p.sale.Tracking.Queried = true
+	p.sale.tx.AfterCommit(func() {
+		p.engine.tellStaff(ctx, p.sale.Sale, incident.Report{Cause: cause, Message: message + settleHint(p.sale.Sale), Context: origin(p.call.Request)})
+	})
+}
+
+// doubtOtherAmount tells of a payment that is confirmed again with another amount. Nothing is stored, so it waits for no commit.
+func (p paying) doubtOtherAmount(earlier sales.Payment) {
+	if p.payment.State == sales.Confirmed && p.payment.Amount != earlier.Amount {
+		p.engine.Incidents.Report(aboutSale(p.sale.Sale, "", incident.Report{
+			Cause: incident.Key("pago_contradictorio: " + earlier.Reference), Context: origin(p.call.Request),
+			Message: fmt.Sprintf("El pago %s se confirmó por %s, y ahora llega por %s. No se cambió: confírmelo con el proveedor.",
+				earlier.Reference, earlier.Amount, p.payment.Amount),
+		}))
 	}
-	return s, nil
+}
+
+// tellFrontDesk lets the desk know of an accepted payment: with the booking if it has yet to take that, or else by E17.
+func (p paying) tellFrontDesk(ctx context.Context) error {
+	s := p.sale
+	if s.OnHold() {
+		return s.offerIfPaid(p.engine.Wake)
+	}
+	mark, err := outbox.LockMarkOf(s.tx, s.ID)
+	if err != nil && !errors.Is(err, outbox.ErrNoMark) {
+		return err
+	}
+	if mark.State == outbox.Pending && mark.Attempts == 0 {
+		return outbox.Touch(s.tx, mark)
+	}
+	s.tx.AfterCommit(func() {
+		p.engine.tellStaff(ctx, s.Sale, incident.Report{
+			Code: incident.LatePayment, Cause: incident.Key("pago: " + p.payment.Reference), Context: origin(p.call.Request),
+			Message: fmt.Sprintf("Se confirmó el pago en línea %s, de %s, cuando recepción ya tenía la reservación, del %s al %s. Lleva pagados %s de %s.",
+				p.payment.Reference, p.payment.Amount, s.Booking.Arrival, s.Booking.Departure, s.Paid(), s.Booking.Total),
+		})
+	})
+	return nil
 }

@@ -1,6 +1,8 @@
 package booking
 
 import (
+	"fmt"
+
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/money"
 )
@@ -95,7 +97,7 @@ func (c catalogue) price(o order, packagePrice string) (bill, error) {
 		}
 		billed := billedLine{lodging: b.charge(unit, l.Quantity)}
 		for _, extra := range l.Extras {
-			unit, err := c.extras[extra.Extra].cost(priceKey{rate: o.Rate}, o.stay, o.stay.nights())
+			unit, err := c.extras[extra.Extra].cost(fmt.Sprint("extra ", extra.Extra), priceKey{rate: o.Rate}, o.stay, o.stay.nights())
 			if err != nil {
 				return bill{}, err
 			}
@@ -108,27 +110,32 @@ func (c catalogue) price(o order, packagePrice string) (bill, error) {
 
 // lodging is the price of one of the line's rooms, for the whole stay.
 func (c catalogue) lodging(o order, l line, packagePrice string) (money.Cents, error) {
+	roomType := fmt.Sprint("tipo ", l.RoomType)
+	packed := fmt.Sprint("paquete ", l.Package, ", ", roomType)
 	switch pack := c.packages[l.Package]; {
 	case l.Package == 0:
-		return c.roomTypes[l.RoomType].cost(priceKey{rate: o.Rate}, o.stay, o.stay.nights())
+		return c.roomTypes[l.RoomType].cost(roomType, priceKey{rate: o.Rate}, o.stay, o.stay.nights())
 	case packagePrice == PerNight:
-		return pack.cost(priceKey{roomType: l.RoomType}, o.stay, o.stay.nights())
+		return pack.cost(packed, priceKey{roomType: l.RoomType}, o.stay, o.stay.nights())
 	case packagePrice == PerStay:
-		return pack.cost(priceKey{roomType: l.RoomType}, o.stay, 1)
+		return pack.cost(packed, priceKey{roomType: l.RoomType}, o.stay, 1)
 	default:
 		return 0, errPackagesUnset
 	}
 }
 
-var errPackagesUnset = envelope.ErrUnconfigured.Sayf("El club aún no configura la venta de paquetes en línea.")
+var errPackagesUnset = settingError{
+	envelope.ErrUnconfigured.Sayf("El club aún no configura la venta de paquetes en línea."), "API_PAQUETE_PRECIO", "Falta definir API_PAQUETE_PRECIO.",
+}
 
-// cost sums the prices of the stay's first nights, each at its own year.
-func (i *item) cost(key priceKey, s stay, nights int) (sum money.Cents, err error) {
+// cost sums the prices of the stay's first nights, each at its own year. name is the item's in an incident's subject.
+func (i *item) cost(name string, key priceKey, s stay, nights int) (sum money.Cents, err error) {
 	for night := range nights {
 		key.year = s.night(night).Year()
 		amount, priced := i.prices[key]
 		if !priced {
-			return 0, envelope.ErrUnconfigured.Sayf("«%s» aún no tiene tarifa%s para %d. Comuníquese con el club.", i.alias, rateOf(key), key.year)
+			refusal := envelope.ErrUnconfigured.Sayf("«%s» aún no tiene tarifa%s para %d. Comuníquese con el club.", i.alias, rateOf(key), key.year)
+			return 0, settingError{refusal, fmt.Sprintf("%s, %d", name, key.year), "Capture la tarifa en el sistema privado."}
 		}
 		sum += amount
 	}

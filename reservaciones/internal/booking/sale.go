@@ -1,115 +1,128 @@
 package booking
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-// sale is a booking made through the API.
-type sale struct {
-	ID          int    `gorm:"column:idReservacion;primaryKey;autoIncrement:false"`
-	MarkID      int    `gorm:"column:idReplicacion"`
-	Integration string `gorm:"column:integracion"`
-	Key         string `gorm:"column:llave"`
-	Payment     string `gorm:"column:pago"` // empty: paid at the desk
-	Watch       int    `gorm:"column:vigilancia"`
-
-	// How it stands, as selectSales reads it. All are empty if the reservation was deleted.
-	State     string `gorm:"column:reservacionEstado;->"`
-	Departure string `gorm:"column:reservacionFechaSalida;->"`
-	Number    *int64 `gorm:"column:reservacionNoPrivado;->"` // the front desk's
-	MarkState string `gorm:"column:replicacionEstado;->"`
-}
-
-func (sale) TableName() string { return "espejo_ventas" }
-
-const selectSales = `SELECT v.*, r.reservacionEstado, r.reservacionFechaSalida, r.reservacionNoPrivado, m.replicacionEstado
-	FROM espejo_ventas v LEFT JOIN rsv_reservacion r ON r.idReservacion = v.idReservacion
-	LEFT JOIN rsv_replicacion m ON m.idReplicacion = v.idReplicacion WHERE `
-
-func bookingID(text string) int {
-	id, err := strconv.ParseUint(text, 10, 31)
-	if err != nil {
-		return 0
-	}
-	return int(id)
-}
-
 // findSale returns one of an integration's own bookings, or envelope.ErrNoBooking.
-func findSale(tx *database.Tx, integration string, id int) (s sale, err error) {
-	err = tx.Raw(selectSales+"r.idReservacion = ? AND v.integracion = ?", id, integration).Find(&s).Error
-	switch {
-	case err != nil:
-		return sale{}, fmt.Errorf("read the sale: %w", err)
-	case s.ID == 0:
-		return sale{}, envelope.ErrNoBooking
+func findSale(tx *database.Tx, integration string, id int) (sales.Sale, error) {
+	s, err := sales.Find(tx, id)
+	if err == nil && (s.Gone() || s.Integration != integration) {
+		return sales.Sale{}, envelope.ErrNoBooking
 	}
-	return s, nil
+	return s, err
 }
 
-// lockSale is findSale under the reservation's lock, which it takes only for the booking's owner.
-func lockSale(tx *database.Tx, c call) (sale, store.Header, error) {
-	if _, err := findSale(tx, c.Integration, c.booking); err != nil {
-		return sale{}, store.Header{}, err
-	}
-	header, err := store.Lock(tx, c.booking)
+// locked is a sale and its reservation, both locked in tx, with how they stood then.
+type locked struct {
+	sales.Sale
+	header store.Header
+
+	tx        *database.Tx
+	was       sales.Sale
+	wasHeader store.Header
+}
+
+// lock also gives a sale that is Gone, or that does not exist.
+func lock(tx *database.Tx, id int, now time.Time) (*locked, error) {
+	header, err := store.Lock(tx, id)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return sale{}, store.Header{}, err
+		return nil, err
 	}
-	s, err := findSale(tx, c.Integration, c.booking)
-	return s, header, err
+	s, err := sales.Lock(tx, id, now)
+	return &locked{Sale: s, header: header, tx: tx, was: s, wasHeader: header}, err
 }
 
-func (s sale) progress() envelope.Progress {
-	if s.State == store.Reserved && (s.Payment == "" || s.Payment == paymentConfirmed) {
-		return envelope.Progress{Main: envelope.Confirmed, Payment: s.Payment}
+// lockOwn locks the booking in a call's path, but only for its owner.
+func (e *Engine) lockOwn(tx *database.Tx, c call) (*locked, error) {
+	if _, err := findSale(tx, c.Integration, c.booking); err != nil {
+		return nil, err
 	}
-	return envelope.Progress{Main: envelope.Saved, Payment: s.Payment}
+	l, err := lock(tx, c.booking, e.Clock.Now())
+	if err == nil && (l.Gone() || l.Integration != c.Integration) {
+		return nil, envelope.ErrNoBooking
+	}
+	return l, err
 }
 
-func (s sale) needsReview() bool { return s.MarkState == outbox.Failed || s.Payment == paymentInReview }
-
-// refuse says no to something asked of this booking, and tells how the booking stands.
-func (s sale) refuse(refusal envelope.Error) error {
-	return saleError{refusal.About(s.ID, s.progress()), s}
+// cancel frees the booking's rooms.
+func (l *locked) cancel() error {
+	l.header.State, l.Booking.State = store.Cancelled, store.Cancelled
+	return store.UpdateHeader(l.tx, l.wasHeader, l.header)
 }
 
-// read answers GET reservaciones/{id}.
-func (e *Engine) read(ctx context.Context, c call) (view, error) {
-	return e.load(ctx, c.Integration, c.booking)
+// offerIfPaid ends a hold that is paid.
+func (l *locked) offerIfPaid(wake func()) error {
+	if !l.OnHold() || l.Standing() != sales.Confirmed {
+		return nil
+	}
+	l.tx.AfterCommit(wake)
+	return offer(l.tx, &l.Sale)
 }
 
-func (e *Engine) load(ctx context.Context, integration string, id int) (booking view, err error) {
-	err = e.Reads.Snapshot(ctx, func(tx *database.Tx) error {
-		s, err := findSale(tx, integration, id)
-		if err != nil {
-			return err
-		}
-		found, err := store.Load(tx, id)
-		if err == nil {
-			booking = newView(s, found[0])
-		}
-		return err
-	})
-	return booking, err
-}
-
-// readBack answers a write that was committed.
-func (e *Engine) readBack(ctx context.Context, c call) (view, error) {
-	booking, err := e.read(ctx, c)
+// offer queues a booking for the front desk.
+func offer(tx *database.Tx, s *sales.Sale) error {
+	markID, err := outbox.Add(tx, s.ID)
 	if err != nil {
-		return view{}, savedUnread(c.booking, err)
+		return err
 	}
-	return booking, nil
+	s.Booking.MarkState = outbox.Pending
+	return s.Marked(tx, markID)
 }
 
-func savedUnread(id int, fault error) error {
-	return envelope.ErrSavedUnread.About(id, envelope.Progress{Main: envelope.Saved}).Because(fault)
+// commit stores the sale, with an entry of all that changed since the lock, and calls the watcher to it.
+func (l *locked) commit(log *history.Log, entry history.Entry) error {
+	l.Tracking.NextVisit = sales.AtOnce
+	if err := l.Save(l.tx); err != nil {
+		return err
+	}
+	return l.record(log, entry)
+}
+
+func (l *locked) record(log *history.Log, entry history.Entry) error {
+	entry.Numbers, entry.Changes = history.Of(l.header, ""), withSale(history.DiffHeader(l.wasHeader, l.header), l.was, l.Sale)
+	return log.Record(l.tx, entry)
+}
+
+// withSale adds what changed in a sale.
+func withSale(changes history.Changes, was, is sales.Sale) history.Changes {
+	for _, p := range is.Payments {
+		if earlier := was.Payment(p.Reference); earlier.State == "" {
+			changes = changes.With("pago.referencia", "", p.Reference).With("pago.importe", "", p.Amount.String()).With("pago.estado", "", p.State)
+		} else if earlier.State != p.State || earlier.Amount != p.Amount {
+			changes = changes.With("pago.referencia", "", p.Reference).
+				With("pago.importe", earlier.Amount.String(), p.Amount.String()).With("pago.estado", earlier.State, p.State)
+		}
+	}
+	return changes.With("progreso.pago", was.SavedStanding, is.Standing()).With("pagado", was.Paid().String(), is.Paid().String()).
+		With("apartadaHasta", heldUntil(was, time.UTC), heldUntil(is, time.UTC)).
+		With("marca.id", markOf(was), markOf(is)).With("marca.estado", was.Booking.MarkState, is.Booking.MarkState)
+}
+
+func heldUntil(s sales.Sale, zone *time.Location) string {
+	if !s.OnHold() {
+		return ""
+	}
+	return s.Tracking.Deadline.Time().In(zone).Format(time.RFC3339)
+}
+
+func markOf(s sales.Sale) string {
+	if s.MarkID == 0 {
+		return ""
+	}
+	return strconv.Itoa(s.MarkID)
+}
+
+// refuse says no to something asked of a booking, and tells how the booking stands.
+func refuse(s sales.Sale, refusal envelope.Error) error {
+	return saleError{refusal.About(s.ID, progress(s.Booking.State, s)), s}
 }

@@ -9,6 +9,7 @@ import (
 const (
 	maxNights = 60
 	maxRooms  = 20
+	maxExtras = 100 // lines, over all the rooms
 
 	checkIn  = " 15:00:00"
 	checkOut = " 12:00:00"

@@ -63,6 +63,9 @@ func (o Object) Required(name string) Field {
 	return field
 }
 
+// Ignored returns a field as absent, whatever was sent.
+func (o Object) Ignored(name string) Field { return Field{path: o.prefix + name, problems: o.problems} }
+
 // Field is one value. Its readers return the zero value when it is absent or refused.
 type Field struct {
 	path     string

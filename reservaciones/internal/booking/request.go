@@ -1,0 +1,90 @@
+package booking
+
+import (
+	"context"
+	"errors"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
+	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+const maxRequestNotes = 500
+
+// wish is the body of a request. Like an order's, its JSON is hashed and kept for ever.
+type wish struct {
+	Kind      string `json:"tipo"`
+	Arrival   string `json:"llegada,omitzero"`
+	Departure string `json:"salida,omitzero"`
+	Notes     string `json:"notas,omitzero"`
+
+	stay stay
+}
+
+func parseWish(text []byte) (wish, error) {
+	body, err := fields.Parse(text)
+	if err != nil {
+		return wish{}, err
+	}
+	w := wish{Kind: body.Required("tipo").OneOf(requests.Cancel, requests.Change), Notes: body.Optional("notas").Text(maxRequestNotes)}
+	if w.Kind == requests.Change {
+		w.stay = parseStay(body)
+		w.Arrival, w.Departure = day(w.stay.arrival), day(w.stay.departure)
+	}
+	return w, body.Err()
+}
+
+// request answers POST reservaciones/{id}/solicitudes.
+func (e *Engine) request(ctx context.Context, c call) (view, error) {
+	w, err := parseWish(c.Body)
+	if err != nil {
+		return view{}, err
+	}
+	i, err := newIntent(c, w)
+	if err != nil {
+		return view{}, err
+	}
+	repeat, err := e.once(ctx, i, viewerOf(c.Request), func(tx *database.Tx) error { return e.passOn(tx, c, w) })
+	if repeat != nil {
+		return *repeat, err
+	}
+	if err != nil {
+		return view{}, err
+	}
+	return e.readBack(ctx, c)
+}
+
+// passOn is a request's transaction, after the claim of its key.
+func (e *Engine) passOn(tx *database.Tx, c call, w wish) error {
+	sold, err := sales.Load(tx, c.booking)
+	if err != nil {
+		return err
+	}
+	if !viewerOf(c.Request).sees(sold[c.booking]) {
+		return envelope.ErrNoBooking
+	}
+	header, err := store.Lock(tx, c.booking)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return envelope.ErrNoBooking
+	case err != nil:
+		return err
+	case store.Ended(header.State):
+		return envelope.ErrStateChanged.Sayf("La reservación fue cancelada o rechazada, y ya no admite solicitudes.").
+			About(header.ID, progress(header.State, sold[c.booking]))
+	}
+	if w.Kind == requests.Change {
+		// A guest who is already in may ask to leave on another day.
+		today := e.Clock.Now()
+		if w.Arrival == header.Arrival && w.Departure >= day(today) {
+			today = w.stay.arrival
+		}
+		if err := w.stay.allowed(today, envelope.ErrNotAllowed); err != nil {
+			return err
+		}
+	}
+	return e.Requests.Open(tx, header, c.actor(), requests.Ask{Kind: w.Kind, Arrival: w.Arrival, Departure: w.Departure, Notes: w.Notes})
+}
