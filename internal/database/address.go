@@ -2,14 +2,13 @@ package database
 
 import (
 	"crypto/tls"
-	"crypto/x509"
-	"fmt"
 	"net"
-	"os"
 	"strconv"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/espejo-replica/espejo/internal/trust"
 )
 
 const dialTimeout = 3 * time.Second
@@ -26,20 +25,24 @@ func (c Config) driverConfig() (config *mysql.Config, err error) {
 	}
 	config.Net, config.Addr = "tcp", net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
 	config.TLS, err = c.tls()
+	config.AllowFallbackToPlaintext = c.CAFile == "" // as with PDO, only an authority makes TLS a requirement
 	return config, err
 }
 
 func (c Config) tls() (*tls.Config, error) {
-	if c.CAFile == "" {
+	secure := &tls.Config{ServerName: c.Host, MinVersion: tls.VersionTLS12, InsecureSkipVerify: !c.VerifyName} //nolint:gosec // the settings ask for it
+	switch {
+	case c.CAFile == "" && c.VerifyName:
 		return nil, nil
+	case c.CAFile == "":
+		return secure, nil
 	}
-	certificates, err := os.ReadFile(c.CAFile)
-	if err != nil {
-		return nil, err
+	roots, err := trust.Read(c.CAFile)
+	if secure.RootCAs = roots; !c.VerifyName {
+		secure.VerifyConnection = func(server tls.ConnectionState) error {
+			_, err := trust.Chain(server, roots)
+			return err
+		}
 	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", c.CAFile)
-	}
-	return &tls.Config{RootCAs: roots, ServerName: c.Host, MinVersion: tls.VersionTLS12}, nil
+	return secure, err
 }

@@ -14,11 +14,18 @@ type Config struct {
 	Username   string          `env:"DB_USERNAME"`
 	Password   settings.Secret `env:"DB_PASSWORD"`
 	CAFile     string          `env:"MYSQL_ATTR_SSL_CA"`
+	VerifyName bool            `env:"MYSQL_ATTR_SSL_VERIFY_SERVER_CERT" envDefault:"true"`
 	Migrate    bool            `env:"DB_MIGRAR" envDefault:"true"`
+	// The parts of these are in the fields above already.
+	URL       settings.Secret `env:"DB_URL"`
+	FormerURL settings.Secret `env:"DATABASE_URL"`
 }
 
 // Validate implements settings.Validator.
 func (c Config) Validate(problems *settings.Problems) {
+	if !settings.DatabaseURL.Check(problems, c.URL, c.FormerURL) {
+		return
+	}
 	switch c.Connection {
 	case "sqlite":
 		if c.Database == "" || c.Database == ":memory:" {

@@ -27,7 +27,7 @@ func Load(envFile string, encoding textfile.Encoding) (Source, error) {
 	}
 	source, err := source.withOptionalFile(".env", encoding)
 	// A real installation must never pick up a switch or a secret from a trial in the same folder.
-	if err != nil || source.Get("DB_CONNECTION") != "" || source.Get("REPLICACION_SECRETO") != "" {
+	if err != nil || source.Get("DB_CONNECTION")+source.Get("DB_URL")+source.Get("REPLICACION_SECRETO") != "" {
 		return source, err
 	}
 	return source.withOptionalFile(DevFile, textfile.Encoding{})
@@ -60,8 +60,13 @@ func (s Source) Get(name string) string {
 	return value
 }
 
-// resolve finds name, or the file that name_FILE gives.
+// resolve finds name in a connection URL, or itself, or the file that name_FILE gives.
 func (s Source) resolve(name string) (string, error) {
+	for _, connection := range []URL{DatabaseURL, MailURL} {
+		if value, found := connection.part(s, name); found {
+			return value, nil
+		}
+	}
 	for _, layer := range s {
 		raw, found := layer[name]
 		value := laravelValue(raw)

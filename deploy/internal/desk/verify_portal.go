@@ -51,7 +51,7 @@ func (v *verification) searchPortal(ctx context.Context) error {
 func (v *verification) openPortal(ctx context.Context) (*database.DB, error) {
 	config, err := cli.Config[database.Config](v.env)
 	switch {
-	case config.Connection == "":
+	case config.Connection == "" && config.URL == "":
 		return nil, errors.New("DB_CONNECTION is not set")
 	case err != nil:
 		return nil, err
