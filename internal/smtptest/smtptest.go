@@ -4,13 +4,11 @@ package smtptest
 import (
 	"bytes"
 	"crypto/tls"
-	"crypto/x509"
 	"io"
 	"log"
 	"mime"
 	"mime/multipart"
 	"net"
-	"net/http/httptest"
 	"net/mail"
 	"slices"
 	"strings"
@@ -21,6 +19,7 @@ import (
 	"github.com/emersion/go-smtp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espejo-replica/espejo/internal/certtest"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 )
 
@@ -35,6 +34,8 @@ type Options struct {
 	STARTTLS, ImplicitTLS bool
 	// Logins are the mechanisms. If there are any, a login is required.
 	Logins []string
+	// Issuer's tokens are those that XOAUTH2 admits.
+	Issuer *Issuer
 	// Refused gives the reply code for some recipients.
 	Refused map[string]int
 }
@@ -45,14 +46,14 @@ type Mail struct {
 	Header              mail.Header
 	Subject, Text, HTML string
 	Encrypted           bool
-	Login               string
+	Login, Greeting     string
 }
 
 // Server keeps what it receives.
 type Server struct {
 	Host, Port string
-	// Roots trust its certificate.
-	Roots *x509.CertPool
+	// Files hold its certificate, which names only 127.0.0.1.
+	certtest.Files
 
 	options Options
 	secure  *tls.Config
@@ -65,10 +66,10 @@ type Server struct {
 // Start serves until the test ends.
 func Start(t testing.TB, options Options) *Server {
 	t.Helper()
-	donor := httptest.NewTLSServer(nil) // only for its certificate, which names 127.0.0.1
-	donor.Close()
-	s := &Server{options: options, Roots: x509.NewCertPool(), secure: &tls.Config{Certificates: donor.TLS.Certificates, MinVersion: tls.VersionTLS12}}
-	s.Roots.AddCert(donor.Certificate())
+	s := &Server{options: options, Files: certtest.Issue(t)}
+	pair, err := tls.LoadX509KeyPair(s.Certificate, s.Key)
+	require.NoError(t, err)
+	s.secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	addr, err := dbtest.FreeAddr()
 	require.NoError(t, err)
 	s.Host, s.Port, _ = net.SplitHostPort(addr)
@@ -84,7 +85,7 @@ func (s *Server) Start(t testing.TB) {
 	require.NoError(t, err)
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
 		_, encrypted := conn.TLSConnectionState()
-		return &session{server: s, mail: Mail{Encrypted: encrypted}}, nil
+		return &session{server: s, mail: Mail{Encrypted: encrypted, Greeting: conn.Hostname()}}, nil
 	}))
 	server.ErrorLog, server.AllowInsecureAuth, server.MaxLineLength = log.New(io.Discard, "", 0), true, 1000
 	if s.options.STARTTLS {
@@ -127,8 +128,11 @@ func (s *session) Auth(mechanism string) (sasl.Server, error) {
 		s.mail.Login = mechanism
 		return nil
 	}
-	if mechanism == sasl.Login {
+	switch mechanism {
+	case sasl.Login:
 		return &loginServer{check: check}, nil
+	case xoauth2:
+		return tokenServer{s}, nil
 	}
 	return sasl.NewPlainServer(check), nil
 }

@@ -3,14 +3,19 @@ package mail
 
 import (
 	"cmp"
+	"crypto/tls"
 	"net"
 	"net/mail"
+	"net/netip"
+	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/trust"
 )
 
 // Config says who gets mail and how, under Laravel's names.
@@ -28,6 +33,14 @@ type Config struct {
 	Scheme      string          `env:"MAIL_SCHEME"`
 	FromAddress string          `env:"MAIL_FROM_ADDRESS"`
 	FromName    string          `env:"MAIL_FROM_NAME"`
+	Domain      string          `env:"MAIL_EHLO_DOMAIN"`
+	Site        string          `env:"APP_URL"`
+	CAFile      string          `env:"MAIL_CA_FILE"`
+	// VerifyPeer is text, as Port is.
+	VerifyPeer string `env:"MAIL_VERIFY_PEER" envDefault:"true"`
+	// The parts of URL are in the fields above already.
+	URL   settings.Secret `env:"MAIL_URL"`
+	OAuth OAuth
 }
 
 // folderRecipient gets the files when the settings name nobody.
@@ -38,8 +51,17 @@ const folderRecipient = "avisos@localhost"
 func (c Config) Validate(problems *settings.Problems) {
 	validateAddresses(problems, "REPLICACION_MONITOREO_CORREOS", c.Staff...)
 	validateAddresses(problems, "RECEPCION_CORREOS", c.Reception...)
-	if c.Lacks() != "" || c.Folder != "" {
+	if c.Folder != "" || len(c.Staff)+len(c.Reception) == 0 || !settings.MailURL.Check(problems, c.URL) || c.Lacks() != "" {
 		return
+	}
+	if c.OAuth.wanted() {
+		c.validateOAuth(problems)
+	}
+	if _, err := c.tls(); err != nil {
+		problems.Addf("MAIL_CA_FILE", "cannot be used: %v", err)
+	}
+	if !domainShape.MatchString(strings.TrimSpace(c.Domain)) {
+		problems.Addf("MAIL_EHLO_DOMAIN", "must be a host's name or address, not %q", c.Domain)
 	}
 	if c.FromAddress != "" {
 		validateAddresses(problems, "MAIL_FROM_ADDRESS", c.FromAddress)
@@ -67,7 +89,7 @@ func (c Config) Lacks() string {
 		return ""
 	case len(c.Staff)+len(c.Reception) == 0:
 		return "REPLICACION_MONITOREO_CORREOS"
-	case c.Host == "":
+	case c.host() == "":
 		return "MAIL_HOST"
 	}
 	return ""
@@ -101,7 +123,48 @@ func (c Config) Route() string {
 	return "mail for " + recipients + " goes through " + net.JoinHostPort(c.host(), c.port())
 }
 
-func (c Config) host() string { return strings.Trim(word(c.Host), "[]") }
+func (c Config) host() string {
+	if c.Host == "" && c.OAuth.wanted() && c.OAuth.TokenURL == "" {
+		return microsoftHost
+	}
+	return strings.Trim(word(c.Host), "[]")
+}
+
+var domainShape = regexp.MustCompile(`^[\w.:\[\]-]*$`)
+
+// greeting is the name that Espejo gives in EHLO. Laravel's default is the site's.
+func (c Config) greeting() string {
+	name := strings.TrimSpace(c.Domain)
+	if site, err := url.Parse(c.Site); name == "" && err == nil && site.Hostname() != "localhost" && domainShape.MatchString(site.Hostname()) {
+		name = site.Hostname()
+	}
+	switch address, _ := netip.ParseAddr(name); {
+	case address.Is4():
+		return "[" + name + "]"
+	case address.Is6():
+		return "[IPv6:" + name + "]"
+	}
+	return cmp.Or(name, hostname())
+}
+
+// tls trusts the system's authorities, or else those in CAFile. If that holds the server's very
+// certificate, its names do not matter: a local relay's own seldom bears the one it is reached by.
+func (c Config) tls() (*tls.Config, error) {
+	unverified := slices.Contains([]string{"0", "false", "no", "off"}, word(c.VerifyPeer))
+	secure := &tls.Config{ServerName: c.host(), MinVersion: tls.VersionTLS12}
+	if secure.InsecureSkipVerify = unverified || c.CAFile != ""; c.CAFile == "" {
+		return secure, nil
+	}
+	roots, err := trust.Read(c.CAFile)
+	secure.VerifyConnection = func(server tls.ConnectionState) error {
+		chain, err := trust.Chain(server, roots)
+		if err != nil || len(chain) == 1 {
+			return err
+		}
+		return chain[0].VerifyHostname(c.host())
+	}
+	return secure, err
+}
 
 // envelopeAddress is an address as SMTP takes it: in angle brackets, and quoted if need be.
 func envelopeAddress(address *mail.Address) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/espejo-replica/espejo/internal/certtest"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -30,10 +32,10 @@ func sender(t *testing.T, server *smtptest.Server, changes values) mail.Sender {
 	t.Helper()
 	config, err := settings.Parse[mail.Config](settings.Source{changes, {
 		"MAIL_HOST": server.Host, "MAIL_PORT": server.Port, "MAIL_USERNAME": smtptest.Username, "MAIL_PASSWORD": smtptest.Password,
-		"REPLICACION_MONITOREO_CORREOS": "ops@example.com",
+		"REPLICACION_MONITOREO_CORREOS": "ops@example.com", "MAIL_CA_FILE": server.Authority,
 	}})
 	require.NoError(t, err)
-	return mail.Sender{Config: config, Clock: clock.System(time.UTC), Roots: server.Roots}
+	return mail.Sender{Config: config, Clock: clock.System(time.UTC)}
 }
 
 func TestEachKindOfConnectionWithEachLogin(t *testing.T) {
@@ -71,6 +73,8 @@ func TestAFailureNamesItsSetting(t *testing.T) {
 		"does not offer STARTTLS, which MAIL_ENCRYPTION=tls requires": {plain, values{"MAIL_ENCRYPTION": "tls"}},
 		"does not start with TLS on this port":                        {plain, values{"MAIL_ENCRYPTION": "ssl"}},
 		"MAIL_HOST must be a name on it":                              {login, values{"MAIL_HOST": "localhost"}},
+		"MAIL_CA_FILE can name a private authority":                   {login, values{"MAIL_CA_FILE": ""}},
+		"unknown authority":                                           {login, values{"MAIL_CA_FILE": certtest.Issue(t).Certificate}},
 		"check MAIL_USERNAME and MAIL_PASSWORD":                       {login, values{"MAIL_PASSWORD": "s3creto"}},
 		"MAIL_USERNAME if it wants a login":                           {login, values{"MAIL_USERNAME": ""}},
 		"no login by password, only XOAUTH2":                          {smtptest.Options{Logins: []string{"XOAUTH2"}}, nil},
@@ -82,6 +86,32 @@ func TestAFailureNamesItsSetting(t *testing.T) {
 		require.NotErrorAs(t, err, new(delivery.RefusalError), "a fault of the set-up must never make the queue give up")
 		require.Empty(t, server.Mails())
 	}
+}
+
+func TestALocalRelaysOwnCertificateIsTrustedUnderAnyName(t *testing.T) {
+	server := smtptest.Start(t, smtptest.Options{STARTTLS: true})
+	for _, changes := range []values{
+		{"MAIL_HOST": "localhost", "MAIL_CA_FILE": server.Certificate},
+		{"MAIL_URL": "smtp://localhost?verify_peer=0", "MAIL_CA_FILE": ""},
+	} {
+		require.NoError(t, sender(t, server, changes).Send(t.Context(), parcel))
+	}
+	require.True(t, server.Mails()[0].Encrypted && server.Mails()[1].Encrypted)
+}
+
+func TestAMailURLWinsOverLeftoverSettings(t *testing.T) {
+	server := smtptest.Start(t, smtptest.Options{ImplicitTLS: true, Logins: []string{"PLAIN"}})
+	address := url.URL{
+		Scheme: "smtps", User: url.UserPassword(smtptest.Username, smtptest.Password), Host: net.JoinHostPort(server.Host, server.Port),
+		RawQuery: "local_domain=club.example.com",
+	}
+	leftovers := values{"MAIL_URL": address.String(), "MAIL_PORT": "none", "MAIL_USERNAME": "null", "MAIL_PASSWORD": "old", "MAIL_EHLO_DOMAIN": "old"}
+	require.NoError(t, sender(t, server, leftovers).Send(t.Context(), parcel))
+	require.Equal(t, "club.example.com", server.Mails()[0].Greeting)
+
+	_, err := settings.Parse[mail.Config](settings.Source{{"MAIL_URL": "smtp://a:s3/creto@relay", "RECEPCION_CORREOS": "a@example.com"}})
+	require.ErrorContains(t, err, "MAIL_URL must look like")
+	require.NotContains(t, err.Error(), "creto")
 }
 
 func TestAServerThatHangsIsLeftWhenAsked(t *testing.T) {
@@ -163,11 +193,14 @@ func TestEachAddressGetsOneCopy(t *testing.T) {
 }
 
 func TestOnlySettingsInUseAreJudged(t *testing.T) {
-	bad := values{"MAIL_HOST": "smtp.example.com", "MAIL_PORT": "smtp", "MAIL_ENCRYPTION": "sí", "MAIL_FROM_ADDRESS": "club"}
+	bad := values{
+		"MAIL_HOST": "smtp.example.com", "MAIL_PORT": "smtp", "MAIL_ENCRYPTION": "sí", "MAIL_FROM_ADDRESS": "club",
+		"MAIL_EHLO_DOMAIN": "mi club", "MAIL_CA_FILE": filepath.Join(t.TempDir(), "absent"),
+	}
 	_, err := settings.Parse[mail.Config](settings.Source{bad})
 	require.NoError(t, err)
 	_, err = settings.Parse[mail.Config](settings.Source{bad, {"RECEPCION_CORREOS": "a@example.com; b@example.com"}})
-	for _, name := range []string{"MAIL_PORT", "MAIL_ENCRYPTION", "MAIL_FROM_ADDRESS", "RECEPCION_CORREOS"} {
+	for _, name := range []string{"MAIL_PORT", "MAIL_ENCRYPTION", "MAIL_FROM_ADDRESS", "MAIL_EHLO_DOMAIN", "MAIL_CA_FILE", "RECEPCION_CORREOS"} {
 		require.ErrorContains(t, err, name)
 	}
 }

@@ -3,7 +3,6 @@ package mail
 import (
 	"bytes"
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
@@ -21,8 +20,6 @@ import (
 type Sender struct {
 	Config Config
 	Clock  clock.Clock
-	// Roots are the authorities to trust; the system's, if nil.
-	Roots *x509.CertPool
 }
 
 // Send implements delivery.Transport.

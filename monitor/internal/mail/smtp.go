@@ -3,6 +3,7 @@ package mail
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -35,6 +36,10 @@ type session struct {
 func (s Sender) converse(ctx context.Context, work func(session) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
+	secure, err := s.Config.tls()
+	if err != nil {
+		return fmt.Errorf("read MAIL_CA_FILE: %w", err)
+	}
 	host := s.Config.host()
 	addr := net.JoinHostPort(host, s.Config.port())
 	conn, err := (&net.Dialer{Timeout: greetingTimeout}).DialContext(ctx, "tcp", addr)
@@ -44,9 +49,9 @@ func (s Sender) converse(ctx context.Context, work func(session) error) error {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 
-	server, err := s.greet(conn, &tls.Config{ServerName: host, RootCAs: s.Roots, MinVersion: tls.VersionTLS12})
+	server, err := s.greet(conn, secure)
 	if err == nil {
-		err = server.login(host)
+		err = server.login(ctx, host)
 	}
 	if err == nil {
 		err = server.begin()
@@ -75,10 +80,10 @@ func (s Sender) greet(conn net.Conn, secure *tls.Config) (server session, err er
 	}
 	if server.Client, err = smtp.NewClient(conn, secure.ServerName); err == nil {
 		server.SkipSMTPUTF8(true) // or a relay may bounce what a later one cannot take
-		err = server.Hello(hostname())
+		err = server.Hello(s.Config.greeting())
 	}
 	if errors.As(err, new(*textproto.Error)) {
-		return server, fmt.Errorf("the mail server turned the connection away: %w", err)
+		return server, fmt.Errorf("the mail server turned the connection away: %w; it may want another MAIL_EHLO_DOMAIN", err)
 	} else if err != nil {
 		return server, fmt.Errorf("no SMTP greeting came: %w; check MAIL_PORT, and set MAIL_ENCRYPTION=ssl if that port starts with TLS", err)
 	}
@@ -96,8 +101,8 @@ func (s Sender) greet(conn net.Conn, secure *tls.Config) (server session, err er
 
 func explainTLS(err error) error {
 	switch {
-	case errors.As(err, new(*tls.CertificateVerificationError)):
-		return fmt.Errorf("the mail server's certificate is not trusted: %w; MAIL_HOST must be a name on it, and SSL_CERT_FILE can name a private authority", err)
+	case errors.As(err, new(*tls.CertificateVerificationError)), errors.As(err, new(x509.HostnameError)):
+		return fmt.Errorf("the mail server's certificate is not trusted: %w; MAIL_HOST must be a name on it, and MAIL_CA_FILE can name a private authority, or this very certificate", err)
 	case errors.As(err, new(tls.RecordHeaderError)):
 		return fmt.Errorf("the mail server does not start with TLS on this port: %w; check MAIL_PORT, or set MAIL_ENCRYPTION=tls for STARTTLS", err)
 	}
@@ -105,7 +110,10 @@ func explainTLS(err error) error {
 }
 
 // login does as Laravel does: none with a server that offers none, and in the clear if MAIL_ENCRYPTION allows it.
-func (s session) login(host string) error {
+func (s session) login(ctx context.Context, host string) error {
+	if s.config.OAuth.wanted() {
+		return s.loginByToken(ctx)
+	}
 	offered, list := s.Extension("AUTH")
 	if s.config.Username == "" || !offered {
 		return nil
@@ -120,10 +128,10 @@ func (s session) login(host string) error {
 	case slices.Contains(methods, "CRAM-MD5"):
 		auth = smtp.CRAMMD5Auth(user, password)
 	default:
-		return fmt.Errorf("the mail server offers no login by password, only %s; check MAIL_ENCRYPTION, or use a relay", list)
+		return fmt.Errorf("the mail server offers no login by password, only %s; check MAIL_ENCRYPTION, or use the MAIL_OAUTH_* settings for XOAUTH2", list)
 	}
 	if err := s.Auth(auth); err != nil {
-		return fmt.Errorf("the mail server refused the login (authentication): %w; check MAIL_USERNAME and MAIL_PASSWORD", err)
+		return fmt.Errorf("the mail server refused the login (authentication): %w; check MAIL_USERNAME and MAIL_PASSWORD, or use the MAIL_OAUTH_* settings if it no longer takes passwords", err)
 	}
 	return nil
 }
