@@ -3,6 +3,7 @@ package desk
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/gateway/client/catalogos"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/database"
 )
 
 const sourceHelp = `SOURCE is a JSON snapshot, {"catalogos": {…}} with all six lists (- is standard input), or the word
@@ -68,7 +70,21 @@ func openPrivate(env *cli.Env) (*sql.DB, error) {
 	if err != nil {
 		return nil, cli.Usagef("PRIVADO_DSN: %w", err)
 	}
-	return sql.OpenDB(connector), nil
+	return sql.OpenDB(textConnector{connector}), nil
+}
+
+// textConnector runs database.TextSetup on each connection.
+type textConnector struct{ driver.Connector }
+
+func (c textConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, database.TextSetup, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
 }
 
 // explainSend is explain with the faults of a source: it names every bad value, and the flag that lifts a refusal.
