@@ -176,12 +176,19 @@ func (r *fileReader) fit(line int, name, column, cell string) string {
 	switch width := r.limits.Column(portal.Members, column).Width; {
 	case cellError.MatchString(cell):
 		r.problems.addf(line, "%s holds the spreadsheet error %q: mend the cell", name, cell)
-	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' }):
+	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' }),
+		name != "nombre" && strings.ContainsFunc(cell, invisible): // a name is never looked up, and some scripts need such marks
 		r.problems.addf(line, "%s %q holds an invisible character: type it again, or name the file's --encoding", name, cell)
 	case utf8.RuneCountInString(cell) > width:
 		r.problems.addf(line, "%s is longer than %d characters: shorten it", name, width)
 	}
 	return cell
+}
+
+// invisible tells whether a character shows as nothing, or passes for a space.
+func invisible(r rune) bool {
+	const brailleBlank = '\u2800'
+	return r == brailleBlank || r != ' ' && unicode.In(r, unicode.Cf, unicode.Z, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // collationKey is equal for numbers that MySQL's unique index takes for one: it ignores case and accents.

@@ -3,6 +3,8 @@ package members
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -11,6 +13,20 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/textfile"
 )
+
+func TestAnInvisibleCharacterMakesNoTwinOfANumberOrAnAddress(t *testing.T) {
+	limits := portal.NewSchema(nil, portal.Needs{Tables: []string{portal.Members}}).Limits()
+	for _, mark := range "\u202c\u202a\u200e\u200d\u2060\u2066\u00ad\u034f\ufe0f\u3164\u2800\U000e0001" {
+		for _, row := range []string{"1014%c,Ana,", "%c1014,Ana,", "10%c14,Ana,", "1014,Ana,ana@example.com%c"} {
+			_, err := Read(strings.NewReader("membresiaNo,nombre,correo\n"+fmt.Sprintf(row, mark)), limits)
+			require.ErrorContains(t, err, "line 2", "%U in %s", mark, row)
+			require.ErrorContains(t, err, "invisible character")
+		}
+	}
+	file, err := Read(strings.NewReader("membresiaNo,nombre\n1014\u00a0,Ana \u2764\ufe0f"), limits)
+	require.NoError(t, err)
+	require.Equal(t, []Entry{{Line: 2, Number: "1014", Name: "Ana \u2764\ufe0f"}}, file.Entries)
+}
 
 // Any file is either refused, or gives members that fit the table and that a clean file would give again.
 func FuzzMembersFile(f *testing.F) {
