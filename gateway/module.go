@@ -60,9 +60,9 @@ func Module(config Config) fx.Option {
 	)
 }
 
-func newRouter(observer *httpx.Observer) *gin.Engine {
+func newRouter(config Config, observer *httpx.Observer) *gin.Engine {
 	router := observer.NewRouter(true)
-	router.Use(upload.Linger)
+	router.Use(config.Guard.Proxies.NameCaller, upload.Linger)
 	return router
 }
 

@@ -1,6 +1,9 @@
 package gateway_test
 
 import (
+	"context"
+	"database/sql/driver"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -227,8 +230,22 @@ func TestAChannelThatCannotServeAsksForARetry(t *testing.T) {
 }
 
 func TestAChannelsOwnRefusalPassesUnchanged(t *testing.T) {
-	d := start(t, nil, channel(peer.Catalogos, func(c *gin.Context) { httpx.Fail(c, httpx.ErrUnavailable) }))
+	d := start(t, nil, channel(peer.Catalogos, func(c *gin.Context) { httpx.Fail(c, driver.ErrBadConn) }))
 	d.send(t, to(aplicar).signed()).is(t, 503, "interno")
+}
+
+func TestAChannelThatIsStartingSparesTheSendersBreaker(t *testing.T) {
+	starting := apptest.Stub(peer.Catalogos, func(ready *app.Readiness, routes app.Routes) {
+		ready.Prepare(func(context.Context) error { return errors.New("still migrating") })
+		routes.Any("/reservaciones/*rest", func(*gin.Context) {})
+	})
+	for _, d := range []door{
+		start(t, []env{apart(t, starting)}),
+		{apptest.Start(t, settings.Source{defaults}, nil, starting, gateway.Service())},
+	} {
+		d.send(t, to(aplicar).signed()).is(t, 409, "contencion")
+		d.send(t, to(comparar).signed()).is(t, 503, "interno")
+	}
 }
 
 // holder is a channel whose polls last until they are cut.
@@ -277,5 +294,20 @@ func TestEveryBadSettingIsNamed(t *testing.T) {
 	}
 	for name := range bad {
 		assert.ErrorContains(t, check(bad), name+" ")
+	}
+}
+
+func TestTheLogHasTheCallersAddressOnlyFromATrustedProxy(t *testing.T) {
+	for proxies, want := range map[string]string{"127.0.0.1": `^203\.0\.113\.7$`, "192.0.2.1": `^127\.0\.0\.1:\d+$`} {
+		d := together(t, env{"GATEWAY_PROXIES": proxies})
+		for _, r := range []request{to(entrante).signed(), call(madeKey{}, "GET ping"), to("/nada")} {
+			d.send(t, r.with("X-Forwarded-For", "198.51.100.9, 203.0.113.7"))
+		}
+		require.NoError(t, d.Stop())
+		lines := d.Logs.FilterMessage("request").All()
+		require.Len(t, lines, 3)
+		for _, line := range lines {
+			assert.Regexp(t, want, line.ContextMap()["from"])
+		}
 	}
 }

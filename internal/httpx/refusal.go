@@ -2,6 +2,7 @@
 package httpx
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 
@@ -29,6 +30,14 @@ var (
 	ErrInternal    = Refusal{Status: http.StatusInternalServerError, Motivo: "interno", Message: "Ocurrió un error interno. Reintente más tarde."}
 	ErrUnavailable = Refusal{Status: http.StatusServiceUnavailable, Motivo: "interno", Message: "El servicio no está disponible por ahora. Reintente más tarde."}
 )
+
+var errNoDatabase = ErrUnavailable.Sayf("El servicio no pudo leer o guardar sus datos por ahora. Reintente más tarde.")
+
+// Unprepared tells whether a reply is ErrUnavailable itself, with which a service that is starting turns
+// a request away. A database that is lost later has the same status and motivo.
+func Unprepared(status int, body []byte) bool {
+	return status == ErrUnavailable.Status && bytes.Contains(body, []byte(ErrUnavailable.Message))
+}
 
 func (r Refusal) Error() string { return r.Motivo + ": " + r.Message }
 

@@ -69,7 +69,7 @@ func Fail(c *gin.Context, err error) {
 	if !foreseen {
 		Fault(c, err)
 		if refusal = ErrInternal; database.Transient(err) {
-			refusal = ErrUnavailable
+			refusal = errNoDatabase
 		}
 	}
 	if refusal.Context == nil && refusal.Errors == nil {

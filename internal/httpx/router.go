@@ -67,6 +67,7 @@ func (o *Observer) NewRouter(public bool) *gin.Engine {
 // exchange is what is known of one request to one service.
 type exchange struct {
 	id     string
+	from   string
 	motivo string
 	fault  error
 	outage bool // the fault is another party's, and foreseen
@@ -86,6 +87,9 @@ func RequestID(ctx context.Context) string {
 	return ""
 }
 
+// CameFrom names the caller for the log, in place of the proxy that brought its request.
+func CameFrom(c *gin.Context, address string) { exchangeOf(c).from = address }
+
 // Fault records the error behind a 5xx. It goes to the log and, unless it is a transient
 // fault of the database, raises E11.
 func Fault(c *gin.Context, err error) { exchangeOf(c).fault = err }
@@ -100,7 +104,7 @@ var requestIDShape = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
 func (o *Observer) observe(c *gin.Context, public bool) {
 	began := time.Now()
-	current := &exchange{id: RequestID(c.Request.Context())}
+	current := &exchange{id: RequestID(c.Request.Context()), from: c.Request.RemoteAddr}
 	nested := current.id != "" // the gateway of this same process writes the request's line
 	if !nested {
 		if current.id = c.GetHeader(RequestIDHeader); public || !requestIDShape.MatchString(current.id) {
@@ -128,7 +132,7 @@ func (o *Observer) observe(c *gin.Context, public bool) {
 	}
 	o.log.Log(level, "request", zap.String("id", current.id), zap.String("method", c.Request.Method),
 		zap.String("path", c.Request.URL.Path[:min(len(c.Request.URL.Path), 200)]), zap.Int("status", code),
-		zap.String("motivo", current.motivo), zap.Duration("took", took), zap.String("from", c.Request.RemoteAddr),
+		zap.String("motivo", current.motivo), zap.Duration("took", took), zap.String("from", current.from),
 		zap.Error(current.fault))
 }
 

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
@@ -68,6 +71,13 @@ func sourceOf(r *http.Request, proxies Networks) source {
 		}
 	}
 	return peer
+}
+
+// NameCaller is the middleware by which the log has the source of a request that came through these proxies.
+func (n Networks) NameCaller(c *gin.Context) {
+	if from := sourceOf(c.Request, n); from.text != c.Request.RemoteAddr {
+		httpx.CameFrom(c, from.String())
+	}
 }
 
 func parseSource(text string) source {

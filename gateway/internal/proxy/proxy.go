@@ -22,6 +22,8 @@ var errContention = httpx.Refusal{
 	Status: http.StatusConflict, Motivo: "contencion", Message: "El catálogo no se pudo aplicar por ahora. Reintente más tarde.",
 }
 
+var errStarting = errors.New("the service cannot work yet")
+
 // Proxy is the replication door.
 type Proxy struct {
 	guard    *guard.Guard
@@ -62,6 +64,8 @@ func (p *Proxy) serve(c *gin.Context, to *route) {
 		httpx.OK("", "No hay replicaciones pendientes.", map[string][]struct{}{"items": {}}).Write(c)
 	case err != nil:
 		fail(c, to, err)
+	case to.Route == wire.Aplicar && httpx.Unprepared(reply.Status, reply.Body):
+		fail(c, to, errStarting)
 	default:
 		httpx.WriteRaw(c, reply.Status, reply.Motivo, reply.Body)
 	}
