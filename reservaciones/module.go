@@ -77,7 +77,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openReads, openReplication, history.New, fx.Private),
-		outboxModule, inboundModule, salesModule, tillModule, historyModule, requestsModule,
+		outboxModule, inboundModule, salesModule, tillModule, historyModule, requestsModule, summaryModule,
 	)
 }
 
@@ -103,7 +103,7 @@ func Service() app.Service {
 	return app.Service{
 		Name: peer.Reservaciones, Summary: "Espejo's reservation channel and booking engine", Addr: "127.0.0.1:8081",
 		Pools: []int{replicationConnections, saleConnections, readConnections, tillConnections},
-		Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
+		Needs: needs, Wiring: app.Wire(Module), Commands: Commands, Summarize: summarize,
 		Payloads: wire.Payloads{
 			wire.Pendientes: outbox.PollFields, wire.Veredicto: outbox.VerdictFields,
 			wire.Entrante: inbound.SnapshotFields, wire.Estado: inbound.StateFields,

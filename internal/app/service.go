@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
@@ -28,6 +29,8 @@ type Service struct {
 	Wiring Wiring
 	// Payloads describes what its replication routes take, for doctor; it may be nil.
 	Payloads wire.Payloads
+	// Summarize adds the service's part to a report; it may be nil.
+	Summarize summary.Fill
 	// Commands gives the commands on the service's own data; it may be nil.
 	Commands func(*cli.Env) []*cobra.Command
 }

@@ -1,0 +1,22 @@
+package reservaciones
+
+import (
+	"time"
+
+	"go.uber.org/fx"
+
+	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/summary"
+	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
+)
+
+var summaryModule = fx.Invoke(func(routes app.Routes, reads *database.DB, now clock.Clock) {
+	summary.Mount(routes, reads, now, summarize)
+})
+
+func summarize(tx *database.Tx, now time.Time, report *summary.Report) (err error) {
+	report.Reservations, err = traffic.Count(tx, now, *report)
+	return err
+}
