@@ -144,3 +144,15 @@ func TestAnImportOfManyBatchesIsAllOrNothing(t *testing.T) {
 		assert.Equal(t, 3020, count(t, db, "wd_membresia"))
 	})
 }
+
+func TestAnImportReplacesInANameWhatItsColumnLacksAndRefusesItInANumber(t *testing.T) {
+	t.Parallel()
+	db := dbtest.MySQL(t).WithPortal(t)
+	db.Script(t, "ALTER TABLE wd_membresia CONVERT TO CHARACTER SET utf8mb3")
+	code, output := run(t, db, "membresiaNo,nombre\n2001🌙,Ana\n", "members", "import", "-")
+	assert.Equal(t, 1, code)
+	assert.Contains(t, output, "cannot hold")
+	code, output = run(t, db, "membresiaNo,nombre\n2001,Peña 🌙\n", "members", "import", "-")
+	require.Zero(t, code, output)
+	assert.Equal(t, []string{"2001|Peña ?"}, db.Rows(t, "SELECT membresiaNo, membresiaNombre FROM wd_membresia WHERE idMembresia > 20"))
+}

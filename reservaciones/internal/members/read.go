@@ -107,7 +107,7 @@ func (r *fileReader) add(row textfile.Row) {
 	entry := Entry{
 		Line:   row.Line,
 		Number: r.number(row.Line, row.Cells[0], len(r.Columns) > 1 && strings.Join(row.Cells[1:], "") == ""),
-		Name:   r.fit(row.Line, "nombre", "membresiaNombre", strings.Join(strings.Fields(row.Cells[1]), " ")),
+		Name:   r.name(row.Line, row.Cells[1]),
 		Email:  r.email(row.Line, row.Cells[2]),
 		State:  r.state(row.Line, row.Cells[3]),
 	}
@@ -152,6 +152,11 @@ func (r *fileReader) number(line int, cell string, alone bool) string {
 	return ""
 }
 
+// name replaces what its column cannot hold, as in any free text.
+func (r *fileReader) name(line int, cell string) string {
+	return r.limits.Column(portal.Members, "membresiaNombre").Fit(r.fit(line, "nombre", "membresiaNombre", strings.Join(strings.Fields(cell), " ")))
+}
+
 func (r *fileReader) email(line int, cell string) string {
 	if address, err := mail.ParseAddress(cell); cell != "" && (err != nil || address.Address != cell) {
 		r.problems.addf(line, "correo %q is not one e-mail address: write one such as socio@example.com, or leave the cell empty", cell)
@@ -173,14 +178,18 @@ func (r *fileReader) state(line int, cell string) string {
 }
 
 func (r *fileReader) fit(line int, name, column, cell string) string {
-	switch width := r.limits.Column(portal.Members, column).Width; {
+	limit := r.limits.Column(portal.Members, column)
+	identifies := name != "nombre" // a name is never looked up, and some scripts need invisible marks
+	switch {
 	case cellError.MatchString(cell):
 		r.problems.addf(line, "%s holds the spreadsheet error %q: mend the cell", name, cell)
 	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' }),
-		name != "nombre" && strings.ContainsFunc(cell, invisible): // a name is never looked up, and some scripts need such marks
+		identifies && strings.ContainsFunc(cell, invisible):
 		r.problems.addf(line, "%s %q holds an invisible character: type it again, or name the file's --encoding", name, cell)
-	case utf8.RuneCountInString(cell) > width:
-		r.problems.addf(line, "%s is longer than %d characters: shorten it", name, width)
+	case identifies && !limit.Holds(cell):
+		r.problems.addf(line, "%s %q has a character that the portal's column, in %s, cannot hold: type it again", name, cell, limit.Charset)
+	case utf8.RuneCountInString(cell) > limit.Width:
+		r.problems.addf(line, "%s is longer than %d characters: shorten it", name, limit.Width)
 	}
 	return cell
 }
