@@ -8,15 +8,20 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/points"
 )
 
-var tillModule = fx.Invoke(serveTill)
+var tillModule = fx.Invoke(serveTill, serveCalendar)
 
-func serveTill(config Config, pools *app.Pools, now clock.Clock, routes app.Routes) error {
+func serveTill(config Config, pools *app.Pools, reads *database.DB, now clock.Clock, routes app.Routes) error {
 	db, err := pools.Open(config.Database, database.Pool{Connections: tillConnections})
-	points.Till{DB: db, Clock: now}.Mount(routes.Group(apiPrefix))
+	points.Till{DB: db, Reads: reads, Clock: now}.Mount(routes.Group(apiPrefix))
 	return err
+}
+
+func serveCalendar(engine *booking.Engine, routes app.Routes) {
+	engine.MountCalendar(routes.Group(apiPrefix))
 }
 
 func tillCommands(env *cli.Env) []*cobra.Command { return []*cobra.Command{points.Command(env, needs)} }

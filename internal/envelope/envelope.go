@@ -2,9 +2,11 @@
 package envelope
 
 import (
+	"bytes"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
 
 	"github.com/espejo-replica/espejo/internal/httpx"
 )
@@ -36,12 +38,19 @@ type head struct {
 	Review   bool     `json:"requiereRevision"`
 }
 
-// Succeed answers 200 with datos.
+// Succeed answers 200 with datos, which may be an httpx.Rendered.
 func Succeed[Data any](c *gin.Context, progress Progress, review bool, data Data) {
+	start := head{version, true, progress, review}
+	if render, ok := any(data).(httpx.Rendered); ok {
+		body, _ := json.Marshal(start) // it holds only Espejo's own words
+		body = append(bytes.TrimSuffix(body, []byte("}")), `,"datos":`...)
+		httpx.WriteRaw(c, http.StatusOK, "", append(render(body), '}'))
+		return
+	}
 	httpx.WriteJSON(c, http.StatusOK, "", struct {
 		head
 		Data Data `json:"datos"`
-	}{head{version, true, progress, review}, data})
+	}{start, data})
 }
 
 // SucceedTill answers 200 in the shape that tills expect.

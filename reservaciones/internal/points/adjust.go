@@ -1,6 +1,7 @@
 package points
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -19,39 +20,34 @@ const maxReason = 500
 
 // adjustment is what `points adjust` did. Entry is 0 if the sale had that amount already.
 type adjustment struct {
-	Tx      int    `json:"tx"`
-	Entry   int    `json:"entry,omitzero"`
-	Member  string `json:"member"`
-	From    string `json:"from"`
-	To      string `json:"to"`
-	Points  int64  `json:"points"`
-	Balance int64  `json:"balance"`
+	Tx       int    `json:"tx"`
+	Entry    int    `json:"entry,omitzero"`
+	Member   string `json:"member"`
+	From     string `json:"from"`
+	To       string `json:"to"`
+	Refunded string `json:"refunded,omitzero"`
+	Points   int64  `json:"points"`
+	Balance  int64  `json:"balance"`
 }
 
-// adjust gives a till sale its right amount, by an entry for the difference in points.
+// adjust gives a till sale its right amount before refunds, by an entry for the difference in points.
 func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents, reason string) (done adjustment, err error) {
 	err = db.Write(ctx, func(tx *database.Tx) error {
 		sale, err := findSale(tx, saleID)
 		if err != nil {
 			return err
 		}
-		before, err := lockBalance(tx, sale.MemberID)
-		if err != nil {
+		now, err := lockStanding(tx, sale)
+		done = adjustment{Tx: saleID, Member: sale.MemberNumber, From: now.amount.String(), To: amount.String(), Balance: now.balance}
+		if now.refunded > 0 {
+			done.Refunded = now.refunded.String()
+		}
+		if err != nil || amount == now.amount {
 			return err
 		}
-		// The newest adjustment, if there is one, holds the amount that stands.
-		standing := entry{Amount: sale.Amount}
-		err = tx.Order("tx DESC").Limit(1).Find(&standing, "txAjustada = ?", saleID).Error
-		difference := pointsFor(amount) - pointsFor(standing.Amount)
-		done = adjustment{
-			Tx: saleID, Member: sale.MemberNumber, From: standing.Amount.String(), To: amount.String(), Points: difference, Balance: before + difference,
-		}
-		if err != nil || amount == standing.Amount {
-			return err
-		}
-		done.Entry, err = entry{
-			Adjusts: &saleID, Reason: &reason, MemberID: sale.MemberID, MemberNumber: sale.MemberNumber, Amount: amount, Points: difference,
-		}.appendTo(tx)
+		now.amount = amount
+		stored, err := now.correct(tx, entry{Adjusts: &saleID, Reason: &reason, Amount: amount}, correction{})
+		done.Entry, done.Points, done.Balance = stored.ID, stored.Points, now.balance+stored.Points
 		return err
 	})
 	return done, err
@@ -66,6 +62,10 @@ func findSale(tx *database.Tx, id int) (sale entry, err error) {
 		return entry{}, fmt.Errorf("there is no till sale %d: TX is the tx of the till's reply, not its id_externo", id)
 	case sale.Adjusts != nil:
 		return entry{}, fmt.Errorf("entry %d is an adjustment: adjust its sale, %d", id, *sale.Adjusts)
+	case sale.kind() == refundKind:
+		var of correction
+		err = tx.Find(&of, "tx = ?", id).Error
+		return entry{}, cmp.Or(err, fmt.Errorf("entry %d is a refund: adjust its sale, %d", id, of.Sale))
 	}
 	return sale, nil
 }
@@ -76,7 +76,7 @@ func Command(env *cli.Env, needs portal.Needs) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "adjust TX AMOUNT --reason TEXT",
 		Short:   "Give a till sale its right amount, by a new ledger entry",
-		Long:    "AMOUNT is what the sale should have been, not the difference; 0 voids it. Running it twice changes nothing more.",
+		Long:    "AMOUNT is what the sale should have been before any refund, not the difference; 0 voids it.\nRunning it twice changes nothing more.",
 		Example: `  espejo points adjust 4812 150.00 --reason "se tecleó 1500"`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -120,6 +120,10 @@ func (a adjustment) String() string {
 	if a.Entry == 0 {
 		return fmt.Sprintf("Sale %d is already of %s: nothing changed.", a.Tx, a.To)
 	}
-	return fmt.Sprintf("Sale %d went from %s to %s (entry %d): %+d points. Member %s now has %d.",
-		a.Tx, a.From, a.To, a.Entry, a.Points, cli.Printable(a.Member), a.Balance)
+	var refunded string
+	if a.Refunded != "" {
+		refunded = ", before refunds of " + a.Refunded
+	}
+	return fmt.Sprintf("Sale %d went from %s to %s (entry %d)%s: %+d points. Member %s now has %d.",
+		a.Tx, a.From, a.To, a.Entry, refunded, a.Points, cli.Printable(a.Member), a.Balance)
 }

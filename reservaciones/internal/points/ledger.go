@@ -9,7 +9,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/money"
 )
 
-// entry is a row of the ledger: a till sale with its key, or an adjustment of one with its reason.
+// entry is a row of the ledger: a till sale with its key, an adjustment of one with its reason
+// and the sale's new amount, or a refund with its amount negated.
 type entry struct {
 	ID           int         `gorm:"column:tx;primaryKey"`
 	Integration  *string     `gorm:"column:integracion"`
@@ -23,6 +24,24 @@ type entry struct {
 }
 
 func (entry) TableName() string { return "espejo_puntos" }
+
+type kind string
+
+const (
+	saleKind       kind = "VENTA"
+	adjustmentKind kind = "AJUSTE"
+	refundKind     kind = "DEVOLUCION"
+)
+
+func (e entry) kind() kind {
+	switch {
+	case e.Folio != nil:
+		return saleKind
+	case e.Adjusts != nil:
+		return adjustmentKind
+	}
+	return refundKind
+}
 
 // balance is the sum of a member's entries.
 type balance struct {
@@ -49,7 +68,7 @@ func lockBalance(tx *database.Tx, memberID int) (int64, error) {
 	return held.Points, nil
 }
 
-var errFolioUsed = errors.New("the sale is in the ledger already")
+var errFolioUsed = errors.New("the till's key is in the ledger already")
 
 // appendTo stores the entry and moves the balance, which must be locked. It may return errFolioUsed.
 func (e entry) appendTo(tx *database.Tx) (id int, err error) {

@@ -25,13 +25,16 @@ const (
 // Till serves the club's tills. They retry only 429 and 5xx, so a lock awaited too long is
 // ERROR_TECNICO here, like any other fault, and never AGENDA_OCUPADA.
 type Till struct {
-	DB    *database.DB
-	Clock clock.Clock
+	// Reads is for statements, which must hold up no sale.
+	DB, Reads *database.DB
+	Clock     clock.Clock
 }
 
 // Mount adds the routes under /api/v1.
 func (t Till) Mount(api gin.IRouter) {
 	api.POST("tx", handle(t.sell))
+	api.POST("tx/devolucion", handle(t.refund))
+	api.GET("puntos", t.serveStatement)
 	api.POST("fan/resolve", handle(t.resolve))
 	api.GET("ping", handle(t.ping))
 }
@@ -78,7 +81,7 @@ func (t Till) sell(ctx context.Context, request *peer.Request) (receipt, error) 
 		return receipt{}, err
 	}
 	folio := body.Required("id_externo").Exact(maxFolio)
-	if original, err := t.original(ctx, request.Integration, folio); original.Repeat || err != nil {
+	if original, err := sales.original(t.DB.Read(ctx), request.Integration, folio); original.Repeat || err != nil {
 		return original, err
 	}
 	number, amount := body.Required("fan").Text(maxFan), body.Required("importe").PrintedAmount()
@@ -93,23 +96,31 @@ func (t Till) sell(ctx context.Context, request *peer.Request) (receipt, error) 
 		Integration: &request.Integration, Folio: &folio, MemberID: member.ID, MemberNumber: member.Number, Amount: amount, Points: pointsFor(amount),
 	})
 	if errors.Is(err, errFolioUsed) {
-		return t.original(ctx, request.Integration, folio)
+		return sales.original(t.DB.Read(ctx), request.Integration, folio)
 	}
 	sold.Fan = newFan(member.Number, member.Email)
 	return sold, err
 }
 
-// original answers a repeat. If the key is new, its Repeat is false.
+// keyed is the query for an entry by its till's key. Sales and refunds each have their own keys.
 // Every till sale runs it, and hand-written SQL measurably spares them gorm's cost.
-func (t Till) original(ctx context.Context, integration, folio string) (found receipt, err error) {
+type keyed string
+
+const (
+	receiptQuery = `SELECT p.tx, p.membresiaNo, m.membresiaCorreo, COALESCE(s.saldo, 0) FROM espejo_puntos p
+		LEFT JOIN espejo_saldos s ON s.idMembresia = p.idMembresia LEFT JOIN wd_membresia m ON m.idMembresia = p.idMembresia`
+	sales   keyed = receiptQuery + " WHERE p.integracion = ? AND p.idExterno = ?"
+	refunds keyed = receiptQuery + " JOIN espejo_correcciones c ON c.tx = p.tx WHERE c.integracion = ? AND c.idExterno = ?"
+)
+
+// original answers a repeat. If the key is new, its Repeat is false.
+func (k keyed) original(tx *database.Tx, integration, folio string) (found receipt, err error) {
 	var number string
 	var email sql.NullString
-	err = database.Each(t.DB.Read(ctx), `SELECT p.tx, p.membresiaNo, m.membresiaCorreo, COALESCE(s.saldo, 0) FROM espejo_puntos p
-		LEFT JOIN espejo_saldos s ON s.idMembresia = p.idMembresia LEFT JOIN wd_membresia m ON m.idMembresia = p.idMembresia
-		WHERE p.integracion = ? AND p.idExterno = ?`, []any{integration, folio}, []any{&found.Tx, &number, &email, &found.Balance},
+	err = database.Each(tx, string(k), []any{integration, folio}, []any{&found.Tx, &number, &email, &found.Balance},
 		func() { found.Repeat, found.Fan = true, newFan(number, email) })
 	if err != nil {
-		return receipt{}, fmt.Errorf("look the sale up: %w", err)
+		return receipt{}, fmt.Errorf("look the till's key up: %w", err)
 	}
 	return found, nil
 }

@@ -1,0 +1,134 @@
+package booking
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/peer"
+)
+
+const maxCalendarNights = 366
+
+// MountCalendar adds GET calendario under /api/v1.
+func (e *Engine) MountCalendar(api gin.IRouter) { api.GET("calendario", consult(e, e.calendar)) }
+
+// calendarSheet is each room type's stock and prices, night by night.
+type calendarSheet struct {
+	roomTypes []*item
+	nights    []string
+	years     []int
+	taken     map[int][]int // by room type, for each night
+}
+
+func (e *Engine) calendar(ctx context.Context, request *peer.Request) (httpx.Rendered, error) {
+	query, _ := url.ParseQuery(request.Query) // a pair that cannot be read counts as missing
+	span, err := queriedSpan(query, e.Clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	// Stock and prices come in one statement, so they are of one catalogue.
+	active, err := readCatalogue(e.Reads.Read(ctx), roomTypeQuery+" WHERE h.tipoHabitacionEstado = 'Activo'", span.arrival.Year())
+	if err != nil {
+		return nil, err
+	}
+	roomTypes := active.roomTypes
+	if filter := query.Get("idTipoHabitacion"); filter != "" {
+		id, err := strconv.Atoi(filter)
+		if err != nil || roomTypes[id] == nil {
+			return nil, envelope.ErrUnknownFilter
+		}
+		roomTypes = map[int]*item{id: roomTypes[id]}
+	}
+	sheet := calendarSheet{roomTypes: inOrder(roomTypes), taken: map[int][]int{}}
+	for i := range span.nights() {
+		night := span.night(i)
+		sheet.nights, sheet.years = append(sheet.nights, day(night)), append(sheet.years, night.Year())
+	}
+	if len(sheet.nights) > 0 {
+		err = sheet.count(e.Reads.Read(ctx), span)
+	}
+	return sheet.appendTo, err
+}
+
+// queriedSpan gives the nights asked for, without those that are past.
+func queriedSpan(query url.Values, now time.Time) (stay, error) {
+	from, badFrom := time.Parse(time.DateOnly, query.Get("desde"))
+	until, badUntil := time.Parse(time.DateOnly, query.Get("hasta"))
+	switch {
+	case badFrom != nil || badUntil != nil:
+		return stay{}, envelope.ErrBadQuery.Sayf("desde y hasta deben ser fechas reales, escritas AAAA-MM-DD.")
+	case !until.After(from):
+		return stay{}, envelope.ErrBadQuery.Sayf("hasta debe ser posterior a desde, porque su noche no se incluye.")
+	case stay{from, until}.nights() > maxCalendarNights:
+		return stay{}, envelope.ErrBadQuery.Sayf("El calendario abarca hasta %d noches.", maxCalendarNights)
+	}
+	if today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC); from.Before(today) {
+		from = today
+	}
+	return stay{from, until}, nil
+}
+
+func (s calendarSheet) count(tx *database.Tx, span stay) error {
+	for _, roomType := range s.roomTypes {
+		s.taken[roomType.id] = make([]int, len(s.nights))
+	}
+	var roomType, rooms int
+	var arrival, departure string
+	query := fmt.Sprintf(occupancyQuery, database.List(slices.Sorted(maps.Keys(s.taken))))
+	err := database.Each(tx, query, []any{day(span.night(1)), day(span.departure)}, []any{&roomType, &arrival, &departure, &rooms}, func() {
+		first, _ := slices.BinarySearch(s.nights, dateOf(arrival))
+		end, _ := slices.BinarySearch(s.nights, dateOf(departure))
+		for night, taken := first, s.taken[roomType]; night < end; night++ {
+			taken[night] += rooms
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("count rooms: %w", err)
+	}
+	return nil
+}
+
+// appendTo writes the JSON by hand, which has no text of a user's. Marshalling a year's thousands
+// of nights cost more than all the rest of BenchmarkCalendar.
+func (s calendarSheet) appendTo(body []byte) []byte {
+	const bytesPerNight = 96
+	body = append(slices.Grow(body, len(s.roomTypes)*(len(s.nights)+1)*bytesPerNight), `{"tipos":[`...)
+	for i, roomType := range s.roomTypes {
+		body = fmt.Appendf(comma(body, i), `{"idTipoHabitacion":%d,"noches":[`, roomType.id)
+		prices, taken := "", s.taken[roomType.id]
+		for n, night := range s.nights {
+			if n == 0 || s.years[n] != s.years[n-1] {
+				prices = `,"precioSocio":` + roomType.priceJSON("Socio", s.years[n]) + `,"precioInvitado":` + roomType.priceJSON("Invitado", s.years[n]) + "}"
+			}
+			body = append(append(append(comma(body, n), `{"fecha":"`...), night...), `","disponibles":`...)
+			body = append(strconv.AppendInt(body, int64(max(0, roomType.rooms-taken[n])), 10), prices...)
+		}
+		body = append(body, "]}"...)
+	}
+	return append(body, "]}"...)
+}
+
+// comma goes before each element of a list but the first.
+func comma(body []byte, index int) []byte {
+	if index == 0 {
+		return body
+	}
+	return append(body, ',')
+}
+
+func (i *item) priceJSON(rate string, year int) string {
+	if amount, priced := i.prices[priceKey{year: year, rate: rate}]; priced {
+		return `"` + amount.String() + `"`
+	}
+	return "null"
+}
