@@ -16,12 +16,14 @@ type Config struct {
 	Remind    settings.Seconds `env:"REPLICACION_MONITOREO_REPETICION" envDefault:"1800"`
 	Heartbeat settings.Secret  `env:"MONITOR_LATIDO_URL"`
 	Password  settings.Secret  `env:"ADMIN_PASSWORD"`
+	Console   ConsoleConfig
 }
 
 // Validate implements settings.Validator.
 func (c Config) Validate(problems *settings.Problems) {
 	c.Database.Validate(problems)
 	c.Channels.Validate(problems)
+	c.Console.validate(problems, c.Password)
 	validateURL(problems, "MONITOR_LATIDO_URL", c.Heartbeat)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/monitor/internal/alert"
 	"github.com/espejo-replica/espejo/monitor/internal/console"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
@@ -40,7 +41,7 @@ func Service() app.Service {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openDatabase, newStore, newQueues, newAnnouncer, newProbes, fx.Private),
+		fx.Provide(openDatabase, newStore, newQueues, newAnnouncer, newProbes, newConsole, fx.Private),
 		fx.Invoke(record, announce, watch, beat, measure, serveConsole),
 	)
 }
@@ -118,10 +119,29 @@ func beat(config Config, tasks *app.Tasks, log *zap.Logger) {
 	}
 }
 
-func serveConsole(
-	config Config, store *incidents.Store, services []probe.Service, all queues, ready *app.Readiness, admin *http.ServeMux, now clock.Clock, log *zap.Logger,
-) {
-	admin.Handle("/", (&console.Console{
-		Password: config.Password, Store: store, Services: services, Ready: ready.Ready, Queues: all, Version: app.Version(), Clock: now, Log: log,
-	}).Handler())
+// ConsoleConfig holds the console's settings other than ADMIN_PASSWORD.
+type ConsoleConfig struct {
+	ReceptionPassword settings.Secret `env:"RECEPCION_PASSWORD"`
+}
+
+func (c ConsoleConfig) validate(problems *settings.Problems, adminPassword settings.Secret) {
+	if c.ReceptionPassword != "" && c.ReceptionPassword == adminPassword {
+		problems.Addf("RECEPCION_PASSWORD", "must differ from ADMIN_PASSWORD: the password is what tells reception from IT")
+	}
+}
+
+func newConsole(
+	config Config, db *database.DB, store *incidents.Store, peers peer.Directory, services []probe.Service, all queues,
+	ready *app.Readiness, now clock.Clock, log *zap.Logger,
+) *console.Console {
+	return &console.Console{
+		Passwords: console.Passwords{Admin: config.Password, Reception: config.Console.ReceptionPassword},
+		DB:        db, Store: store, Peers: peers, Services: services, Ready: ready.Ready, Queues: all, Version: app.Version(), Clock: now, Log: log,
+	}
+}
+
+func serveConsole(pages *console.Console, admin *http.ServeMux, tasks *app.Tasks) {
+	admin.Handle("/", pages.Handler())
+	tasks.Every(2*time.Second, "console exits", pages.SaveExits)
+	tasks.Every(time.Hour, "console retention", pages.Tidy)
 }

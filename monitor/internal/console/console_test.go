@@ -59,7 +59,7 @@ func TestNothingIsSeenOrChangedWithoutASession(t *testing.T) {
 	s.clock.Advance(time.Second)
 	other.clock.Set(s.clock.Now())
 
-	for _, session := range []string{"", expired, strings.Replace(expired, "=1", "=2", 1), other.login(t, "la anterior", "").session} {
+	for _, session := range []string{"", expired, strings.Replace(expired, ".", ".A", 1), other.login(t, "la anterior", "").session} {
 		for _, request := range [][2]string{
 			{"/"}, {"/incidencias"}, {"/incidencias/1"}, {"/otra"},
 			{"/incidencias/1", "accion=resolver"}, {"/incidencias", "accion=resolver&hasta=1"}, {"/silencios", "codigo=E4"},

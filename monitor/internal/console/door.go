@@ -1,32 +1,37 @@
 package console
 
 import (
+	"cmp"
+	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
+
+	"github.com/espejo-replica/espejo/internal/incident"
 )
 
 const (
-	cookieName  = "espejo_consola"
-	sessionLife = 12 * time.Hour
+	cookieName = "espejo_consola"
+	maxName    = 40
 	// After maxGuesses wrong passwords, from anyone, there is one try a guessPause. Open sessions go on.
 	maxGuesses = 10
 	guessPause = 5 * time.Second
 )
 
-var errShut = refusal{http.StatusForbidden, "La consola está cerrada. Para abrirla, defina ADMIN_PASSWORD y reinicie el monitor."}
+var (
+	errShut = refusal{http.StatusForbidden, "La consola está cerrada. Para abrirla, defina ADMIN_PASSWORD y reinicie el monitor."}
+	errRole = refusal{http.StatusForbidden, "La contraseña de recepción no abre esta parte de la consola, y no se hizo nada. Pídalo a sistemas."}
+)
 
-// door lets in those who know the password. A session is its own expiry, signed with the password:
-// every copy of the monitor honours it, it needs no database, and a new password ends it.
+// door lets in those who know a password.
 type door struct {
 	*Console
 	mu      sync.Mutex
@@ -37,87 +42,111 @@ func newDoor(console *Console) *door {
 	return &door{Console: console, guesses: rate.NewLimiter(rate.Every(guessPause), maxGuesses)}
 }
 
-type loginView struct{ Next, Problem string }
+type loginView struct{ Next, Name, Problem string }
 
-func (d *door) guard(serve handler) handler {
+func showLogin(w http.ResponseWriter, r *http.Request, status int, view loginView) error {
+	return render(w, r, status, frame{Title: "Entrar"}, "login.html", view)
+}
+
+func (d *door) guard(wanted route) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		switch {
-		case d.Password == "":
+		if d.Passwords == (Passwords{}) {
 			return errShut
-		case d.admits(r):
-			return serve(w, r)
-		case r.Method == http.MethodPost:
-			return render(w, http.StatusUnauthorized, "login.html", loginView{r.URL.RequestURI(), "La sesión terminó, y no se hizo el cambio."})
 		}
-		return render(w, http.StatusUnauthorized, "login.html", loginView{Next: r.URL.RequestURI()})
+		signedIn, genuine := d.bearer(r)
+		if !genuine {
+			return askToEnter(w, r)
+		}
+		ended, err := d.sessionEnded(r.Context(), signedIn.Session)
+		if ended {
+			return askToEnter(w, r)
+		}
+		r = r.WithContext(context.WithValue(r.Context(), personKey{}, signedIn))
+		switch {
+		case signedIn.Role < wanted.needs:
+			err = errRole
+		case err == nil, wanted.pattern == firstScreen: // which names no member
+			err = wanted.serve(w, r)
+		default:
+			err = errDatabase
+		}
+		if err != nil {
+			d.refuse(w, r, err)
+		}
+		return nil
 	}
 }
 
-func (d *door) admits(r *http.Request) bool {
+func askToEnter(w http.ResponseWriter, r *http.Request) error {
+	if r.Method == http.MethodPost {
+		return showLogin(w, r, http.StatusUnauthorized, loginView{Next: backOf(r, here(r)), Problem: "La sesión terminó, y no se hizo el cambio."})
+	}
+	return showLogin(w, r, http.StatusUnauthorized, loginView{Next: here(r)})
+}
+
+func (d *door) bearer(r *http.Request) (signedIn person, genuine bool) {
 	cookie, err := r.Cookie(cookieName)
 	if err != nil {
-		return false
+		return person{}, false
 	}
-	expiry, _, _ := strings.Cut(cookie.Value, ".")
-	until, err := strconv.ParseInt(expiry, 10, 64)
-	return err == nil && d.Clock.Now().Unix() < until && hmac.Equal([]byte(cookie.Value), []byte(d.session(until)))
-}
-
-func (d *door) session(until int64) string {
-	expiry := strconv.FormatInt(until, 10)
-	mac := hmac.New(sha256.New, []byte(d.Password))
-	mac.Write([]byte(cookieName + expiry))
-	return expiry + "." + hex.EncodeToString(mac.Sum(nil))
+	return d.Passwords.open(cookie.Value, d.Clock.Now())
 }
 
 func (d *door) enter(w http.ResponseWriter, r *http.Request) error {
-	if d.Password == "" {
+	if d.Passwords == (Passwords{}) {
 		return errShut
 	}
-	next := ownPage(r.PostFormValue("destino"))
-	if refused, right := d.try(r.PostFormValue("clave")); !right {
+	words := strings.FieldsFunc(r.PostFormValue("nombre"), func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsPrint(c) })
+	view := loginView{Next: cmp.Or(ownPage(r.PostFormValue("destino")), "/"), Name: incident.Cut(strings.Join(words, " "), 2*maxName)}
+	opened, refused := d.try(r.PostFormValue("clave"))
+	if opened == nobody {
 		d.Log.Warn("console login refused", zap.String("from", r.RemoteAddr))
-		return render(w, refused.status, "login.html", loginView{next, refused.Text})
+		view.Problem = refused.Text
+		return showLogin(w, r, refused.status, view)
 	}
-	setSession(w, r, d.session(d.Clock.Now().Add(sessionLife).Unix()), int(sessionLife.Seconds()))
-	http.Redirect(w, r, next, http.StatusSeeOther)
-	return nil
+	cookie, err := d.Passwords.seal(person{Session: rand.Text(), Role: opened, Name: view.Name, Until: d.Clock.Now().Add(sessionLife).UnixMilli()})
+	if err != nil {
+		return err
+	}
+	setSession(w, r, cookie, int(sessionLife.Seconds()))
+	return redirect(w, r, view.Next)
 }
 
 // try holds a lock, so that guesses made at once are counted too.
-func (d *door) try(password string) (refused refusal, right bool) {
+func (d *door) try(password string) (role, refusal) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now := d.Clock.Now()
 	if d.guesses.TokensAt(now) < 1 {
-		return refusal{http.StatusTooManyRequests, "Hubo demasiados intentos. Espere unos segundos."}, false
+		return nobody, refusal{http.StatusTooManyRequests, "Hubo demasiados intentos. Espere unos segundos."}
 	}
-	given, wanted := sha256.Sum256([]byte(password)), sha256.Sum256([]byte(d.Password))
-	if hmac.Equal(given[:], wanted[:]) {
-		return refusal{}, true
+	given := sha256.Sum256([]byte(password))
+	for _, each := range []role{reception, admin} {
+		if wanted := sha256.Sum256([]byte(d.Passwords.of(each))); password != "" && hmac.Equal(given[:], wanted[:]) {
+			return each, refusal{}
+		}
 	}
 	d.guesses.AllowN(now, 1)
-	return refusal{http.StatusUnauthorized, "La contraseña no es correcta."}, false
+	return nobody, refusal{http.StatusUnauthorized, "La contraseña no es correcta."}
 }
 
 func (d *door) leave(w http.ResponseWriter, r *http.Request) error {
 	setSession(w, r, "", -1)
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-	return nil
+	if leaving, genuine := d.bearer(r); genuine {
+		if err := d.endSession(context.WithoutCancel(r.Context()), leaving); err != nil {
+			d.Log.Warn("console exit not stored yet", zap.Error(err))
+			return showLogin(w, r, http.StatusUnauthorized, loginView{
+				Problem: "La sesión terminó aquí, pero el monitor no puede escribir en su base de datos. Lo anotará en cuanto pueda.",
+			})
+		}
+	}
+	return goHome(w, r)
 }
 
 func setSession(w http.ResponseWriter, r *http.Request, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(r.Header.Get("Origin"), "https:"), // behind a proxy that ends TLS
+		// Behind a proxy that ends TLS. Believing either header wrongly only makes the cookie stricter.
+		Secure: strings.HasPrefix(r.Header.Get("Origin"), "https:") || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https"),
 	})
-}
-
-// ownPage keeps a login from leading anywhere but the console.
-func ownPage(target string) string {
-	page, err := url.Parse(target)
-	if err != nil || !strings.HasPrefix(page.Path, "/incidencias") || strings.Contains(page.Path, "..") {
-		return "/"
-	}
-	return (&url.URL{Path: page.Path, RawQuery: page.RawQuery}).String()
 }

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 	"github.com/espejo-replica/espejo/monitor/internal/notice"
@@ -25,7 +23,6 @@ const (
 
 var (
 	errNoIncident = refusal{http.StatusNotFound, "Esta incidencia no existe. Las resueltas se borran a los 90 días."}
-	errBadForm    = refusal{http.StatusBadRequest, "No se entendió la solicitud, y no se hizo nada. Vuelva a cargar la página."}
 )
 
 type choice struct{ Value, Name string }
@@ -72,8 +69,6 @@ type listView struct {
 	Total  int
 	// Previous and Next are 0 where there is no such page.
 	Page, Pages, Previous, Next int
-	// Changed is how many incidents the last action touched, if there was one.
-	Changed string
 }
 
 // Actionable tells whether the page offers to act on all that it lists: it must start at the newest,
@@ -105,14 +100,11 @@ func (c *Console) list(w http.ResponseWriter, r *http.Request) error {
 	if view.Previous = view.Page - 1; view.Page < view.Pages {
 		view.Next = view.Page + 1
 	}
-	if changed, err := strconv.Atoi(r.FormValue("cambiadas")); err == nil {
-		view.Changed = count(changed, "incidencia cambió", "incidencias cambiaron")
-	}
 	view.offer(wanted.Code)
 	for _, row := range view.Rows {
 		view.offer(row.Code)
 	}
-	return render(w, http.StatusOK, "list.html", view)
+	return show(c, w, r, "Incidencias", "list.html", view)
 }
 
 // offer adds one of the front desk's own codes to the filter's choices.
@@ -132,7 +124,7 @@ func (c *Console) detail(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return render(w, http.StatusOK, "detail.html", detailView{found, c.Clock.Now()})
+	return show(c, w, r, "Incidencia #"+r.PathValue("id"), "detail.html", detailView{found, c.Clock.Now()})
 }
 
 func showIncident(w http.ResponseWriter, r *http.Request, id int64) {
@@ -151,31 +143,25 @@ func (c *Console) find(r *http.Request) (incidents.Incident, error) {
 	return found[0], nil
 }
 
-func (c *Console) changeOne(w http.ResponseWriter, r *http.Request) error {
+func (c *Console) changeOne(r *http.Request) (outcome, error) {
 	found, err := c.find(r)
 	if err == nil {
 		_, err = c.change(r, incidents.Filter{IDs: []int64{found.ID}})
 	}
-	if err == nil {
-		showIncident(w, r, found.ID)
-	}
-	return err
+	return outcome{Next: r.URL.Path}, err
 }
 
-func (c *Console) changeListed(w http.ResponseWriter, r *http.Request) error {
+func (c *Console) changeListed(r *http.Request) (outcome, error) {
 	wanted, err := searchOf(r)
 	if err != nil {
-		return err
+		return outcome{}, err
 	}
 	filter := wanted.filter()
 	if filter.UpTo, err = strconv.ParseInt(r.PostFormValue("hasta"), 10, 64); err != nil || filter.UpTo < 1 {
-		return errBadForm
+		return outcome{}, errBadForm
 	}
 	changed, err := c.change(r, filter)
-	if err == nil {
-		http.Redirect(w, r, wanted.Link(1)+"&cambiadas="+strconv.Itoa(changed), http.StatusSeeOther)
-	}
-	return err
+	return outcome{Text: "Hecho: " + count(changed, "incidencia cambió", "incidencias cambiaron") + ".", Next: wanted.Link(1)}, err
 }
 
 // change does what the pressed button says.
@@ -193,21 +179,14 @@ func (c *Console) change(r *http.Request, filter incidents.Filter) (changed int,
 	default:
 		return 0, errBadForm
 	}
-	if err == nil {
-		c.Log.Info("incidents changed in the console", zap.String("action", action), zap.Int("count", changed),
-			zap.String("page", r.URL.RequestURI()), zap.String("from", r.RemoteAddr))
-	}
 	return changed, err
 }
 
-func (c *Console) liftRule(w http.ResponseWriter, r *http.Request) error {
+func (c *Console) liftRule(r *http.Request) (outcome, error) {
 	code := incident.Code(r.PostFormValue("codigo"))
 	if code == "" {
-		return errBadForm
+		return outcome{}, errBadForm
 	}
 	_, err := c.Store.SilenceCode(r.Context(), code, r.PostFormValue("sujeto"), 0)
-	if err == nil {
-		http.Redirect(w, r, "/", http.StatusSeeOther)
-	}
-	return err
+	return outcome{Next: "/"}, err
 }

@@ -76,7 +76,7 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	for _, each := range view.Services {
 		view.Outbox, view.Catalogue = cmp.Or(view.Outbox, each.Outbox), cmp.Or(view.Catalogue, each.Catalogue)
 	}
-	return render(w, http.StatusOK, "overview.html", view)
+	return show(c, w, r, "Estado", "overview.html", view)
 }
 
 func ask(ctx context.Context, other probe.Service) service {

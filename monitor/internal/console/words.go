@@ -1,6 +1,7 @@
 package console
 
 import (
+	"crypto/rand"
 	"fmt"
 	"html/template"
 	"time"
@@ -11,8 +12,9 @@ import (
 
 // words are the functions that the pages call.
 var words = template.FuncMap{
-	"date": notice.Date, "span": span, "count": count, "cut": incident.Cut, "explain": notice.Explain,
-	"ago": func(now, then time.Time) string { return "hace " + span(now.Sub(then)) },
+	"date": notice.Date, "span": span, "count": count, "cut": incident.Cut, "explain": notice.Explain, "token": rand.Text,
+	"returning": func(address, back string) string { return withParameter(address, "volver", back) },
+	"ago":       func(now, then time.Time) string { return "hace " + span(now.Sub(then)) },
 }
 
 // span gives a length of time in its largest unit that still says enough.
