@@ -139,6 +139,10 @@ func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
 
 func TestAPaymentThatABookingDoesNotTakeIsRecordedOnceAndReported(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
+		bad := c.refuses(envelope.ErrInvalid, func() reply {
+			return c.call("reservaciones/1/pago", "llave-uno", doc{"importe": "3,100.55", "estado": "OK"})
+		})
+		assert.Len(t, bad.badFields(), 3)
 		atDesk, cancelled, rejected := c.booked(order()), c.booked(paidOnline), c.booked(paidOnline)
 		c.ok(c.cancel(cancelled))
 		c.verdict(rejected, "SIN_CUPO")
@@ -159,10 +163,6 @@ func TestAPaymentThatABookingDoesNotTakeIsRecordedOnceAndReported(t *testing.T) 
 		}
 		assert.Equal(t, 4, c.Raised(incident.NeedsPerson))
 		assert.Equal(t, []string{"1 pago_no_aplicado", "2 pago_no_aplicado", "3 pago_no_aplicado", "4 pago_no_aplicado"}, c.accounts("list"))
-		bad := c.refuses(envelope.ErrInvalid, func() reply {
-			return c.call("reservaciones/1/pago", "llave-uno", doc{"importe": "3,100.55", "estado": "OK"})
-		})
-		assert.Len(t, bad.badFields(), 3)
 	})
 }
 

@@ -193,9 +193,10 @@ func TestWhatTheFirstVersionStoredStillCounts(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		paid, unpaid := c.ok(c.call("reservaciones", "llave-uno", paidOnline)).Datos.IDReservacion, c.booked(paidOnline)
 		c.refuses(envelope.ErrKeyReused, func() reply { return c.call("reservaciones", "llave-uno", paidOnline.with(doc{"beneficiario": "Ana"})) })
-		c.db.Script(t, `DELETE FROM espejo_seguimiento; UPDATE espejo_ventas SET pago = 'CONFIRMADO', vigilancia = 1 WHERE idReservacion = 1;
+		c.db.Script(t, `DELETE FROM espejo_seguimiento;
 			INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado)
-			VALUES (1, 'ch_0', 5, 'EN_REVISION'), (1, 'ch_1', 3100.55, 'INCIERTO'), (1, 'ch_1', 3100.55, 'CONFIRMADO')`)
+			VALUES (1, 'ch_0', 5, 'EN_REVISION'), (1, 'ch_1', 3100.55, 'INCIERTO'), (1, 'ch_1', 3100.55, 'CONFIRMADO');
+			UPDATE espejo_ventas SET pago = 'CONFIRMADO', vigilancia = 1 WHERE idReservacion = 1`)
 		check := func() {
 			again := c.ok(c.call("reservaciones", "llave-uno", paidOnline.with(doc{"beneficiario": "Ana"}))) // it ignored that field
 			assert.Equal(t, []any{true, "GUARDADO/CONFIRMADO Pendiente", total}, []any{again.Datos.Duplicado, again.standing(), again.Datos.Pagado})

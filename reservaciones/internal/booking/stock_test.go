@@ -66,8 +66,8 @@ func (h hotel) ask(t testing.TB, departure string) {
 	require.Equal(t, 30, answer.RoomTypes[0].Free)
 }
 
-// cost gives the SELECTs that one request makes on MySQL, and the rows that the server steps over.
-func (h hotel) cost(t *testing.T, departure string) (queries, rows int) {
+// cost gives the SELECTs that work makes on MySQL, and the rows that the server steps over.
+func (h hotel) cost(t *testing.T, work func()) (queries, rows int) {
 	counter := func(pattern string) (sum int) {
 		var name, value string
 		require.NoError(t, database.Each(h.Reads.Read(t.Context()), "SHOW SESSION STATUS LIKE '"+pattern+"'", nil, []any{&name, &value}, func() {
@@ -77,7 +77,7 @@ func (h hotel) cost(t *testing.T, departure string) (queries, rows int) {
 		return sum
 	}
 	queries, rows = counter("Com_select"), counter("Handler_read%")
-	h.ask(t, departure)
+	work()
 	rows = counter("Handler_read%") - rows
 	return counter("Com_select") - queries, rows
 }
@@ -88,12 +88,12 @@ func TestAvailabilityCostsNoMoreAfterManyPastReservations(t *testing.T) {
 		t.Parallel()
 		h := newHotel(t, dbtest.MySQL(t))
 		h.addPast(t, 1000)
-		queries, rows := h.cost(t, "2027-03-13")
+		queries, rows := h.cost(t, func() { h.ask(t, "2027-03-13") })
 		assert.Equal(t, 2, queries)
 		assert.Greater(t, rows, 20*roomTypes, "the counters see the stays that matter")
 
 		h.addPast(t, 99000)
-		laterQueries, laterRows := h.cost(t, "2027-05-11")
+		laterQueries, laterRows := h.cost(t, func() { h.ask(t, "2027-05-11") })
 		t.Logf("rows read: %d with 1,000 past reservations, %d with 100,000", rows, laterRows)
 		assert.Equal(t, queries, laterQueries, "nor do more nights take more queries")
 		assert.LessOrEqual(t, laterRows, rows)
