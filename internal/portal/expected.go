@@ -13,6 +13,9 @@ func Tables() []string {
 	}
 }
 
+// Key names a table's primary key.
+func Key(table string) string { return baseline()[table][0].name }
+
 // Index is one of the baseline's indexes, other than a primary key.
 type Index struct {
 	Table, Name string

@@ -6,7 +6,6 @@ import (
 	"log"
 	"testing"
 
-	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
@@ -16,7 +15,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	rig.HTTP.Transport = checker
-	dbtest.Main(m)
+	rig.Main(m)
 	// A test that expects some calls to be cut would take a breach for one of those.
 	if breach := checker.first.Load(); breach != nil {
 		log.Fatal("FAIL: ", *breach)

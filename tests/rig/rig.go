@@ -6,7 +6,7 @@
 //		d.Process(rig.Catalogos).Kill()
 //	})
 //
-// A package that uses it calls dbtest.Main.
+// A package that uses it calls Main.
 package rig
 
 import (
@@ -33,6 +33,9 @@ func Defaults() Settings {
 		"API_HABILITADA": "true", "API_PAQUETE_PRECIO": "noche", "REPLICACION_MONITOREO_ESPERA": "1",
 	}
 }
+
+// Main runs a package's tests on a shared server that checks grants, so that its deployments run under the manual's.
+func Main(m *testing.M) { dbtest.Options{Accounts: true}.Main(m) }
 
 // Layout says whether the services share a process.
 type Layout string
@@ -88,12 +91,22 @@ func New(t testing.TB, layout Layout, db *dbtest.Database, settings ...Settings)
 		process := NewProcess(t, program, nil)
 		d.processes, wiring[urlSettings[program]] = append(d.processes, process), process.URL()
 	}
-	d.Settings = Defaults().With(db.Settings, wiring).With(settings...)
+	d.Settings = Defaults().With(underTheManualsGrant(t, db), wiring).With(settings...)
 	for _, process := range d.processes {
 		process.Settings = process.Settings.With(d.Settings)
 	}
 	d.Client = Client{URL: d.Process(Gateway).URL(), Secret: Secret}
 	return d
+}
+
+// underTheManualsGrant gives db's settings, with an account that has only the manual's privileges in place of
+// the administrator's. An account that the test chose stays, and so does a server that checks no grants.
+func underTheManualsGrant(t testing.TB, db *dbtest.Database) Settings {
+	t.Helper()
+	if db.SQLite() || !db.Server().HasAccounts() || db.Config.Username != "root" {
+		return db.Settings
+	}
+	return db.As(t, dbtest.ManualGrant).Settings
 }
 
 // Start launches the processes that are not running, and waits until all are ready.

@@ -2,47 +2,111 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/settings"
 )
 
 const schemaCheck = "schema"
 
-// schemaExam compares the portal's tables with what the services need.
+// schemaExam compares the database with what the services need.
 type schemaExam struct {
 	*report
 	db     *database.DB
-	tables []string
+	name   string // the database's
+	server server // zero on SQLite
+	now    time.Time
+
+	// services are those that use the database, and behind names the ones that have migrations to run.
+	services []app.Service
+	behind   []string
+	tables   []string
 	// idle holds the tables that only a service that is switched off needs.
 	idle map[string]bool
-	// present holds the tables that exist and are no views.
-	present []string
+
+	// existing has every table and view that the account sees, and present those of the portal that are no views.
+	existing, present []string
+	// unreadable has the tables that the account may not read, whether or not they exist.
+	unreadable  []string
+	creationDue bool
+	live        portal.Limits
+	gaps        []portal.Gap
 }
 
-func (e *exam) checkSchema(ctx context.Context, db *database.DB) error {
-	s := schemaExam{report: &e.report, db: db, idle: map[string]bool{}}
-	enabled := app.Enabled(e.source, e.services)
-	for _, service := range slices.Concat(enabled, e.services) {
+func (s *schemaExam) choose(source settings.Source, services []app.Service) {
+	enabled, withAPI := app.Enabled(source, services), source.IsTrue("API_HABILITADA")
+	s.idle = map[string]bool{}
+	for _, service := range slices.Concat(enabled, services) {
 		off := !slices.ContainsFunc(enabled, func(other app.Service) bool { return other.Name == service.Name })
 		for _, table := range service.Needs.Tables {
 			if !slices.Contains(s.tables, table) {
 				s.tables = append(s.tables, table)
 				// The member API reads the prices whether or not their channel is on.
-				s.idle[table] = off && (table == portal.Seal || !e.source.IsTrue("API_HABILITADA"))
+				s.idle[table] = off && (table == portal.Seal || !withAPI)
 			}
 		}
 	}
-	if err := s.checkPortal(ctx); err != nil {
+	// The gateway's tables hold only the API's keys.
+	s.services = slices.DeleteFunc(slices.Clone(enabled), func(service app.Service) bool { return service.Name == peer.Gateway && !withAPI })
+}
+
+func (s *schemaExam) run(ctx context.Context) (err error) {
+	s.creationDue, err = portal.CreationDue(ctx, s.db)
+	if prefixed, ok := errors.AsType[database.SchemaError](err); ok {
+		cause, remedy, _ := strings.Cut(string(prefixed), ": ")
+		s.fault(portal.Reservations, cause, remedy)
+		return nil
+	}
+	if err != nil && database.ObstacleOf(err) != database.NoPrivilege {
 		return err
 	}
-	return s.checkMigrations(ctx, enabled, e.source.IsTrue("API_HABILITADA"))
+	for _, step := range []func(context.Context) error{s.survey, s.checkPrivileges, s.checkPortal} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	s.judgeMigrations()
+	return nil
+}
+
+// survey goes on past a table that the account may not read: checkPrivileges tells of it.
+func (s *schemaExam) survey(ctx context.Context) (err error) {
+	for _, service := range s.services {
+		pending, err := s.db.Pending(ctx, service.Needs.Migrations)
+		if err != nil && database.ObstacleOf(err) != database.NoPrivilege {
+			return err
+		}
+		if pending {
+			s.behind = append(s.behind, service.Name)
+		}
+	}
+	if s.existing, err = s.db.Tables(ctx); err == nil {
+		s.live, s.gaps, err = portal.Inspect(ctx, s.db, s.tables)
+	}
+	return err
+}
+
+// whole tells whether a table can be queried for all that Espejo needs of it.
+func (s *schemaExam) whole(table string) bool {
+	return slices.Contains(s.tables, table) && !s.idle[table] && !slices.Contains(s.unreadable, table) && s.miscased(table) == "" &&
+		!slices.ContainsFunc(s.gaps, func(gap portal.Gap) bool { return gap.Table == table })
+}
+
+// miscased gives the name under which a table exists in another letter case, if that matters to this server.
+func (s *schemaExam) miscased(table string) string {
+	i := slices.IndexFunc(s.existing, func(name string) bool { return strings.EqualFold(name, table) })
+	if i < 0 || slices.Contains(s.existing, table) || s.server.variables["lower_case_table_names"] != "0" {
+		return ""
+	}
+	return s.existing[i]
 }
 
 // fault is a failure, or only a warning if the table's channel is off.
@@ -55,77 +119,59 @@ func (s *schemaExam) fault(table, message string, remedy ...string) {
 }
 
 func (s *schemaExam) checkPortal(ctx context.Context) error {
-	existing, err := s.db.Tables(ctx)
-	if err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(existing, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "rsv_") }) {
-		s.add(unlessMigrated(s.db.MayMigrate()), schemaCheck,
-			"the database has no rsv_* table: if the portal exists already, DB_DATABASE names another database", "espejo migrate --portal")
+	if s.creationDue {
+		message := "the database has no rsv_* table: if the portal exists already, DB_DATABASE names another database"
+		if slices.Contains(s.existing, portal.RoomTypes) {
+			message = "the creation of the portal's tables was cut short"
+		}
+		s.add(unlessMigrated(s.db.MayMigrate()), schemaCheck, message, "espejo migrate --portal")
 		return nil
 	}
 	before := len(s.findings)
-	for _, check := range []func(context.Context) error{s.checkColumns, s.checkStorage, s.checkIndexes, s.checkCharsets, s.checkSeal} {
+	s.judgeGaps()
+	s.judgeColumns()
+	for _, check := range []func(context.Context) error{s.checkStorage, s.checkTwin, s.checkRequired, s.checkIndexes, s.checkCharsets, s.checkSeal} {
 		if err := check(ctx); err != nil {
 			return err
 		}
 	}
-	if len(s.findings) == before {
+	if len(s.unreadable) == 0 && !slices.ContainsFunc(s.findings[before:], func(f finding) bool { return f.Level != passed }) {
 		s.pass(schemaCheck, fmt.Sprintf("the portal's %d tables have every column and index that Espejo needs", len(s.tables)))
 	}
-	return nil
+	return s.checkData(ctx)
 }
 
-func (s *schemaExam) checkColumns(ctx context.Context) error {
-	live, gaps, err := portal.Inspect(ctx, s.db, s.tables)
-	if err != nil {
-		return err
+func (s *schemaExam) judgeGaps() {
+	for _, table := range s.tables {
+		if name := s.miscased(table); name != "" {
+			s.fault(table, "table "+table+" exists as "+name+", and on this server letter case counts",
+				"RENAME TABLE "+name+" TO "+table+";", "or, if PHP uses the other name: CREATE VIEW "+table+" AS SELECT * FROM "+name)
+		}
 	}
-	for _, gap := range gaps {
-		s.fault(gap.Table, gap.String()+" is missing", gap.Remedy)
+	missing := false
+	for _, gap := range s.gaps {
+		if s.miscased(gap.Table) == "" && !slices.Contains(s.unreadable, gap.Table) { // the server hides what the account may not use
+			s.fault(gap.Table, gap.String()+" is missing", gap.Remedy)
+			missing = true
+		}
 	}
-	if len(gaps) > 0 {
+	if missing {
 		s.warn(schemaCheck, "if what is missing exists under another name, add nothing: give Espejo a schema of updatable views")
 	}
-	baseline := portal.Baseline(s.tables...)
-	for _, table := range s.tables {
-		for _, name := range baseline.Names(table) {
-			s.judgeColumn(table, name, baseline.Column(table, name), live.Column(table, name))
-		}
-	}
-	return nil
 }
 
-// judgeColumn looks for values that a column cannot hold. Callers' values are checked against
-// the live column and refused; those that Espejo itself writes would be silently spoilt.
-func (s *schemaExam) judgeColumn(table, name string, needed, live portal.Column) {
-	if needed.Nullable && !live.Nullable {
-		message, remedy := table+"."+name+" is NOT NULL, and Espejo may have no value for it", portal.Retype(table, name, live.Type)
-		if strings.HasPrefix(table, portal.Reservations) || table == portal.Marks || table == portal.Seal {
-			s.fault(table, message, remedy)
-		} else {
-			s.warn(schemaCheck, message, remedy)
-		}
+// checkTwin finds the empty portal that an older Espejo created beside one whose tables have a prefix.
+func (s *schemaExam) checkTwin(ctx context.Context) error {
+	prefix, table := portal.Prefixed(s.existing, portal.Reservations)
+	if prefix == "" || !s.whole(table) || !slices.Contains(s.present, table) {
+		return nil
 	}
-	if strings.Contains(name, "Hash") && live.Width < needed.Width {
-		s.fault(table, fmt.Sprintf("%s.%s holds %d characters, and a hash has %d", table, name, live.Width, needed.Width),
-			portal.Retype(table, name, fmt.Sprintf("char(%d)", needed.Width)))
+	rows, err := database.Ints(s.db.Read(ctx), "SELECT 1 FROM "+table+" LIMIT 1")
+	if err == nil && len(rows) == 0 {
+		s.warn(schemaCheck, table+" is empty, and "+prefix+table+" exists: if the PHP portal has DB_PREFIX="+prefix+", Espejo is not using its tables",
+			"then drop the empty tables, and put in the place of each a view of the one with the prefix")
 	}
-	lacking := slices.DeleteFunc(slices.Clone(needed.Enum), func(value string) bool { return slices.Contains(live.Enum, value) })
-	if len(lacking) == 0 {
-		return
-	}
-	values := slices.Concat(live.Enum, lacking) // added last, so that no row is rewritten
-	for i, value := range values {
-		values[i] = "'" + strings.ReplaceAll(value, "'", "''") + "'"
-	}
-	message := fmt.Sprintf("%s.%s does not admit %s", table, name, strings.Join(lacking, ", "))
-	remedy := portal.Retype(table, name, "enum("+strings.Join(values, ",")+")")
-	if slices.Contains([]string{portal.Marks, portal.Reservations, portal.Rooms, portal.RoomPackages}, table) && !strings.HasSuffix(name, "Tipo") {
-		s.fault(table, message+", which Espejo writes", remedy)
-	} else {
-		s.warn(schemaCheck, message, remedy)
-	}
+	return err
 }
 
 func (s *schemaExam) checkStorage(ctx context.Context) error {
@@ -159,92 +205,9 @@ func (s *schemaExam) checkStorage(ctx context.Context) error {
 	return nil
 }
 
-func (s *schemaExam) checkIndexes(ctx context.Context) error {
-	query := `SELECT LOWER(TABLE_NAME) AS owner, NON_UNIQUE = 0 AS is_unique,
-			LOWER(GROUP_CONCAT(COALESCE(COLUMN_NAME, '') ORDER BY SEQ_IN_INDEX)) AS names
-		FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ? GROUP BY TABLE_NAME, INDEX_NAME, NON_UNIQUE`
-	if s.db.SQLite() {
-		query = `SELECT t.name AS owner, i."unique" AS is_unique, LOWER(GROUP_CONCAT(COALESCE(c.name, '') ORDER BY c.seqno)) AS names
-			FROM sqlite_master t, pragma_index_list(t.name) i, pragma_index_info(i.name) c WHERE t.name IN ? GROUP BY t.name, i.name`
-	}
-	var live []liveIndex
-	if err := s.db.Read(ctx).Raw(query, s.tables).Scan(&live).Error; err != nil {
-		return fmt.Errorf("read the indexes: %w", err)
-	}
-	for _, needed := range portal.Indexes() {
-		if !slices.Contains(s.present, needed.Table) || slices.ContainsFunc(live, func(i liveIndex) bool { return i.serves(needed) }) {
-			continue
-		}
-		columns := "(" + strings.Join(needed.Columns, ", ") + ")"
-		remedy := "ALTER TABLE " + needed.Table + " ADD %sINDEX " + needed.Name + " " + columns + ";"
-		if s.db.SQLite() {
-			remedy = "CREATE %sINDEX " + needed.Name + " ON " + needed.Table + " " + columns + ";"
-		}
-		if needed.Unique {
-			s.fault(needed.Table, needed.Table+" has no unique index on "+columns+", so two requests at once can store a row twice",
-				fmt.Sprintf(remedy, "UNIQUE "))
-		} else {
-			s.warn(schemaCheck, needed.Table+" has no index on "+columns+", so requests will slow as it grows", fmt.Sprintf(remedy, ""))
-		}
-	}
-	return nil
-}
-
-type liveIndex struct {
-	Owner    string
-	IsUnique bool
-	Names    string // of its columns, in order and in lower case
-}
-
-// serves tells whether the index does the job of needed, under whatever name.
-func (i liveIndex) serves(needed portal.Index) bool {
-	if i.Owner != needed.Table {
-		return false
-	}
-	wanted := strings.ToLower(strings.Join(needed.Columns, ",")) + ","
-	if !needed.Unique {
-		return strings.HasPrefix(i.Names+",", wanted)
-	}
-	return i.IsUnique && !slices.ContainsFunc(strings.Split(i.Names, ","), func(column string) bool {
-		return !strings.Contains(","+wanted, ","+column+",")
-	})
-}
-
-func (s *schemaExam) checkCharsets(ctx context.Context) error {
-	if s.db.SQLite() {
-		return nil
-	}
-	var columns []struct{ Owner, Name, Charset string }
-	err := s.db.Read(ctx).Raw(`SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, CHARACTER_SET_NAME AS charset
-		FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ?
-		AND DATA_TYPE NOT IN ('char', 'enum') AND CHARACTER_SET_NAME <> 'utf8mb4' ORDER BY 1, ORDINAL_POSITION`, s.tables).Scan(&columns).Error
-	if err != nil {
-		return fmt.Errorf("read the character sets: %w", err)
-	}
-	baseline, narrow := portal.Baseline(s.tables...), map[string][]string{}
-	for _, column := range columns {
-		if slices.Contains(baseline.Names(column.Owner), column.Name) {
-			narrow[column.Owner] = append(narrow[column.Owner], column.Name+" is "+column.Charset)
-		}
-	}
-	for _, table := range slices.Sorted(maps.Keys(narrow)) {
-		message := table + " cannot store every character (" + strings.Join(narrow[table], ", ") + ")"
-		remedy := "ALTER TABLE " + table + " CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci;"
-		if !slices.Contains(s.present, table) {
-			remedy = "convert the table under this view to utf8mb4"
-		}
-		if table == portal.Members { // only `members import` writes it
-			s.warn(schemaCheck, message, remedy)
-		} else {
-			s.fault(table, message+": an emoji would be spoilt or refused", remedy)
-		}
-	}
-	return nil
-}
-
 func (s *schemaExam) checkSeal(ctx context.Context) error {
-	if _, gaps, err := portal.Inspect(ctx, s.db, []string{portal.Seal}); err != nil || len(gaps) > 0 {
-		return err
+	if !s.whole(portal.Seal) {
+		return nil
 	}
 	var rows int
 	if err := s.db.Read(ctx).Raw("SELECT COUNT(*) FROM " + portal.Seal + " WHERE idCatalogoReplicacionEstado = 1").Scan(&rows).Error; err != nil {
@@ -257,28 +220,14 @@ func (s *schemaExam) checkSeal(ctx context.Context) error {
 	return nil
 }
 
-func (s *schemaExam) checkMigrations(ctx context.Context, services []app.Service, withAPI bool) error {
-	var behind []string
-	for _, service := range services {
-		if service.Name == peer.Gateway && !withAPI { // its tables hold only the API's keys
-			continue
-		}
-		pending, err := s.db.Pending(ctx, service.Needs.Migrations)
-		if err != nil {
-			return err
-		}
-		if pending {
-			behind = append(behind, service.Name)
-		}
-	}
-	message := "the espejo_* tables of " + strings.Join(behind, ", ") + " are missing or old"
+func (s *schemaExam) judgeMigrations() {
+	message := "the espejo_* tables of " + strings.Join(s.behind, ", ") + " are missing or old"
 	switch {
-	case len(behind) == 0:
+	case len(s.behind) == 0:
 		s.pass(schemaCheck, "the espejo_* tables are up to date")
 	case s.db.MayMigrate():
 		s.warn(schemaCheck, message+"; the next start will mend that", "espejo migrate")
 	default:
 		s.fail(schemaCheck, message+", and DB_MIGRAR is false", "espejo migrate")
 	}
-	return nil
 }

@@ -28,3 +28,26 @@ func TestClocksThatDifferByOverAMinuteAreTold(t *testing.T) {
 		assert.Equal(t, warnings, r.count(warning), skew)
 	}
 }
+
+func TestWhatTheVariablesOfEachServerMean(t *testing.T) {
+	const group = "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa"
+	for _, each := range []struct {
+		variables
+		failures, warnings int
+	}{
+		{variables{"read_only": "OFF", "innodb_read_only": "OFF", "wsrep_on": "OFF", "auto_increment_increment": "1"}, 0, 0},
+		{variables{"read_only": "ON"}, 1, 0},
+		{variables{"read_only": "NO_LOCK"}, 1, 0},
+		{variables{"read_only": "NO_LOCK_NO_ADMIN"}, 1, 0},
+		{variables{"innodb_read_only": "ON"}, 1, 0},
+		{variables{"wsrep_on": "ON", "wsrep_provider": "none"}, 0, 0},
+		{variables{"wsrep_on": "ON", "wsrep_provider": "/usr/lib/galera/libgalera_smm.so"}, 0, 1},
+		{variables{"group_replication_group_name": group, "group_replication_single_primary_mode": "ON", "auto_increment_increment": "7"}, 0, 0},
+		{variables{"group_replication_group_name": group, "group_replication_single_primary_mode": "OFF"}, 0, 1},
+		{variables{"auto_increment_increment": "2"}, 0, 1},
+	} {
+		var r report
+		r.judgeServer(server{Version: "12.0.2-MariaDB", variables: each.variables})
+		assert.Equal(t, []int{each.failures, each.warnings}, []int{r.count(failed), r.count(warning)}, each.variables)
+	}
+}

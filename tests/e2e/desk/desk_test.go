@@ -21,7 +21,7 @@ import (
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
-func TestMain(m *testing.M) { dbtest.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m) }
 
 func start(t *testing.T, db *dbtest.Database, settings ...rig.Settings) *rig.Deployment {
 	t.Helper()

@@ -10,11 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
-func TestMain(m *testing.M) { dbtest.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // run runs the command. Its gateway is at an address where nothing listens, unless the settings name another.
 func run(t *testing.T, given rig.Settings, args ...string) (code int, output string) {
