@@ -53,7 +53,22 @@ func MariaDB() string {
 func StartServer() (*Server, error) { return Options{}.StartServer() }
 
 // StartServer starts a server on a new folder, with ESPEJO_TEST_SQL_MODE as its sql_mode.
-func (o Options) StartServer() (_ *Server, err error) {
+func (o Options) StartServer() (*Server, error) {
+	s, err := o.newServer()
+	if err != nil {
+		return nil, err
+	}
+	if err = s.initialize(); err == nil {
+		err = s.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// newServer gives a server its address and its empty folder.
+func (o Options) newServer() (_ *Server, err error) {
 	if o.Program, err = o.findProgram(); err != nil {
 		return nil, err
 	}
@@ -67,12 +82,6 @@ func (o Options) StartServer() (_ *Server, err error) {
 	}
 	s := &Server{options: o, config: mysql.NewConfig(), folder: folder}
 	s.config.User, s.config.Net, s.config.Addr, s.config.Logger = "root", "tcp", addr, &mysql.NopLogger{}
-	if err = s.initialize(); err == nil {
-		err = s.Start()
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
 	return s, nil
 }
 
