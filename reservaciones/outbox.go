@@ -2,10 +2,14 @@ package reservaciones
 
 import (
 	"context"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
+	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
@@ -14,16 +18,20 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/status"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
-var outboxModule = fx.Options(fx.Provide(newOutbox, fx.Private), fx.Invoke(serveOutbox))
+const restoreWatchInterval = time.Second
+
+var outboxModule = fx.Options(fx.Provide(newOutbox, fx.Private), fx.Invoke(serveOutbox, watchRestores))
 
 func newOutbox(
 	config Config, db replication, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, draining app.Draining,
+	story *history.Log, log *zap.Logger,
 ) *outbox.Outbox {
 	return outbox.New(outbox.Options{
-		DB: db, Reads: reads, Limits: schema.Limits, Clock: now, Incidents: incidents,
+		DB: db, Reads: reads, Limits: schema.Limits, Clock: now, Incidents: incidents, History: story, Log: log,
 		Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: draining,
 	})
 }
@@ -37,6 +45,13 @@ func serveOutbox(box *outbox.Outbox, routes app.Routes, ready *app.Readiness, ta
 		return err
 	})
 	return metrics.Register(box)
+}
+
+func watchRestores(config Config, box *outbox.Outbox, ready *app.Readiness, tasks *app.Tasks) {
+	folder, _, _ := strings.Cut(config.StateFolder, string(os.PathListSeparator)) // systemd lists every StateDirectory
+	watch := &outbox.RestoreWatch{Outbox: box}
+	ready.Prepare(func(ctx context.Context) error { return watch.Start(ctx, folder) })
+	tasks.Every(restoreWatchInterval, "restores", watch.Check)
 }
 
 func outboxCommands(env *cli.Env) []*cobra.Command { return []*cobra.Command{outboxCommand(env)} }

@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
@@ -38,6 +39,17 @@ func listMarksCommand(env *cli.Env) *cobra.Command {
 	})
 }
 
+// onMarks runs a command for whoever is at the shell.
+func onMarks(env *cli.Env, run func(*cobra.Command, outbox.Operator) error) func(*cobra.Command, []string) error {
+	return portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+		now, err := env.Calendar()
+		if err != nil {
+			return err
+		}
+		return run(command, outbox.Operator{DB: db, History: history.New(now), Actor: history.Shell()})
+	})
+}
+
 func retryCommand(env *cli.Env) *cobra.Command {
 	var mark int
 	return &cobra.Command{
@@ -46,8 +58,8 @@ func retryCommand(env *cli.Env) *cobra.Command {
 		Long:    "Offers the mark's booking to the front desk again. Mend the cause first: `outbox list` shows its message.",
 		Example: "  espejo outbox retry 101",
 		Args:    idArgument(&mark, 1),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
-			err := outbox.Retry(command.Context(), db, mark)
+		RunE: onMarks(env, func(command *cobra.Command, operator outbox.Operator) error {
+			err := operator.Retry(command.Context(), mark)
 			if err == nil {
 				command.Printf("Mark %d is queued.\n", mark)
 			}
@@ -65,8 +77,8 @@ func discardCommand(env *cli.Env) *cobra.Command {
 			"If the front desk answers OK later, the booking is revived (incident E7).",
 		Example: "  espejo outbox discard 101",
 		Args:    idArgument(&mark, 1),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
-			reservation, err := outbox.GiveUp(command.Context(), db, mark)
+		RunE: onMarks(env, func(command *cobra.Command, operator outbox.Operator) error {
+			reservation, err := operator.GiveUp(command.Context(), mark)
 			switch {
 			case err != nil:
 				return err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -53,12 +54,21 @@ var markModel = database.ModelOf[Mark]()
 // Open tells whether the mark still waits for a verdict.
 func (m Mark) Open() bool { return m.State == Pending || m.State == Leased }
 
+// becomes adds to a history entry's changes that the mark took a state.
+func (m Mark) becomes(changes history.Changes, state string) history.Changes {
+	return changes.With("marca.estado", m.State, state)
+}
+
 // Add queues a reservation, in the transaction that stores it. After the commit, call Outbox.Wake.
 func Add(tx *database.Tx, reservationID int) (markID int, err error) {
+	return insertMark(tx, Mark{ReservationID: reservationID, State: Pending})
+}
+
+func insertMark(tx *database.Tx, mark Mark) (markID int, err error) {
 	row := struct {
 		Mark
 		AddedAt clause.Expr `gorm:"column:replicacionFechaAlta;type:datetime"`
-	}{Mark{ReservationID: reservationID, State: Pending}, gorm.Expr(tx.Now())}
+	}{mark, gorm.Expr(tx.Now())}
 	if err := tx.Create(&row).Error; err != nil {
 		return 0, fmt.Errorf("add a mark: %w", err)
 	}
@@ -90,6 +100,7 @@ func Discard(tx *database.Tx, markID int, reason string) error {
 }
 
 func closeMark(tx *database.Tx, markID int, state string, message, fullTypes sql.NullString) error {
+	message.String = portal.SchemaOf(tx).Limits().Column(portal.Marks, "replicacionMensaje").Fit(message.String)
 	return updateMarks(tx, []int{markID}, map[string]any{
 		"replicacionEstado": state, "replicacionMensaje": message, "replicacionTiposSinCupo": fullTypes,
 		"replicacionLeaseHasta": nil, "replicacionFechaCierre": gorm.Expr(tx.Now()),
@@ -118,6 +129,14 @@ func newest(query *gorm.DB) (Mark, error) {
 }
 
 func byID(a, b Mark) int { return cmp.Compare(a.ID, b.ID) }
+
+func reservationIDs(marks []Mark) []int {
+	ids := make([]int, len(marks))
+	for i, mark := range marks {
+		ids[i] = mark.ReservationID
+	}
+	return ids
+}
 
 // HasMark is SQL for whether a row of rsv_reservacion has a mark in one of some states.
 func HasMark(states ...string) string {

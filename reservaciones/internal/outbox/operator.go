@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -45,9 +46,16 @@ func list(tx *database.Tx, which clause.Expression) (entries []Entry, err error)
 	return entries, nil
 }
 
+// Operator is a person who frees marks.
+type Operator struct {
+	DB      *database.DB
+	History *history.Log
+	Actor   history.Actor
+}
+
 // Retry queues a mark in Error again. It keeps its attempts: the front desk may hold the booking.
-func Retry(ctx context.Context, db *database.DB, markID int) error {
-	return operate(ctx, db, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
+func (o Operator) Retry(ctx context.Context, markID int) error {
+	return operate(ctx, o.DB, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		switch {
 		case mark.State == Pending:
 			return nil
@@ -60,14 +68,26 @@ func Retry(ctx context.Context, db *database.DB, markID int) error {
 		case store.Ended(header.State):
 			return fmt.Errorf("reservation %d is %s, so it must not be sent again: discard mark %d instead", header.ID, header.State, mark.ID)
 		}
+		stored, err := readSeen(tx)
+		if err != nil {
+			return err
+		}
+		if reused, err := stored.reused(tx, mark); err != nil {
+			return err
+		} else if len(reused) > 0 {
+			return fmt.Errorf("reservation %d took an id that the front desk saw before the portal was restored: discard mark %d, and book it again", header.ID, mark.ID)
+		}
+		if err := o.record(tx, mark, header, "outbox retry", mark.becomes(history.Changes{}, Pending)); err != nil {
+			return err
+		}
 		return updateMarks(tx, []int{mark.ID}, map[string]any{"replicacionEstado": Pending, "replicacionLeaseHasta": nil, "replicacionFechaCierre": nil})
 	})
 }
 
 // GiveUp discards a mark and cancels its booking, unless the front desk masters that. It
 // returns the reservation as it then stands, with no id if it no longer exists.
-func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header, err error) {
-	err = operate(ctx, db, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
+func (o Operator) GiveUp(ctx context.Context, markID int) (left store.Header, err error) {
+	err = operate(ctx, o.DB, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		left = header
 		switch {
 		case mark.State == Discarded:
@@ -80,9 +100,17 @@ func GiveUp(ctx context.Context, db *database.DB, markID int) (left store.Header
 		if err := store.UpdateHeader(tx, header, left); err != nil {
 			return err
 		}
+		if err := o.record(tx, mark, left, "outbox discard", mark.becomes(history.DiffHeader(header, left), Discarded)); err != nil {
+			return err
+		}
 		return Discard(tx, mark.ID, "Descartada por un operador.")
 	})
 	return left, err
+}
+
+func (o Operator) record(tx *database.Tx, mark Mark, left store.Header, action string, changes history.Changes) error {
+	left.ID = mark.ReservationID // it may be gone
+	return o.History.Record(tx, history.Entry{Kind: history.Operated, Actor: o.Actor, Numbers: history.Of(left, ""), Reason: action, Changes: changes})
 }
 
 func operate(ctx context.Context, db *database.DB, markID int, change func(*database.Tx, Mark, store.Header) error) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -15,6 +16,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/wire"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 )
 
 // What pendientes and veredicto take.
@@ -31,6 +33,8 @@ type Options struct {
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter
+	History   *history.Log
+	Log       *zap.Logger
 	// Lease is how long a mark that was handed out is kept from other polls.
 	Lease time.Duration
 	// Reverse tells whether the front desk can send snapshots, and so be a reservation's master.
@@ -49,12 +53,15 @@ type Outbox struct {
 
 	lastPoll atomic.Int64 // Unix seconds, in this process
 	polled   chan struct{}
+
+	witness witness
 }
 
 // New returns an outbox.
 func New(options Options) *Outbox {
 	o := &Outbox{Options: options, lookout: make(chan time.Time, 1), woken: make(chan struct{}, 1), polled: make(chan struct{}, 1)}
 	o.lookout <- time.Time{}
+	o.witness.log = options.Log
 	return o
 }
 

@@ -3,19 +3,13 @@ package outbox
 import (
 	"bytes"
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
-	"github.com/espejo-replica/espejo/internal/incident"
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 const (
@@ -117,22 +111,24 @@ func (o *Outbox) take(ctx context.Context, limit int) ([][]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("look for marks: %w", err)
 	}
-	var items [][]byte
+	var out handout
 	for again := found[0] != 0; again; {
-		var locked int
+		var marks []Mark
 		// The transaction ends with ctx, so a poller that hung up leases nothing.
-		if err := o.DB.Write(ctx, func(tx *database.Tx) error {
-			marks, err := o.lockDue(tx, limit)
-			if locked = len(marks); err == nil {
-				items, err = o.lease(tx, marks)
+		if err := o.write(ctx, func(tx *database.Tx, known highest) (err error) {
+			out = handout{}
+			if marks, err = o.lockDue(tx, limit); err == nil && len(marks) > 0 {
+				out, err = o.lease(tx, known, marks)
 			}
 			return err
 		}); err != nil {
 			return nil, err
 		}
-		again = locked > 0 && len(items) == 0 // all were unfit, and others may wait behind them
+		// Not AfterCommit: if a commit of unknown fate was lost, a file ahead of the row would pass for a restore.
+		o.witness.raise(out.highest)
+		again = len(marks) > 0 && len(out.items) == 0 // all were unfit, and others may wait behind them
 	}
-	return items, nil
+	return out.items, nil
 }
 
 // dueConditions are asked apart: joined by OR, they can make the server scan the closed marks.
@@ -143,45 +139,6 @@ func (o *Outbox) dueConditions() [2]string {
 	}
 }
 
-// lease hands out locked marks, and closes those whose bookings cannot be sent.
-func (o *Outbox) lease(tx *database.Tx, marks []Mark) (items [][]byte, err error) {
-	ids := make([]int, len(marks))
-	for i, mark := range marks {
-		ids[i] = mark.ReservationID
-	}
-	found, err := store.Load(tx, ids...)
-	if err != nil {
-		return nil, err
-	}
-	reservations := make(map[int]store.Reservation, len(found))
-	for _, reservation := range found {
-		reservations[reservation.ID] = reservation
-	}
-	var leased []int
-	for _, mark := range marks {
-		mark.Attempts++
-		rendered, fault := render(mark, reservations[mark.ReservationID])
-		if fault != "" {
-			o.tell(tx, about(mark, incident.ErrorVerdict, "ilegible", "no se puede enviar al sistema privado. %s", fault))
-			if err := closeMark(tx, mark.ID, Failed, o.fitted(fault), sql.NullString{}); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		leased, items = append(leased, mark.ID), append(items, rendered)
-		if mark.Attempts >= tooManyAttempts {
-			o.tell(tx, about(mark, incident.FifthAttempt, "sin_veredicto",
-				"se ha entregado %d veces al sistema privado, que no envía su veredicto.", mark.Attempts))
-		}
-	}
-	if len(leased) == 0 {
-		return nil, nil
-	}
-	return items, updateMarks(tx, leased, map[string]any{
-		"replicacionEstado": Leased, "replicacionIntentos": gorm.Expr("replicacionIntentos + 1"), "replicacionLeaseHasta": gorm.Expr(tx.NowPlus(o.Lease)),
-	})
-}
-
 func (o *Outbox) lockDue(tx *database.Tx, limit int) (marks []Mark, err error) {
 	for _, due := range o.dueConditions() {
 		if marks, err = markModel.AppendRows(marks, tx, "WHERE "+due+" ORDER BY idReplicacion LIMIT ?"+tx.SkipLocked(), limit); err != nil {
@@ -190,9 +147,4 @@ func (o *Outbox) lockDue(tx *database.Tx, limit int) (marks []Mark, err error) {
 	}
 	slices.SortFunc(marks, byID)
 	return marks[:min(len(marks), limit)], nil
-}
-
-// fitted makes a mark's message of Espejo's own words.
-func (o *Outbox) fitted(words string) sql.NullString {
-	return text(payload.Fit(words, o.Limits().Column(portal.Marks, "replicacionMensaje")))
 }

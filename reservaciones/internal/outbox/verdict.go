@@ -14,6 +14,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -56,9 +57,9 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 	sent := verdict{mapped: o.Reverse}
 	err := payload.Read(body, &verdictShape, &sent, o.Limits(), o.Clock.Now().Location())
 	if err == nil {
-		err = o.DB.Write(ctx, func(tx *database.Tx) error {
-			mark, header, err := lockMark(tx, sent.markID, sent.reservationID)
-			if errors.Is(err, ErrNoMark) || err == nil && header.ID == 0 {
+		err = o.write(ctx, func(tx *database.Tx, known highest) error {
+			mark, header, err := lockAnswered(tx, known, sent)
+			if errors.Is(err, ErrNoMark) {
 				return errUnknownMark.With(settled{MarkID: sent.markID, ReservationID: sent.reservationID})
 			}
 			if err == nil {
@@ -85,6 +86,27 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 	return httpx.OK("", "Veredicto registrado.", result), nil
 }
 
+// lockAnswered is lockMark for a verdict. It gives ErrNoMark too if the booking that the front desk means is gone,
+// as it is when another took its ids after a restore.
+func lockAnswered(tx *database.Tx, known highest, sent verdict) (Mark, store.Header, error) {
+	mark, header, err := lockMark(tx, sent.markID, sent.reservationID)
+	if err == nil && header.ID == 0 {
+		err = ErrNoMark
+	}
+	if err != nil || mark.State == Leased { // the poll has checked it
+		return mark, header, err
+	}
+	stored, err := requireSeen(tx, known)
+	if err != nil {
+		return mark, header, err
+	}
+	reused, err := stored.reused(tx, mark)
+	if len(reused) > 0 {
+		err = ErrNoMark
+	}
+	return mark, header, err
+}
+
 func (s settlement) settle() (outcome, error) {
 	state := closesAs[s.word]
 	otherPointer := state == Replicated && s.pointer != 0 && s.pointer != s.header.Pointer
@@ -97,13 +119,13 @@ func (s settlement) settle() (outcome, error) {
 		return s.contradict("marca_cerrada", "Llegó el veredicto %s, pero la marca ya se cerró como %s.", s.word, s.mark.State), nil
 	case state == Failed:
 		s.raise(incident.ErrorVerdict, verdictCause, "el sistema privado respondió ERROR.%s", s.quote())
-		return outcome{}, s.close()
+		return outcome{}, s.close(s.header, history.Changes{})
 	case s.header.Master == store.Private:
 		if otherPointer || state == NoRooms {
 			s.raise(incident.Contradiction, "maestria_privado", "llegó el veredicto %s cuando ya era la reservación %d del sistema privado, y no se cambió.%s",
 				s.word, s.header.Pointer, s.quote())
 		}
-		return outcome{}, s.close()
+		return outcome{}, s.close(s.header, history.Changes{})
 	case state == NoRooms:
 		return outcome{}, s.reject()
 	}
@@ -116,8 +138,11 @@ func (s settlement) settle() (outcome, error) {
 		return outcome{}, s.accept()
 	}
 	words := fmt.Sprintf("El id remoto %d ya es de la reservación %d del portal.", s.pointer, holders[0])
+	if err := s.record(s.header, s.mark.becomes(history.Changes{}, Failed), words); err != nil {
+		return outcome{}, err
+	}
 	s.mark.State = Failed
-	return s.contradict("id_remoto_ocupado", "%s", words), closeMark(s.tx, s.mark.ID, Failed, s.fitted(words), sql.NullString{})
+	return s.contradict("id_remoto_ocupado", "%s", words), closeMark(s.tx, s.mark.ID, Failed, text(words), sql.NullString{})
 }
 
 func (s settlement) reject() error {
@@ -128,10 +153,12 @@ func (s settlement) reject() error {
 	}
 	report.Message += s.quote() // last, since a long message is cut
 	s.tell(s.tx, report)
-	if err := store.SetState(s.tx, s.header, store.Rejected); err != nil {
+	rejected := s.header
+	rejected.State = store.Rejected
+	if err := store.UpdateHeader(s.tx, s.header, rejected); err != nil {
 		return err
 	}
-	return s.close()
+	return s.close(rejected, history.DiffHeader(s.header, rejected))
 }
 
 // accept stands whatever became of the mark, because the front desk holds the booking.
@@ -152,19 +179,21 @@ func (s settlement) accept() error {
 	if err := store.UpdateHeader(s.tx, s.header, accepted); err != nil {
 		return err
 	}
-	if err := s.mapDetail(); err != nil {
+	stored, mapped, err := s.mapDetail()
+	if err != nil {
 		return err
 	}
-	return s.close()
+	return s.close(accepted, history.Diff(&store.Reservation{Header: s.header, Rooms: stored}, &store.Reservation{Header: accepted, Rooms: mapped}))
 }
 
-func (s settlement) mapDetail() error {
+// mapDetail stores the mapping's pointers, and returns the detail before and after.
+func (s settlement) mapDetail() (before, after []store.Room, err error) {
 	if len(s.mapping) == 0 {
-		return nil
+		return nil, nil, nil
 	}
 	stored, err := store.LockWhole(s.tx, s.header.ID)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	wanted, skipped := mapRooms(stored.Rooms, s.mapping)
 	if count := len(skipped); count > 0 {
@@ -172,15 +201,31 @@ func (s settlement) mapDetail() error {
 		s.raise(incident.Contradiction, "mapeo", "el veredicto se aplicó, salvo las entradas del mapeo que son de otra reservación o repiten un id (%d): %s.",
 			count, strings.Join(skipped[:min(count, shown)], ", "))
 	}
-	return store.SaveDetail(s.tx, stored.ID, stored.Rooms, wanted)
+	return stored.Rooms, wanted, store.SaveDetail(s.tx, stored.ID, stored.Rooms, wanted)
 }
 
-func (s settlement) close() error {
+// close ends the mark as the verdict says, and records that with the reservation's own changes.
+func (s settlement) close(left store.Header, changes history.Changes) error {
+	state := closesAs[s.word]
 	var fullTypes sql.NullString
-	if closesAs[s.word] == NoRooms && s.fullTypes != nil {
+	if state == NoRooms && s.fullTypes != nil {
 		fullTypes = text(strings.ReplaceAll(fmt.Sprint(s.fullTypes), " ", ","))
 	}
-	return closeMark(s.tx, s.mark.ID, closesAs[s.word], s.message, fullTypes)
+	if err := s.record(left, s.mark.becomes(changes, state).With("marca.tiposSinCupo", "", fullTypes.String), s.message.String); err != nil {
+		return err
+	}
+	return closeMark(s.tx, s.mark.ID, state, s.message, fullTypes)
+}
+
+func (s settlement) record(left store.Header, changes history.Changes, words string) error {
+	if changes.Empty() {
+		return nil
+	}
+	reason := s.word
+	if words != "" {
+		reason += ": " + words
+	}
+	return s.History.Record(s.tx, history.Entry{Kind: history.Verdict, Actor: history.FrontDesk, Numbers: history.Of(left, ""), Reason: reason, Changes: changes})
 }
 
 func (s settlement) raise(code incident.Code, cause, format string, args ...any) {

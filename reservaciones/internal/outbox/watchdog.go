@@ -15,12 +15,14 @@ const (
 	// A waiting mark is reported again once a reminder, and only the oldest watchedMarks are.
 	reminder     = time.Minute
 	watchedMarks = 1000
+	// recalledMarks bounds the closed marks whose E8 a start clears.
+	recalledMarks = 5 * watchedMarks
 )
 
 // Watchdog raises E8 and E9, and clears each when it ends.
 type Watchdog struct {
 	*Outbox
-	reported map[int]time.Time // by mark
+	reported map[int]time.Time // by mark; nil until the first look
 	// An earlier run may have left either incident open, so both start as not cleared.
 	marksCleared, silenceCleared bool
 }
@@ -41,6 +43,11 @@ func (w *Watchdog) checkMarks(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("look for waiting marks: %w", err)
 	}
+	if w.reported == nil && len(late) > 0 {
+		if err := w.clearClosed(ctx); err != nil {
+			return err
+		}
+	}
 	now, waiting := w.Clock.Now(), map[int]time.Time{}
 	for _, mark := range late {
 		if waiting[mark.ID] = w.reported[mark.ID]; now.Sub(waiting[mark.ID]) >= reminder {
@@ -58,6 +65,22 @@ func (w *Watchdog) checkMarks(ctx context.Context) error {
 		w.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.MarkWaiting}})
 	}
 	w.reported, w.marksCleared = waiting, len(waiting) == 0
+	return nil
+}
+
+// clearClosed ends the E8s that an earlier run may have left, while others must stay open. It names each mark that
+// closed late, because a monitor cannot be asked what is open, and a released one knows no clearance with exceptions.
+func (w *Watchdog) clearClosed(ctx context.Context) error {
+	var ids []int
+	waited := w.DB.SecondsSince("replicacionFechaAlta") + " - COALESCE(" + w.DB.SecondsSince("replicacionFechaCierre") + ", 0)"
+	err := w.DB.Read(ctx).Model(&Mark{}).Where("NOT "+isOpen+" AND "+waited+" >= ?", int(status.Patience.Seconds())-1).
+		Order("COALESCE(replicacionFechaCierre, replicacionFechaAlta) DESC").Limit(recalledMarks).Pluck("idReplicacion", &ids).Error
+	if err != nil {
+		return fmt.Errorf("look for marks that closed late: %w", err)
+	}
+	for _, id := range ids {
+		w.Incidents.Clear(over(id, incident.MarkWaiting))
+	}
 	return nil
 }
 

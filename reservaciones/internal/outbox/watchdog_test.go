@@ -51,6 +51,19 @@ func TestAMarkThatWaitsTenMinutesRaisesE8UntilItsVerdict(t *testing.T) {
 	})
 }
 
+func TestAStartClearsTheE8OfAMarkThatClosedMeanwhile(t *testing.T) {
+	eachWatched(t, func(t *testing.T, p *portal, round func() []string) {
+		p.Book("Pendiente", 0, 1, 2)
+		p.Book("Replicado", 1, 3, 4) // 3 by PHP, with no date
+		age(t, p, 20*time.Minute)
+		p.DB.Exec(t, "UPDATE rsv_replicacion SET replicacionFechaCierre = replicacionFechaAlta WHERE idReplicacion = 104")
+		p.Run(0, "outbox discard 102")
+		assert.Equal(t, []string{"E8 101 en_espera"}, round())
+		p.AwaitClearance(t, incident.MarkWaiting, "102")
+		p.AwaitClearance(t, incident.MarkWaiting, "103")
+	})
+}
+
 func TestTenMinutesWithNoPollRaiseE9OnceThereHasBeenOne(t *testing.T) {
 	eachWatched(t, func(t *testing.T, p *portal, round func() []string) {
 		p.Clock.Advance(time.Hour)
