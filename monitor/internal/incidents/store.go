@@ -40,10 +40,14 @@ type turn struct{ ID int }
 
 func (turn) TableName() string { return "espejo_incidencias_turno" }
 
-// write takes the one lock that all writers of incidents share, so work sees no rival and no deadlock.
+// write takes the one lock that all writers of incidents share, so work sees no rival.
+// It rewrites the row, because on a cluster a lock is local to its node, and only written rows conflict.
 func (s *Store) write(ctx context.Context, work func(tx *database.Tx) error) error {
 	return s.db.Write(ctx, func(tx *database.Tx) error {
-		if err := tx.Locking().Find(&turn{ID: 1}).Error; err != nil {
+		if err := tx.Delete(&turn{ID: 1}).Error; err != nil {
+			return fmt.Errorf("lock incidents: %w", err)
+		}
+		if err := tx.Create(&turn{ID: 1}).Error; err != nil {
 			return fmt.Errorf("lock incidents: %w", err)
 		}
 		return work(tx)
