@@ -47,6 +47,7 @@ func item(id int) string {
 func TestPollerReturnsTheVerdictWithItsMapping(t *testing.T) {
 	items, verdicts := make(chan string, 1), make(chan string, 1)
 	items <- `{"idReplicacion":101,"idReservacion":201,"intento":1,"reservacion":{"membresiaNo":"1001","reservacionImporte":9270.5,"reservacionNotas":null},
+		"pago":{"estado":"CONFIRMADO","importe":9270.5,"referencia":"ref-1"},
 		"habitaciones":[{"idReservacionHabitacion":301,"paquetes":[{"idReservacionHabitacionPaquete":401}],
 		"extras":[{"idReservacionHabitacionExtra":501},{"idReservacionHabitacionExtra":502}]}]}`
 	l := connect(t, quick, offering(items, func(w http.ResponseWriter, r *http.Request) {
@@ -56,6 +57,7 @@ func TestPollerReturnsTheVerdictWithItsMapping(t *testing.T) {
 	}))
 	background(t, (&reservaciones.Poller{Client: l.Client, Decide: func(_ context.Context, b reservaciones.Booking) (reservaciones.Verdict, error) {
 		assert.Equal(t, reservaciones.Reservation{MemberNo: "1001", Amount: 927050}, b.Reservation)
+		assert.Equal(t, &reservaciones.Payment{State: "CONFIRMADO", Amount: 927050, Reference: "ref-1"}, b.Payment)
 		room := &b.Rooms[0]
 		room.PrivateID, room.Packages[0].PrivateID, room.Extras[0].PrivateID = 61, 72, 83
 		return reservaciones.Verdict{Outcome: reservaciones.Accepted, PrivateID: 5, Number: 7, Rooms: b.Rooms}, nil

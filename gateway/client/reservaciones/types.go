@@ -50,6 +50,14 @@ type Booking struct {
 	Attempt     int         `json:"intento"`
 	Reservation Reservation `json:"reservacion"`
 	Rooms       []Room      `json:"habitaciones"`
+	Payment     *Payment    `json:"pago,omitempty"` // nil unless the booking is paid online
+}
+
+// Payment is how an online booking's payment stood when the booking was handed out.
+type Payment struct {
+	State     string `json:"estado"`     // PENDIENTE, CONFIRMADO, INCIERTO or EN_REVISION
+	Amount    Cents  `json:"importe"`    // paid so far
+	Reference string `json:"referencia"` // the payment provider's, or empty
 }
 
 // Reservation is the header of a Snapshot or a Booking. Its dates are YYYY-MM-DD.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -27,9 +28,15 @@ type item struct {
 	fault string
 }
 
+// booking is a reservation with its sale, which is empty if PHP made it.
+type booking struct {
+	store.Reservation
+	sale sales.Sale
+}
+
 // render returns a mark's item, or what keeps it from being sent, in Spanish. A server with an
 // empty sql_mode lets the PHP portal store zero dates and empty ENUMs.
-func render(mark Mark, r store.Reservation) (rendered []byte, fault string) {
+func render(mark Mark, r booking) (rendered []byte, fault string) {
 	switch {
 	case r.ID == 0:
 		return nil, "La reservación ya no existe."
@@ -42,6 +49,9 @@ func render(mark Mark, r store.Reservation) (rendered []byte, fault string) {
 	it.quote(r.MemberNumber)
 	writeColumns(it, headerColumns, &r.Header)
 	it.write("}")
+	if r.sale.Online() {
+		it.payment(r.sale)
+	}
 	writeList(it, "habitaciones", r.Rooms, func(room *store.Room) {
 		it.number(`"idReservacionHabitacion":`, room.ID)
 		writeColumns(it, roomColumns, room)
@@ -55,6 +65,21 @@ func render(mark Mark, r store.Reservation) (rendered []byte, fault string) {
 		})
 	})
 	return append(it.json, '}'), it.fault
+}
+
+func (it *item) payment(sale sales.Sale) {
+	summary := sale.Summary()
+	it.write(`,"pago":{"estado":`)
+	it.quote(summary.State)
+	it.write(`,"importe":`)
+	it.amount("pago.importe", sale.Paid())
+	it.write(`,"referencia":`)
+	if summary.Reference == nil {
+		it.write("null")
+	} else {
+		it.quote(*summary.Reference)
+	}
+	it.write("}")
 }
 
 func writeList[Row any](it *item, name string, rows []Row, writeMembers func(*Row)) {

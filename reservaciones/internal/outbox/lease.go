@@ -11,6 +11,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -122,11 +123,16 @@ func withinRows(tx *database.Tx, marks []Mark) ([]Mark, error) {
 	return marks, nil
 }
 
-func loadBookings(tx *database.Tx, ids []int) (map[int]store.Reservation, error) {
+// loadBookings follows the marks' locks. A payment takes its mark's too, so either it is in the item, or it finds the mark handed out.
+func loadBookings(tx *database.Tx, ids []int) (map[int]booking, error) {
 	found, err := store.Load(tx, ids...)
-	bookings := make(map[int]store.Reservation, len(found))
+	if err != nil {
+		return nil, err
+	}
+	sold, err := sales.Load(tx, ids...)
+	bookings := make(map[int]booking, len(found))
 	for _, reservation := range found {
-		bookings[reservation.ID] = reservation
+		bookings[reservation.ID] = booking{reservation, sold[reservation.ID]}
 	}
 	return bookings, err
 }

@@ -100,3 +100,21 @@ func TestAMarksMessageFitsItsColumnsCharacterSet(t *testing.T) {
 	p.Run(0, "outbox discard 103")
 	assert.Equal(t, []string{"Su membres?a", "Pastel ?", "Descartada p"}, db.Rows(t, "SELECT replicacionMensaje FROM rsv_replicacion ORDER BY idReplicacion"))
 }
+
+func TestOnlyAnOnlineBookingHasItsPayment(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		p.Book("Pendiente", 0, 1, 2, 3, 4)
+		p.DB.Script(t, `INSERT INTO espejo_ventas (idReservacion, idReplicacion, integracion, llave, pago)
+				VALUES (201, 101, 'sitio', 'a', 'CONFIRMADO'), (202, 102, 'sitio', 'b', 'PENDIENTE'), (203, 103, 'sitio', 'c', '');
+			INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado) VALUES (201, 'ref "1"', 9270.50, 'CONFIRMADO')`)
+		var data struct {
+			Items []struct{ Pago json.RawMessage }
+		}
+		require.NoError(t, json.Unmarshal(p.Get("pendientes").Data, &data))
+		require.Len(t, data.Items, 4)
+		assert.JSONEq(t, `{"estado": "CONFIRMADO", "importe": 9270.5, "referencia": "ref \"1\""}`, string(data.Items[0].Pago))
+		assert.JSONEq(t, `{"estado": "PENDIENTE", "importe": 0, "referencia": null}`, string(data.Items[1].Pago))
+		assert.Nil(t, data.Items[2].Pago)
+		assert.Nil(t, data.Items[3].Pago)
+	})
+}

@@ -298,7 +298,7 @@ func TestStatementsDoNotGrowWithTheMarks(t *testing.T) {
 	}
 	assert.Equal(t, 1, cost(0))
 	b.Book("Pendiente", 0, 1)
-	assert.Equal(t, 13, cost(1))
+	assert.Equal(t, 14, cost(1))
 	b.Book("Pendiente", 0, 2, 3, 4, 5, 6, 7, 8, 9)
-	assert.Equal(t, 14, cost(8), "one more counts the detail")
+	assert.Equal(t, 15, cost(8), "one more counts the detail")
 }

@@ -40,7 +40,7 @@ func (w *RestoreWatch) Check(ctx context.Context) error {
 	wentBack, confirmed := errors.Is(err, errWentBack), w.suspected
 	switch w.suspected = wentBack; {
 	case wentBack && confirmed:
-		w.fenced.lost = highest{}
+		w.suspected, w.fenced.lost = false, highest{}
 		return w.takeRestore(ctx, known)
 	case wentBack:
 		return nil
