@@ -1,6 +1,7 @@
 package reservaciones
 
 import (
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 )
 
@@ -21,16 +24,31 @@ func guidePools(schema *portal.Schema, reads *database.DB, desk replication, sal
 	schema.Guide(reads, desk, sales.Writes)
 }
 
-func newInbound(db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter) *inbound.Channel {
-	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents}
+func newInbound(db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, log *history.Log) *inbound.Channel {
+	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, History: log}
 }
 
-func serveInbound(config Config, channel *inbound.Channel, routes app.Routes) {
+func serveInbound(config Config, channel *inbound.Channel, reads *database.DB, routes app.Routes, tasks *app.Tasks, metrics prometheus.Registerer) error {
 	if config.Reverse {
 		channel.Mount(routes)
+		tasks.Every(held.Interval, "held", channel.Watcher(reads).Tick)
 	}
+	return metrics.Register(held.Metrics{Reads: reads, Clock: channel.Clock})
 }
 
 func inboundCommands(env *cli.Env) []*cobra.Command {
-	return []*cobra.Command{reservationsCommand(env)}
+	return []*cobra.Command{reservationsCommand(env), heldCommand(env)}
+}
+
+// operating makes a command's RunE of what an operator does to the channel's data.
+func operating(env *cli.Env, work func(*cobra.Command, []string, inbound.Operator) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		now, err := env.Calendar()
+		if err != nil {
+			return err
+		}
+		return portal.Use(command.Context(), env, needs, func(db *database.DB, schema *portal.Schema) error {
+			return work(command, args, inbound.Operator{Channel: newInbound(db, schema, now, nil, history.New(now)), Actor: history.Shell()})
+		})
+	}
 }

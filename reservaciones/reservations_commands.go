@@ -6,19 +6,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espejo-replica/espejo/internal/cli"
-	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 )
 
+func parseID(text string) (int, error) {
+	id, err := strconv.ParseUint(text, 10, 31)
+	if err != nil || id == 0 {
+		return 0, cli.Usagef("%q is not an id: give a whole number from 1", text)
+	}
+	return int(id), nil
+}
+
 // idArgument admits count arguments, of which the first is an id, and stores that.
 func idArgument(id *int, count int) cobra.PositionalArgs {
-	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) error {
-		value, err := strconv.ParseUint(args[0], 10, 31)
-		if *id = int(value); err != nil || value == 0 {
-			return cli.Usagef("%q is not an id: give a whole number from 1", args[0])
-		}
-		return nil
+	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) (err error) {
+		*id, err = parseID(args[0])
+		return err
 	})
 }
 
@@ -37,8 +40,8 @@ func handoverCommand(env *cli.Env) *cobra.Command {
 			"Those whose private id is unknown cannot be passed: they are listed, and the exit code is 1.",
 		Example: "  espejo reservations handover --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
-			result, err := inbound.HandOver(command.Context(), db, dryRun)
+		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+			result, err := operator.HandOver(command.Context(), dryRun)
 			if err != nil {
 				return err
 			}
@@ -82,18 +85,21 @@ func rewindCommand(env *cli.Env) *cobra.Command {
 		Use:   "rewind",
 		Short: "Forget the applied versions, after the front desk's database was restored",
 		Long: "Sets version 0 and no hash on every reservation that the front desk masters, so that its next snapshot applies.\n" +
-			"Pause the sender first, and have it send everything again afterwards.",
+			"It drops every held snapshot too. Pause the sender first, and have it send everything again afterwards.",
 		Example: "  espejo reservations rewind --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
-			count, err := inbound.Rewind(command.Context(), db, dryRun)
+		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+			result, err := operator.Rewind(command.Context(), dryRun)
 			if err != nil {
 				return err
 			}
 			if cli.WantsJSON(command) {
-				return cli.PrintJSON(command.OutOrStdout(), map[string]int{"rebobinadas": count})
+				return cli.PrintJSON(command.OutOrStdout(), result)
 			}
-			command.Printf("Reservations %s: %d\n", tense(dryRun, "rewound"), count)
+			command.Printf("Reservations %s: %d\n", tense(dryRun, "rewound"), result.Rewound)
+			if result.Dropped > 0 {
+				command.Printf("Held snapshots %s: %d\n", tense(dryRun, "dropped"), result.Dropped)
+			}
 			return nil
 		}),
 	}
@@ -110,10 +116,10 @@ func moveCommand(env *cli.Env) *cobra.Command {
 			"ID is the front desk's id (idReservacionPrivado), and MEMBER the new membresiaNo.",
 		Example: "  espejo reservations move 500123 1002",
 		Args:    idArgument(&pointer, 2),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, args []string, db *database.DB) error {
-			id, err := inbound.Move(command.Context(), db, pointer, args[1])
+		RunE: operating(env, func(command *cobra.Command, args []string, operator inbound.Operator) error {
+			id, err := operator.Move(command.Context(), pointer, args[1])
 			if err == nil {
-				command.Printf("Reservation %d (portal id %d) now belongs to member %s. Have the front desk send it again.\n", pointer, id, cli.Printable(args[1]))
+				command.Printf("Reservation %d (portal id %d) now belongs to member %s. Espejo applies its held snapshot by itself.\n", pointer, id, cli.Printable(args[1]))
 			}
 			return err
 		}),
@@ -126,13 +132,14 @@ func unlinkCommand(env *cli.Env) *cobra.Command {
 		Use:   "unlink ID",
 		Short: "Free a private id that now names another reservation",
 		Long: "Answers incident E2 when a restored front desk reused an id (idReservacionPrivado).\n" +
-			"The portal's reservation is kept for its member, and the next snapshot with that id makes a new one.",
+			"The portal's reservation is kept for its member, and the snapshot that is held under that id makes a new one.",
 		Example: "  espejo reservations unlink 500123",
 		Args:    idArgument(&pointer, 1),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
-			id, err := inbound.Unlink(command.Context(), db, pointer)
+		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+			id, err := operator.Unlink(command.Context(), pointer)
 			if err == nil {
-				command.Printf("Private id %d is free: have the front desk send it again. Only the portal now has its reservation %d, so tell the front desk of it.\n", pointer, id)
+				command.Printf("Private id %d is free, and Espejo applies its held snapshot by itself.\n"+
+					"Only the portal now has its reservation %d, so tell the front desk of it.\n", pointer, id)
 			}
 			return err
 		}),

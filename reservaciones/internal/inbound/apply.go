@@ -1,25 +1,20 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
-	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
-
-// cause tells this route's incidents from the outbox's, whose subjects are numbers too.
-const cause = "entrante"
-
-var mendedByApplying = []incident.Code{incident.UnknownMember, incident.UnknownCatalogue, incident.Malformed}
 
 type applied struct {
 	ID int `json:"idReservacionPortal"`
@@ -27,71 +22,124 @@ type applied struct {
 
 // change is a snapshot beside what the portal has of it.
 type change struct {
-	sent *snapshot
-	now  time.Time
+	*Channel
+	sent  *snapshot
+	now   time.Time
+	actor history.Actor
+	// begin is the first thing that the transaction does. It settles what is held of the reservation.
+	begin func(*database.Tx) error
+	found
+}
 
-	memberID int
+// found is what one attempt has read.
+type found struct {
+	memberID     int
+	memberNumber string // as the portal writes it
 	// stored is the reservation with that pointer, or has no id. Until it is locked, it holds
 	// only what the checks read.
 	stored   store.Header
 	allKnown bool // every catalogue id was there
+	// Of this pointer, the version that is held and the last that was applied after being held.
+	heldVersion, replayedVersion int
+	lastSale                     int  // the highest portal id that a sale of the member API has
+	clashed                      bool // a unique index refused a row
+}
+
+// read makes check 0. Whatever its error, the change has the good fields of the body.
+func (ch *Channel) read(body []byte, actor history.Actor) (*change, error) {
+	c := &change{Channel: ch, sent: new(snapshot), now: ch.Clock.Now(), actor: actor}
+	err := payload.Read(body, &snapshotShape, c.sent, ch.Limits(), c.now.Location())
+	if refusal, malformed := errors.AsType[httpx.Refusal](err); malformed {
+		return c, raising(incident.Malformed, refusal)
+	}
+	return c, err
 }
 
 // receive answers entrante.
 func (ch *Channel) receive(ctx context.Context, body []byte) (reply httpx.Reply[applied], err error) {
-	var sent snapshot
-	now := ch.Clock.Now()
-	err = payload.Read(body, &snapshotShape, &sent, ch.Limits(), now.Location())
-	if refusal, malformed := errors.AsType[httpx.Refusal](err); malformed {
-		err = raising(incident.Malformed, refusal)
-	} else {
-		err = database.Retry(func() (err error) {
-			reply, err = ch.apply(ctx, &sent, now)
-			return err
-		})
+	c, err := ch.read(body, history.FrontDesk)
+	if err == nil {
+		c.begin = c.supersede
+		reply, err = c.apply(ctx)
 	}
-	if err != nil {
-		ch.report(&sent, err)
+	refusal, refused := errors.AsType[httpx.Refusal](err)
+	switch {
+	case !refused:
+		return reply, err
+	case errors.Is(err, errObsolete) && c.repeatsReplay():
+		return unchanged(c.stored.ID), nil
 	}
-	return reply, err
+	return reply, c.refuse(ctx, refusal, body)
 }
 
-// apply checks without a lock first, so that a refusal costs no transaction.
-func (ch *Channel) apply(ctx context.Context, sent *snapshot, now time.Time) (reply httpx.Reply[applied], err error) {
-	reads := ch.DB.Read(ctx)
-	c, err := find(reads, sent, now)
-	if err != nil {
-		return reply, err
-	}
-	if err := c.admit(reads); err != nil {
-		return reply, err
-	}
-	err = ch.DB.WriteOnce(ctx, func(tx *database.Tx) (err error) {
-		tx.AfterCommit(func() {
-			ch.Incidents.Clear(incident.Clearance{Codes: mendedByApplying, Subject: strconv.Itoa(int(sent.Pointer)), Cause: cause})
-		})
-		if c.stored.ID == 0 {
-			reply, err = c.insert(tx)
-		} else {
-			reply, err = c.update(tx)
+// supersede drops a held snapshot that is no newer than this one. A newer one keeps its incident.
+func (c *change) supersede(tx *database.Tx) error {
+	mended := mendedByApplying
+	switch {
+	case c.heldVersion > c.sent.Version:
+		mended = []incident.Code{incident.Malformed}
+	case c.heldVersion > 0:
+		if err := held.Supersede(tx, c.sent.Pointer, c.sent.Version); errors.Is(err, held.ErrGone) {
+			return database.ErrRaced
+		} else if err != nil {
+			return err
 		}
-		return err
+	}
+	tx.AfterCommit(func() { c.clear(c.sent.Pointer, mended) })
+	return nil
+}
+
+// apply checks without a lock first, so that an obsolete snapshot costs no transaction.
+func (c *change) apply(ctx context.Context) (reply httpx.Reply[applied], err error) {
+	reads := c.DB.Read(ctx)
+	err = database.Retry(func() error {
+		if err := c.find(reads); err != nil {
+			return err
+		}
+		if err := c.admit(reads); err != nil {
+			return err
+		}
+		return c.DB.WriteOnce(ctx, func(tx *database.Tx) (err error) {
+			if err := c.begin(tx); err != nil {
+				return err
+			}
+			if c.stored.ID == 0 {
+				reply, err = c.insert(tx)
+			} else {
+				reply, err = c.update(tx)
+			}
+			return err
+		})
 	})
 	return reply, err
 }
 
 func written(id int) httpx.Reply[applied] { return httpx.OK("", "Reservación aplicada.", applied{id}) }
 
-// insert relies on the pointer's unique index: of two that race, one starts again and finds the row.
-func (c change) insert(tx *database.Tx) (httpx.Reply[applied], error) {
-	fresh := store.Reservation{Header: c.sealed(), Rooms: mergeRooms(nil, c.sent.Rooms)}
-	err := store.Insert(tx, &fresh)
-	return written(fresh.ID), err
+func unchanged(id int) httpx.Reply[applied] {
+	return httpx.OK("sin_cambios", "La reservación ya estaba al día.", applied{id})
 }
 
-func (c change) update(tx *database.Tx) (none httpx.Reply[applied], err error) {
+// insert relies on the pointer's unique index: of two that race, one starts again and finds the row.
+func (c *change) insert(tx *database.Tx) (none httpx.Reply[applied], err error) {
+	fresh := store.Reservation{Header: c.sealed(), MemberNumber: c.memberNumber, Rooms: mergeRooms(nil, c.sent.Rooms)}
+	err = store.Insert(tx, &fresh)
+	if database.Duplicate(err) && fresh.ID == 0 {
+		if rivals, err := store.Headers(tx, "idReservacionPrivado = ?", fresh.Pointer); err != nil || len(rivals) > 0 {
+			return none, cmp.Or(err, database.ErrRaced)
+		}
+	}
+	if err != nil {
+		return none, c.byRule(err)
+	}
+	//RETIRE
+	return written(fresh.ID), c.record(tx, history.Received, nil, &fresh)
+}
+
+func (c *change) update(tx *database.Tx) (none httpx.Reply[applied], err error) {
 	locked, err := store.LockWhole(tx, c.stored.ID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && locked.Pointer != c.sent.Pointer {
+	// If this very version got in meanwhile, find must tell whether it came from a held snapshot.
+	if errors.Is(err, store.ErrNotFound) || err == nil && (locked.Pointer != c.sent.Pointer || locked.Version == c.sent.Version) {
 		return none, database.ErrRaced
 	}
 	if err != nil {
@@ -104,49 +152,42 @@ func (c change) update(tx *database.Tx) (none httpx.Reply[applied], err error) {
 	if c.sameHash() {
 		advanced := c.stored
 		advanced.Version = c.sent.Version
-		return httpx.OK("sin_cambios", "La reservación ya estaba al día.", applied{locked.ID}), store.UpdateHeader(tx, c.stored, advanced)
+		return unchanged(locked.ID), c.byRule(store.UpdateHeader(tx, c.stored, advanced))
 	}
-	if err := store.SaveDetail(tx, locked.ID, locked.Rooms, mergeRooms(locked.Rooms, c.sent.Rooms)); err != nil {
-		return none, err
+	wanted := store.Reservation{Header: c.sealed(), MemberNumber: c.memberNumber, Rooms: mergeRooms(locked.Rooms, c.sent.Rooms)}
+	// The header goes first, so that a rule of its own refuses before new detail has taken ids.
+	if err := store.UpdateHeader(tx, c.stored, wanted.Header); err != nil {
+		return none, c.byRule(err)
 	}
-	return written(locked.ID), store.UpdateHeader(tx, c.stored, c.sealed())
+	if err := store.SaveDetail(tx, locked.ID, locked.Rooms, wanted.Rooms); err != nil {
+		return none, c.byRule(err)
+	}
+	return written(locked.ID), c.record(tx, history.Changed, &locked, &wanted)
 }
 
-func (c change) sealed() store.Header {
+func (c *change) sealed() store.Header {
 	header := c.sent.Header
-	header.MemberID, header.Master = c.memberID, store.Private
+	header.ID, header.MemberID, header.Master = c.stored.ID, c.memberID, store.Private
 	header.AppliedAt = sql.NullString{String: c.now.Format(time.DateTime), Valid: true}
 	return header
 }
 
-func raising(code incident.Code, refusal httpx.Refusal) httpx.Refusal {
-	refusal.Incident = code
-	return refusal
+func (c *change) record(tx *database.Tx, kind history.Kind, before, after *store.Reservation) error {
+	return c.History.Record(tx, history.Entry{
+		Kind: kind, Actor: c.actor, Numbers: history.Of(after.Header, after.MemberNumber), Changes: history.Diff(before, after),
+	})
 }
 
-// report tells of a refusal that needs a person, and names the reservation to send again.
-func (ch *Channel) report(sent *snapshot, err error) {
-	refusal, _ := errors.AsType[httpx.Refusal](err)
-	if refusal.Incident == "" {
-		return
+// byRule makes a refusal of a write that a rule of the portal's own stopped. It is not retried,
+// since every failed INSERT takes an id.
+func (c *change) byRule(err error) error {
+	if err == nil {
+		return nil
 	}
-	subject, name := peer.Reservaciones, "una reservación sin idReservacionPrivado legible"
-	details := map[string]string{"motivo": refusal.Motivo}
-	if sent.Pointer != 0 {
-		subject = strconv.Itoa(int(sent.Pointer))
-		name, details["idReservacionPrivado"] = "la reservación "+subject, subject
+	rule, lasting := database.RefusalOf(err)
+	if !lasting {
+		return err
 	}
-	if sent.Number.Int64 != 0 {
-		name += fmt.Sprintf(" (folio %d)", sent.Number.Int64)
-	}
-	if sent.Version != 0 {
-		details["replicaVersion"] = strconv.Itoa(sent.Version)
-	}
-	if sent.MemberNumber != "" {
-		details["membresiaNo"] = sent.MemberNumber
-	}
-	ch.Incidents.Report(incident.Report{
-		Code: refusal.Incident, Subject: subject, Cause: cause, Context: details,
-		Message: "No se aplicó " + name + " del sistema privado. " + payload.Explain(refusal),
-	})
+	c.clashed = database.Duplicate(err)
+	return errDatabaseRefused.Sayf("La base de datos del portal la rechaza por %s.", rule).With(refusalContext{Rule: rule.Name, ID: c.stored.ID})
 }

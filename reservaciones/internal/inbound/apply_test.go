@@ -15,15 +15,24 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 )
 
 func startBare(t testing.TB, db *dbtest.Database) (*portal, *database.DB) {
 	t.Helper()
-	return replicatest.StartBare(t, db, func(parts replicatest.Parts) {
-		(&inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents}).Mount(parts.Routes)
+	p, channel := startChannel(t, db)
+	return p, channel.DB
+}
+
+func startChannel(t testing.TB, db *dbtest.Database) (p *portal, channel *inbound.Channel) {
+	t.Helper()
+	p, _ = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
+		channel = &inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, History: history.New(parts.Clock)}
+		channel.Mount(parts.Routes)
 	})
+	return p, channel
 }
 
 // atOnce sends the bodies together, through two copies of the service in turn, and counts the outcomes.
@@ -199,6 +208,6 @@ func TestStatementsDoNotGrowWithTheRooms(t *testing.T) {
 	}
 	few := costs(2)
 	assert.Equal(t, few, costs(500))
-	assert.LessOrEqual(t, few[0], 9, "new; MySQL takes one more than MariaDB, which returns the rooms' ids")
-	assert.Equal(t, []int{1, 5, 8, 7}, few[1:], "obsolete; only the header changed; every row changed; every room dropped")
+	assert.LessOrEqual(t, few[0], 10, "new; MySQL takes one more than MariaDB, which returns the rooms' ids")
+	assert.Equal(t, []int{1, 6, 9, 8}, few[1:], "obsolete; only the header changed; every row changed; every room dropped")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -72,6 +73,13 @@ func (c *citations) unknown(q *database.Tx) (*citations, error) {
 		})
 	}
 	return c, nil
+}
+
+// wait is for the first of the ids.
+func (c *citations) wait() held.Wait {
+	lists := c.lists()
+	first := lists[slices.IndexFunc(lists[:], func(list citedList) bool { return len(*list.ids) > 0 })]
+	return held.ForCatalogue(first.table, (*first.ids)[0])
 }
 
 // String names the first ids of each list, for a message.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -20,6 +21,7 @@ type refusalContext struct {
 	ID      int    `json:"idReservacionPortal,omitzero"`
 	Sent    int    `json:"replicaVersion,omitzero"`
 	Applied int    `json:"reservacionVersionReplica,omitzero"`
+	Rule    string `json:"regla,omitzero"`
 }
 
 // checked is what the checks read of a stored reservation.
@@ -27,35 +29,38 @@ var checked = database.ModelOf[store.Header]("ID", "MemberID", "Master", "Versio
 
 // find makes check 1 of docs/reservations.md, and reads what the others need. Its one hand-written
 // statement is all that an obsolete snapshot costs, and BenchmarkChannel shows that it pays.
-func find(q *database.Tx, sent *snapshot, now time.Time) (change, error) {
+func (c *change) find(q *database.Tx) error {
 	var (
 		memberID, known int
-		number, found   string
+		number          string
+		row             store.Header
 	)
-	c := change{sent: sent, now: now}
+	sent := c.sent
+	c.found = found{}
 	countKnown, ids := citedBy(sent.Rooms).countKnown()
 	isMember, candidate := store.MemberCandidates(sent.MemberNumber)
-	err := database.Each(q, "SELECT "+checked.Listed+`, m.idMembresia, membresiaNo,
+	err := database.Each(q, "SELECT "+checked.Listed+", m.idMembresia, membresiaNo, "+held.VersionsSQL+`,
+		(SELECT MAX(v.idReservacion) FROM espejo_ventas v),
 		CASE WHEN reservacionVersionReplica >= ? THEN 0 ELSE `+countKnown+` END known
 		FROM wd_membresia m LEFT JOIN rsv_reservacion ON idReservacionPrivado = ? WHERE `+isMember,
-		slices.Concat([]any{sent.Version}, ids, []any{sent.Pointer, candidate}),
-		append(checked.Targets(&c.stored), &memberID, &number, &known),
+		slices.Concat([]any{sent.Pointer, sent.Pointer, sent.Version}, ids, []any{sent.Pointer, candidate}),
+		append(checked.Targets(&row), &memberID, &number, &c.heldVersion, &c.replayedVersion, &c.lastSale, &known),
 		func() {
-			if store.SameNumber(number, sent.MemberNumber) && found != sent.MemberNumber {
-				found, c.memberID, c.allKnown = number, memberID, known == len(ids)
+			if store.SameNumber(number, sent.MemberNumber) && c.memberNumber != sent.MemberNumber {
+				c.stored, c.memberNumber, c.memberID, c.allKnown = row, number, memberID, known == len(ids)
 			}
 		})
 	if err != nil {
-		return c, fmt.Errorf("find the member and the reservation: %w", err)
+		return fmt.Errorf("find the member and the reservation: %w", err)
 	}
 	if c.memberID == 0 {
-		return c, errUnknownMember.Sayf("La membresía %s no existe en el portal.", sent.MemberNumber).With(refusalContext{Member: sent.MemberNumber})
+		return errUnknownMember.Sayf("La membresía %s no existe en el portal.", sent.MemberNumber).With(refusalContext{Member: sent.MemberNumber})
 	}
-	return c, nil
+	return nil
 }
 
 // admit makes checks 2 to 6. For a stored reservation they run again under its lock.
-func (c change) admit(q *database.Tx) error {
+func (c *change) admit(q *database.Tx) error {
 	if c.stored.ID == 0 {
 		if err := c.noVerdictIsDue(q); err != nil { // 2
 			return err
@@ -77,17 +82,23 @@ func (c change) admit(q *database.Tx) error {
 	return c.cataloguesKnown(q) // 6
 }
 
-func (c change) sameHash() bool { return c.sent.Hash.Valid && c.sent.Hash == c.stored.Hash }
+func (c *change) sameHash() bool { return c.sent.Hash.Valid && c.sent.Hash == c.stored.Hash }
+
+// repeatsReplay tells whether the front desk sent again what was applied from a held snapshot. It has
+// seen only a refusal of that, so it must not be told that it is obsolete.
+func (c *change) repeatsReplay() bool {
+	return c.sent.Version == c.stored.Version && c.sent.Version == c.replayedVersion && c.sent.Hash == c.stored.Hash
+}
 
 // noVerdictIsDue holds back a snapshot that may have overtaken the verdict which sets its pointer.
-func (c change) noVerdictIsDue(q *database.Tx) error {
+func (c *change) noVerdictIsDue(q *database.Tx) error {
 	if due, err := outbox.VerdictIsDue(q, c.memberID); err != nil || !due {
 		return err
 	}
 	return errPortalIsMaster.Sayf("La membresía tiene una reservación del portal que espera su veredicto. Reintente después de enviarlo.")
 }
 
-func (c change) deskIsMaster(q *database.Tx) error {
+func (c *change) deskIsMaster(q *database.Tx) error {
 	if c.stored.Master == store.Private {
 		return nil
 	}
@@ -105,7 +116,7 @@ func (c change) deskIsMaster(q *database.Tx) error {
 		"El portal aún es el maestro de su reservación %d, y ningún veredicto está por llegar: hace falta «espejo reservations handover».", c.stored.ID))
 }
 
-func (c change) versionIsNewer() error {
+func (c *change) versionIsNewer() error {
 	sent, stored := c.sent.Seal, c.stored.Seal
 	if sent.Version > stored.Version {
 		return nil
@@ -118,12 +129,12 @@ func (c change) versionIsNewer() error {
 		"Llegó la versión %d con otro contenido, y el portal ya tiene la %d: el sistema privado pudo ser restaurado.", sent.Version, stored.Version))
 }
 
-func (c change) appliedLongAgo() bool {
+func (c *change) appliedLongAgo() bool {
 	at, err := time.ParseInLocation(time.DateTime, c.stored.AppliedAt.String, c.now.Location())
 	return err == nil && c.now.Sub(at) > lateRetry
 }
 
-func (c change) sameMember() error {
+func (c *change) sameMember() error {
 	if c.stored.MemberID == c.memberID {
 		return nil
 	}
@@ -131,7 +142,7 @@ func (c change) sameMember() error {
 		Sayf("Llegó con la membresía %s, pero ese id es de la reservación %d del portal, que pertenece a otra.", c.sent.MemberNumber, c.stored.ID)
 }
 
-func (c change) cataloguesKnown(q *database.Tx) error {
+func (c *change) cataloguesKnown(q *database.Tx) error {
 	if c.allKnown {
 		return nil
 	}

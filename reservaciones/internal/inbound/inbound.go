@@ -1,8 +1,9 @@
-// Package inbound is the channel from the front desk: it applies snapshots of reservations,
-// tells what was applied, and has the operator's tools for when the two sides disagree.
+// Package inbound is the channel from the front desk: it applies snapshots of reservations, at once or
+// after they were held, tells what was applied, and has the operator's tools for when the two sides disagree.
 package inbound
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -14,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/wire"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 )
 
 var (
@@ -22,6 +24,7 @@ var (
 	errObsolete         = httpx.Refusal{Status: http.StatusConflict, Motivo: "version_obsoleta", Message: "El portal ya tiene esta versión o una posterior."}
 	errOtherMember      = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "membresia_distinta", Incident: incident.OtherMember}
 	errUnknownCatalogue = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "catalogo_desconocido", Incident: incident.UnknownCatalogue}
+	errDatabaseRefused  = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "rechazo_base", Incident: incident.DatabaseRefused}
 )
 
 // What entrante and estado take.
@@ -36,12 +39,18 @@ type Channel struct {
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter
+	History   *history.Log
 }
 
 // Mount adds the channel's routes.
 func (ch *Channel) Mount(routes gin.IRouter) {
 	wire.Entrante.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[applied], error) {
-		return ch.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
+		reply, err := ch.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)
+		if errors.Is(err, errNotHeld) { // whatever the fault, the sender must keep the snapshot
+			httpx.Fault(c, err)
+			err = httpx.ErrUnavailable
+		}
+		return reply, err
 	}))
 	wire.Estado.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[httpx.Rendered], error) {
 		return ch.tellStates(c.Request.Context(), peer.From(c.Request.Context()).Query)

@@ -7,12 +7,20 @@ import (
 	"slices"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // sweepRows is how many reservations one transaction of a sweep locks, so that sales go on beside it.
 const sweepRows = 1000
+
+// Operator is a person who mends the channel's data. What it does raises no incident.
+type Operator struct {
+	*Channel
+	Actor history.Actor
+}
 
 // Handover is what HandOver did, or would do.
 type Handover struct {
@@ -22,45 +30,122 @@ type Handover struct {
 }
 
 // HandOver passes to the front desk the reservations that it accepted while the reverse channel was off.
-func HandOver(ctx context.Context, db *database.DB, dryRun bool) (result Handover, err error) {
+func (o Operator) HandOver(ctx context.Context, dryRun bool) (result Handover, err error) {
 	settled := "reservacionMaestro = 'Portal' AND NOT " + outbox.HasMark(outbox.Pending, outbox.Leased, outbox.Failed)
 	replicated := outbox.HasMark(outbox.Replicated)
 	// Where old marks are purged, only the pointer tells of a replicated reservation.
-	result.Passed, err = sweep(ctx, db, dryRun, store.Header{Master: store.Private}, []string{"Master"},
-		settled+" AND idReservacionPrivado IS NOT NULL AND ("+replicated+" OR NOT "+outbox.HasMark(outbox.NoRooms, outbox.Discarded)+")")
+	result.Passed, err = o.sweep(ctx, dryRun, sweep{
+		command: "reservations handover", fields: []string{"Master"}, set: func(h *store.Header) { h.Master = store.Private },
+		condition: settled + " AND idReservacionPrivado IS NOT NULL AND (" + replicated + " OR NOT " + outbox.HasMark(outbox.NoRooms, outbox.Discarded) + ")",
+	})
 	if err != nil {
 		return result, err
 	}
-	result.WithoutPointer, err = matching(ctx, db, settled+" AND idReservacionPrivado IS NULL AND "+replicated)
+	result.WithoutPointer, err = matching(ctx, o.DB, settled+" AND idReservacionPrivado IS NULL AND "+replicated)
 	return result, err
 }
 
-// Rewind forgets the versions and hashes of what the front desk masters, so that it can send
-// everything again. It returns how many reservations had one.
-func Rewind(ctx context.Context, db *database.DB, dryRun bool) (int, error) {
-	return sweep(ctx, db, dryRun, store.Header{}, []string{"Version", "Hash"},
-		"reservacionMaestro = 'Privado' AND (reservacionVersionReplica <> 0 OR reservacionHashReplica IS NOT NULL)")
+// Rewinding is what Rewind did, or would do.
+type Rewinding struct {
+	Rewound int `json:"rebobinadas"`
+	Dropped int `json:"retenidasDescartadas,omitzero"`
 }
 
-// sweep sets some fields of the reservations that meet a condition, in batches. If it is cut short,
-// running it again finishes it.
-func sweep(ctx context.Context, db *database.DB, dryRun bool, values store.Header, fields []string, condition string) (changed int, err error) {
-	ids, err := matching(ctx, db, condition)
+// Rewind forgets the versions and hashes of what the front desk masters, so that it can send everything
+// again. It drops the held snapshots first, since any of them would apply over version 0.
+func (o Operator) Rewind(ctx context.Context, dryRun bool) (result Rewinding, err error) {
+	const command = "reservations rewind"
+	if result.Dropped, err = o.dropAll(ctx, dryRun, command); err != nil {
+		return result, err
+	}
+	result.Rewound, err = o.sweep(ctx, dryRun, sweep{
+		command: command, fields: []string{"Version", "Hash"}, set: func(h *store.Header) { h.Seal = store.Seal{} },
+		condition: "reservacionMaestro = 'Privado' AND (reservacionVersionReplica <> 0 OR reservacionHashReplica IS NOT NULL)",
+	})
+	return result, err
+}
+
+func (o Operator) dropAll(ctx context.Context, dryRun bool, command string) (dropped int, err error) {
+	if dryRun {
+		totals, err := held.Count(o.DB.Read(ctx), o.Clock.Now())
+		return totals.Held, err
+	}
+	for {
+		var batch []held.Snapshot
+		if err := o.DB.Write(ctx, func(tx *database.Tx) (err error) {
+			if batch, err = held.DropSome(tx, sweepRows); err != nil {
+				return err
+			}
+			entries := make([]history.Entry, len(batch))
+			for i := range batch {
+				entries[i] = o.ending(&batch[i], command)
+			}
+			return o.History.Record(tx, entries...)
+		}); err != nil {
+			return dropped, fmt.Errorf("stopped after %d held snapshots; run it again to finish: %w", dropped, err)
+		}
+		if dropped += len(batch); len(batch) == 0 {
+			return dropped, nil
+		}
+	}
+}
+
+// sweep gives some fields the same values in all the reservations that meet a condition.
+type sweep struct {
+	command, condition string
+	fields             []string
+	set                func(*store.Header)
+}
+
+// swept has the numbers that the history needs, and the fields that it shows of a sweep.
+var swept = database.ModelOf[store.Header]("ID", "MemberID", "Pointer", "Number", "Master", "Version")
+
+// sweep works in batches. If it is cut short, running it again finishes it.
+func (o Operator) sweep(ctx context.Context, dryRun bool, s sweep) (changed int, err error) {
+	ids, err := matching(ctx, o.DB, s.condition)
 	if err != nil || dryRun {
 		return len(ids), err
 	}
 	for batch := range slices.Chunk(ids, sweepRows) {
-		var rows int64
-		if err := db.Write(ctx, func(tx *database.Tx) error {
-			result := tx.Select(fields).Where("idReservacion IN " + database.List(batch) + " AND " + condition).Updates(values)
-			rows = result.RowsAffected
-			return result.Error
+		var rows int
+		if err := o.DB.Write(ctx, func(tx *database.Tx) (err error) {
+			rows, err = o.sweepBatch(tx, s, batch)
+			return err
 		}); err != nil {
 			return changed, fmt.Errorf("stopped after %d reservations; run it again to finish: %w", changed, err)
 		}
-		changed += int(rows)
+		changed += rows
 	}
 	return changed, nil
+}
+
+func (o Operator) sweepBatch(tx *database.Tx, s sweep, candidates []int) (changed int, err error) {
+	var (
+		locked   []store.Header
+		values   store.Header
+		ids      []int
+		pointers []store.Pointer
+		entries  []history.Entry
+	)
+	if err := swept.Query(tx.Locking()).Where("idReservacion IN " + database.List(candidates) + " AND " + s.condition).Find(&locked).Error; err != nil {
+		return 0, err
+	}
+	for _, stored := range locked {
+		wanted := stored
+		s.set(&wanted)
+		ids, pointers = append(ids, stored.ID), append(pointers, stored.Pointer)
+		entries = append(entries, history.Entry{
+			Kind: history.Operated, Actor: o.Actor, Reason: s.command, Numbers: history.Of(wanted, ""), Changes: history.DiffHeader(stored, wanted),
+		})
+	}
+	s.set(&values)
+	if err := tx.Select(s.fields).Where("idReservacion IN " + database.List(ids)).Updates(values).Error; err != nil {
+		return 0, err
+	}
+	if err := held.ForgetApplied(tx, pointers...); err != nil {
+		return 0, err
+	}
+	return len(ids), o.History.Record(tx, entries...)
 }
 
 func matching(ctx context.Context, db *database.DB, condition string) (ids []int, err error) {
@@ -71,41 +156,52 @@ func matching(ctx context.Context, db *database.DB, condition string) (ids []int
 }
 
 // Move gives the reservation with a private id to another member, and returns its portal id.
-func Move(ctx context.Context, db *database.DB, pointer int, memberNumber string) (int, error) {
-	return amend(ctx, db, pointer, func(tx *database.Tx, header *store.Header) error {
+func (o Operator) Move(ctx context.Context, pointer int, memberNumber string) (int, error) {
+	return o.amend(ctx, "reservations move", pointer, func(tx *database.Tx, r *store.Reservation) error {
 		member, err := store.FindMember(tx, memberNumber)
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("the portal has no member with the number %q: add the member first", memberNumber)
 		}
-		header.MemberID = member.ID
+		r.MemberID, r.MemberNumber = member.ID, member.Number
 		return err
 	})
 }
 
 // Unlink frees a private id, and returns the portal id of the reservation that had it.
 // That one stays as it is for its member, and only the portal knows it from then on.
-func Unlink(ctx context.Context, db *database.DB, pointer int) (int, error) {
-	return amend(ctx, db, pointer, func(_ *database.Tx, header *store.Header) error {
-		header.Pointer, header.Master, header.Seal = 0, store.Portal, store.Seal{}
-		return nil
+func (o Operator) Unlink(ctx context.Context, pointer int) (int, error) {
+	return o.amend(ctx, "reservations unlink", pointer, func(tx *database.Tx, r *store.Reservation) error {
+		r.Pointer, r.Master, r.Seal = 0, store.Portal, store.Seal{}
+		return held.ForgetApplied(tx, store.Pointer(pointer))
 	})
 }
 
-func amend(ctx context.Context, db *database.DB, pointer int, change func(*database.Tx, *store.Header) error) (id int, err error) {
-	err = db.Write(ctx, func(tx *database.Tx) error {
-		stored, err := store.LockByPointer(tx, store.Pointer(pointer))
+func (o Operator) amend(ctx context.Context, command string, pointer int, change func(*database.Tx, *store.Reservation) error) (id int, err error) {
+	err = o.DB.Write(ctx, func(tx *database.Tx) error {
+		locked, err := store.LockByPointer(tx, store.Pointer(pointer))
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("no reservation has the private id %d: give the idReservacionPrivado, which is the subject of the E2 incident", pointer)
 		}
 		if err != nil {
 			return err
 		}
-		wanted := stored
+		numbered, err := store.Headers(tx, "idReservacion = ?", locked.ID)
+		if err != nil {
+			return err
+		}
+		stored, wanted := numbered[0], numbered[0]
 		if err := change(tx, &wanted); err != nil {
 			return err
 		}
-		id = stored.ID
-		return store.UpdateHeader(tx, stored, wanted)
+		if id = stored.ID; wanted.Header == stored.Header {
+			return nil
+		}
+		if err := store.UpdateHeader(tx, stored.Header, wanted.Header); err != nil {
+			return err
+		}
+		return o.History.Record(tx, history.Entry{
+			Kind: history.Operated, Actor: o.Actor, Reason: command, Numbers: history.Of(wanted.Header, wanted.MemberNumber), Changes: history.Diff(&stored, &wanted),
+		})
 	})
 	return id, err
 }

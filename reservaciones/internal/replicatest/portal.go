@@ -37,8 +37,9 @@ type Portal struct {
 	DB    *dbtest.Database
 	Clock *clock.Manual
 
-	t    testing.TB
-	told int // incidents that NewIncidents has returned
+	t      testing.TB
+	source settings.Source
+	told   int // incidents that NewIncidents has returned
 }
 
 // Each runs test on a new Portal over each kind of database.
@@ -100,7 +101,7 @@ func start(t testing.TB, db *dbtest.Database, values map[string]string, service 
 	require.NoError(t, err)
 	now := clock.NewManual(began)
 	source := settings.Source{values, db.Settings, {"REPLICACION_INVERSA_HABILITADA": "true"}}
-	return &Portal{App: apptest.Start(t, source, now, service).AwaitReady(t), DB: db, Clock: now, t: t}
+	return &Portal{App: apptest.Start(t, source, now, service).AwaitReady(t), DB: db, Clock: now, t: t, source: source}
 }
 
 // Statements counts what work sends to a MySQL server through the one connection of pool.
@@ -191,7 +192,7 @@ func (p *Portal) AwaitLockWait(statement string) {
 func (p *Portal) Run(code int, line string) string {
 	p.t.Helper()
 	var printed bytes.Buffer
-	root := app.NewProgram("espejo", "", &cli.Env{Source: settings.Source{p.DB.Settings}}, reservaciones.Service())
+	root := app.NewProgram("espejo", "", &cli.Env{Source: p.source, Clock: p.Clock}, reservaciones.Service())
 	root.SetOut(&printed)
 	root.SetErr(&printed)
 	require.Equal(p.t, code, cli.Run(p.t.Context(), root, strings.Fields(line)), &printed)

@@ -92,23 +92,28 @@ func Load(tx *database.Tx, ids ...int) ([]Reservation, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	var (
-		found []Reservation
-		row   Reservation
-	)
-	err := withLayout(tx, func(l *layout) error {
-		query := "SELECT " + l.headers.Listed + ", COALESCE(m.membresiaNo, '') FROM rsv_reservacion LEFT JOIN wd_membresia m USING (idMembresia)" +
-			" WHERE idReservacion IN " + database.List(ids) + " ORDER BY idReservacion"
-		return database.Each(tx, query, nil, append(l.headers.Targets(&row.Header), &row.MemberNumber), func() { found = append(found, row) })
-	})
+	found, err := Headers(tx, "idReservacion IN "+database.List(ids)+" ORDER BY idReservacion")
 	if err != nil {
-		return nil, fmt.Errorf("read reservations: %w", err)
+		return nil, err
 	}
 	detail, err := readDetail(tx, ids)
 	for i := range found {
 		found[i].Rooms = detail[found[i].ID]
 	}
 	return found, err
+}
+
+// Headers returns the reservations that meet a condition, with their member's number and no detail.
+func Headers(tx *database.Tx, condition string, args ...any) (found []Reservation, err error) {
+	var row Reservation
+	err = withLayout(tx, func(l *layout) error {
+		query := "SELECT " + l.headers.Listed + ", COALESCE(m.membresiaNo, '') FROM rsv_reservacion LEFT JOIN wd_membresia m USING (idMembresia) WHERE " + condition
+		return database.Each(tx, query, args, append(l.headers.Targets(&row.Header), &row.MemberNumber), func() { found = append(found, row) })
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read reservations: %w", err)
+	}
+	return found, nil
 }
 
 // readDetail returns the rooms of each reservation, and their packages and extras, all in id order.

@@ -1,0 +1,152 @@
+// Package held keeps the snapshots that were refused for a cause that can be mended, and finds out
+// when it has been. Package inbound applies them.
+//
+// A transaction writes a held row before it locks that reservation.
+package held
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// shelfLife is how long after it was received a snapshot may be applied without a person.
+const shelfLife = 30 * 24 * time.Hour
+
+const messageBytes = 2000
+
+// ErrGone means that a snapshot is not held, or no longer as it was read.
+var ErrGone = errors.New("the snapshot is not held")
+
+// Snapshot is a row of espejo_retenidas.
+type Snapshot struct {
+	Pointer store.Pointer `gorm:"column:idReservacionPrivado;primaryKey;autoIncrement:false"`
+	Version int           `gorm:"column:replicaVersion"`
+	Folio   sql.NullInt64 `gorm:"column:reservacionNo"`
+	Member  string        `gorm:"column:membresiaNo"`
+	Cause
+	Since    int64  `gorm:"column:desde"`    // when the reservation was first held
+	Received int64  `gorm:"column:recibida"` // when this snapshot last came
+	Turn     int64  `gorm:"column:turno"`
+	Body     []byte `gorm:"column:cuerpo"`
+}
+
+// TableName implements schema.Tabler.
+func (Snapshot) TableName() string { return "espejo_retenidas" }
+
+// Cause is why a snapshot was last refused.
+type Cause struct {
+	Motivo  string `gorm:"column:motivo"`
+	Message string `gorm:"column:mensaje"`
+	Wait    Wait   `gorm:"column:espera"`
+}
+
+// Expired tells whether only a person may apply the snapshot.
+func (s *Snapshot) Expired(now time.Time) bool { return s.Received < freshSince(now) }
+
+func freshSince(now time.Time) int64 { return now.Add(-shelfLife).Unix() }
+
+// VersionsSQL is two columns for a SELECT, each with a private id as its argument: the version that is
+// held, and the one that was last applied from a held snapshot. Either may be NULL.
+const VersionsSQL = `(SELECT replicaVersion FROM espejo_retenidas h WHERE h.idReservacionPrivado = ?),
+	(SELECT versionAplicada FROM espejo_retenidas_notas n WHERE n.idReservacionPrivado = ?)`
+
+// Keep holds a snapshot that has just come, unless a higher version is held. Of two copies that race
+// to hold the first, one meets a duplicate key, which database.Write retries.
+func Keep(tx *database.Tx, s Snapshot, now time.Time) error {
+	var former Snapshot
+	err := tx.Locking().Select("Pointer", "Version", "Since").Find(&former, int(s.Pointer)).Error
+	s.Since, s.Received, s.Turn, s.Message = now.Unix(), now.Unix(), rand.Int64(), incident.Cut(s.Message, messageBytes)
+	switch {
+	case err != nil || former.Version > s.Version:
+	case former.Pointer == 0:
+		err = tx.Create(&s).Error
+	default:
+		err = tx.Select("*").Omit("Since").Updates(&s).Error
+	}
+	if err != nil {
+		return fmt.Errorf("hold the snapshot: %w", err)
+	}
+	return nil
+}
+
+// Read returns a held snapshot, or ErrGone.
+func Read(q *database.Tx, pointer store.Pointer) (*Snapshot, error) {
+	var s Snapshot
+	if err := q.Find(&s, int(pointer)).Error; err != nil {
+		return nil, fmt.Errorf("read the held snapshot: %w", err)
+	}
+	if s.Pointer == 0 {
+		return nil, ErrGone
+	}
+	return &s, nil
+}
+
+// Postpone gives a snapshot another cause, or returns ErrGone.
+func (s *Snapshot) Postpone(tx *database.Tx, cause Cause) error {
+	cause.Message = incident.Cut(cause.Message, messageBytes)
+	result := tx.Select("Motivo", "Message", "Wait", "Turn").Where("turno = ?", s.Turn).Updates(&Snapshot{Pointer: s.Pointer, Cause: cause, Turn: rand.Int64()})
+	return written(result.RowsAffected, result.Error)
+}
+
+// Applied removes a snapshot in the transaction that applies it, or returns ErrGone. It is a write and
+// not a lock, so that it also settles a race between the nodes of a cluster.
+func (s *Snapshot) Applied(tx *database.Tx) error {
+	if err := s.remove(tx); err != nil {
+		return err
+	}
+	return annotate(tx, []note{{Pointer: s.Pointer, Applied: s.Version, Unresolved: true}}, "versionAplicada", "porResolver")
+}
+
+// Drop removes a snapshot that will not be applied, or returns ErrGone.
+func (s *Snapshot) Drop(tx *database.Tx) error {
+	if err := s.remove(tx); err != nil {
+		return err
+	}
+	return annotate(tx, []note{{Pointer: s.Pointer, Unresolved: true}}, "porResolver")
+}
+
+func (s *Snapshot) remove(tx *database.Tx) error {
+	result := tx.Delete(&Snapshot{}, "idReservacionPrivado = ? AND turno = ?", int(s.Pointer), s.Turn)
+	return written(result.RowsAffected, result.Error)
+}
+
+// Supersede removes what is held of a reservation up to a version that is being applied, or returns ErrGone.
+func Supersede(tx *database.Tx, pointer store.Pointer, version int) error {
+	result := tx.Delete(&Snapshot{}, "idReservacionPrivado = ? AND replicaVersion <= ?", int(pointer), version)
+	return written(result.RowsAffected, result.Error)
+}
+
+func written(rows int64, err error) error {
+	if err != nil {
+		return fmt.Errorf("write the held snapshot: %w", err)
+	}
+	if rows == 0 {
+		return ErrGone
+	}
+	return nil
+}
+
+// DropSome removes up to limit snapshots, and returns them without their bodies.
+func DropSome(tx *database.Tx, limit int) (dropped []Snapshot, err error) {
+	if err := tx.Locking().Omit("Body").Order("idReservacionPrivado").Limit(limit).Find(&dropped).Error; err != nil {
+		return nil, fmt.Errorf("lock held snapshots: %w", err)
+	}
+	if len(dropped) == 0 {
+		return nil, nil
+	}
+	pointers, notes := make([]store.Pointer, len(dropped)), make([]note, len(dropped))
+	for i, s := range dropped {
+		pointers[i], notes[i] = s.Pointer, note{Pointer: s.Pointer, Unresolved: true}
+	}
+	if err := tx.Delete(&Snapshot{}, "idReservacionPrivado IN "+database.List(pointers)).Error; err != nil {
+		return nil, fmt.Errorf("drop held snapshots: %w", err)
+	}
+	return dropped, annotate(tx, notes, "porResolver")
+}

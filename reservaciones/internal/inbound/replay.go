@@ -1,0 +1,164 @@
+package inbound
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// Watcher gives the watcher that applies the channel's held snapshots. It looks through reads.
+func (ch *Channel) Watcher(reads *database.DB) *held.Watcher {
+	return &held.Watcher{DB: ch.DB, Reads: reads, Clock: ch.Clock, Try: ch.try, Ended: func(pointer store.Pointer, pastMalformed bool) {
+		if pastMalformed {
+			ch.clear(pointer, mendedByApplying)
+		} else {
+			ch.clear(pointer, holding)
+		}
+	}}
+}
+
+// replay passes a held snapshot through the checks of entrante. remove begins the transaction that applies it.
+func (ch *Channel) replay(ctx context.Context, s *held.Snapshot, actor history.Actor, remove func(*database.Tx) error) (*change, error) {
+	c, err := ch.read(s.Body, actor)
+	if err == nil {
+		c.begin = remove
+		_, err = c.apply(ctx)
+	}
+	return c, err
+}
+
+// try is held.Watcher's Try.
+func (ch *Channel) try(ctx context.Context, s *held.Snapshot) (left bool, err error) {
+	if s.Expired(ch.Clock.Now()) {
+		return false, nil
+	}
+	c, err := ch.replay(ctx, s, history.Espejo, s.Applied)
+	refusal, refused := errors.AsType[httpx.Refusal](err)
+	switch {
+	case errors.Is(err, errObsolete):
+		err = ch.DB.Write(ctx, s.Drop)
+	case refused:
+		return c.postpone(ctx, s, refusal)
+	case err != nil && !errors.Is(err, held.ErrGone) && !database.Transient(err) && database.ObstacleOf(err) == 0:
+		return c.postponeFault(ctx, s, err)
+	}
+	return err == nil, err
+}
+
+// postpone gives a snapshot the cause that now stops it. Only a new cause is told.
+func (c *change) postpone(ctx context.Context, s *held.Snapshot, refusal httpx.Refusal) (left bool, err error) {
+	why, err := c.causeOf(c.DB.Read(ctx), refusal)
+	if err != nil || why.Wait == s.Wait {
+		return false, err
+	}
+	err = c.DB.Write(ctx, func(tx *database.Tx) error {
+		if err := s.Postpone(tx, why); err != nil {
+			return err
+		}
+		if why.Message != s.Message && refusal.Incident != "" {
+			tx.AfterCommit(func() {
+				if slices.Contains(holding, refusal.Incident) { // else the former incident must go on telling that it is held
+					c.clear(s.Pointer, slices.DeleteFunc(slices.Clone(holding), func(code incident.Code) bool { return code == refusal.Incident }))
+				}
+				c.report(refusal)
+			})
+		}
+		return c.recordRefusal(tx, refusal)
+	})
+	return err == nil, err
+}
+
+// postponeFault keeps a snapshot that fails for no foreseen cause, such as a trigger, from being tried in every round.
+func (c *change) postponeFault(ctx context.Context, s *held.Snapshot, fault error) (left bool, err error) {
+	why := held.Cause{Motivo: httpx.ErrInternal.Motivo, Message: "Falló al aplicarla: " + database.Explain(fault), Wait: held.ForTrial(httpx.ErrInternal.Motivo)}
+	if why.Wait == s.Wait {
+		return false, nil
+	}
+	if err := c.DB.Write(ctx, func(tx *database.Tx) error { return s.Postpone(tx, why) }); err != nil {
+		return false, err
+	}
+	c.Incidents.Report(incident.Report{
+		Code: incident.Unexpected, Subject: peer.Reservaciones, Cause: "retenida",
+		Message: fmt.Sprintf("La reservación %d del sistema privado sigue retenida. %s", s.Pointer, why.Message),
+	})
+	return true, nil
+}
+
+// Retried is how a retry ended.
+type Retried int
+
+// The ends of a retry that leave nothing held.
+const (
+	Applied Retried = iota + 1
+	AppliedBefore
+	Obsolete
+)
+
+// Retry applies a held snapshot, however old. Its error is held.ErrGone, or the httpx.Refusal that keeps it held.
+// The caller must know that the reverse channel is on.
+func (o Operator) Retry(ctx context.Context, pointer store.Pointer) (Retried, error) {
+	s, err := held.Read(o.DB.Read(ctx), pointer)
+	if err == nil {
+		_, err = o.replay(ctx, s, o.Actor, func(tx *database.Tx) error {
+			if err := s.Applied(tx); err != nil {
+				return err
+			}
+			return o.History.Record(tx, o.ending(s, "held retry"))
+		})
+	}
+	if errors.Is(err, errObsolete) {
+		if err = o.drop(ctx, s, "held retry"); err == nil {
+			return Obsolete, nil
+		}
+	}
+	if !errors.Is(err, held.ErrGone) {
+		return Applied, err
+	}
+	if _, err := held.Read(o.DB.Read(ctx), pointer); err == nil { // it was written meanwhile
+		return o.Retry(ctx, pointer)
+	}
+	if version, err := held.AppliedVersion(o.DB.Read(ctx), pointer); err != nil || version > 0 {
+		return AppliedBefore, err
+	}
+	return 0, held.ErrGone
+}
+
+// Discard drops a held snapshot for good, or returns held.ErrGone.
+func (o Operator) Discard(ctx context.Context, pointer store.Pointer) error {
+	return database.Retry(func() error {
+		s, err := held.Read(o.DB.Read(ctx), pointer)
+		if err != nil {
+			return err
+		}
+		if err = o.drop(ctx, s, "held discard"); errors.Is(err, held.ErrGone) {
+			return database.ErrRaced
+		}
+		return err
+	})
+}
+
+func (o Operator) drop(ctx context.Context, s *held.Snapshot, command string) error {
+	return o.DB.Write(ctx, func(tx *database.Tx) error {
+		if err := s.Drop(tx); err != nil {
+			return err
+		}
+		return o.History.Record(tx, o.ending(s, command))
+	})
+}
+
+// ending is the entry for a snapshot that a command took out of those held.
+func (o Operator) ending(s *held.Snapshot, command string) history.Entry {
+	return history.Entry{
+		Kind: history.Operated, Actor: o.Actor, Reason: command, Numbers: history.Numbers{Pointer: s.Pointer, Folio: s.Folio, Member: s.Member},
+		Changes: history.Changes{}.With("retenida.replicaVersion", fmt.Sprint(s.Version), ""),
+	}
+}
