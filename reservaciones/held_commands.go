@@ -111,17 +111,6 @@ func heldRetryCommand(env *cli.Env) *cobra.Command {
 	})
 	command.Use, command.Short, command.Example = "retry ID...", "Apply held snapshots now, however old", "  espejo held retry 500123 500124"
 	command.Long = "Each passes the checks of entrante. If one is still refused, it stays held and the exit code is 1."
-	run := command.RunE
-	command.RunE = func(command *cobra.Command, args []string) error {
-		config, err := cli.Config[Config](env)
-		if err != nil {
-			return err
-		}
-		if !config.Reverse {
-			return errors.New("no snapshot is applied while the reverse channel is off: set REPLICACION_INVERSA_HABILITADA=true")
-		}
-		return run(command, args)
-	}
 	return command
 }
 

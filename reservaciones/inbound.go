@@ -24,12 +24,14 @@ func guidePools(schema *portal.Schema, reads *database.DB, desk replication, sal
 	schema.Guide(reads, desk, sales.Writes)
 }
 
-func newInbound(db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, log *history.Log) *inbound.Channel {
-	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, History: log}
+func newInbound(
+	config Config, db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, log *history.Log,
+) *inbound.Channel {
+	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, History: log, On: config.Reverse}
 }
 
-func serveInbound(config Config, channel *inbound.Channel, reads *database.DB, routes app.Routes, tasks *app.Tasks, metrics prometheus.Registerer) error {
-	if config.Reverse {
+func serveInbound(channel *inbound.Channel, reads *database.DB, routes app.Routes, tasks *app.Tasks, metrics prometheus.Registerer) error {
+	if channel.On {
 		channel.Mount(routes)
 		tasks.Every(held.Interval, "held", channel.Watcher(reads).Tick)
 	}
@@ -43,12 +45,16 @@ func inboundCommands(env *cli.Env) []*cobra.Command {
 // operating makes a command's RunE of what an operator does to the channel's data.
 func operating(env *cli.Env, work func(*cobra.Command, []string, inbound.Operator) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
+		config, err := cli.Config[Config](env)
+		if err != nil {
+			return err
+		}
 		now, err := env.Calendar()
 		if err != nil {
 			return err
 		}
 		return portal.Use(command.Context(), env, needs, func(db *database.DB, schema *portal.Schema) error {
-			return work(command, args, inbound.Operator{Channel: newInbound(db, schema, now, nil, history.New(now)), Actor: history.Shell()})
+			return work(command, args, inbound.Operator{Channel: newInbound(config, db, schema, now, nil, history.New(now)), Actor: history.Shell()})
 		})
 	}
 }

@@ -17,6 +17,7 @@ func TestTheStoryPassesShowsItsMailAndLeavesNothing(t *testing.T) {
 	require.NoError(t, run(t.Context(), &out, chapters, false), out.String())
 	assert.Contains(t, out.String(), "All 8 steps passed")
 	assert.Regexp(t, `\| Subject: .*R4`, out.String())
+	assert.Contains(t, out.String(), "arrives by itself")
 	left, err := os.ReadDir(scratch)
 	require.NoError(t, err)
 	assert.Empty(t, left)

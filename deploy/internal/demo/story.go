@@ -19,6 +19,9 @@ import (
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
+// newcomer is a member whom the portal lacks at first.
+const newcomer = "9999"
+
 type step struct {
 	title string
 	act   func(*story, context.Context) error
@@ -170,7 +173,7 @@ func (s *story) lateMessage(ctx context.Context) error {
 
 func (s *story) badMessage(ctx context.Context) error {
 	stranger := s.desk.reservation
-	stranger.PrivateID, stranger.Reservation.MemberNo = privateID+1, "9999"
+	stranger.PrivateID, stranger.Reservation.MemberNo = privateID+1, newcomer
 	reply, err := s.refusal(ctx, stranger)
 	if err != nil {
 		return err
@@ -187,7 +190,30 @@ func (s *story) badMessage(ctx context.Context) error {
 	for line := range strings.Lines(fmt.Sprintf("To: %s\nSubject: %s\n\n%s\n", mail.to, mail.subject, strings.TrimSpace(mail.text))) {
 		fmt.Fprint(s.out, "       | ", line)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.memberAdded(ctx, stranger)
+}
+
+func (s *story) memberAdded(ctx context.Context, refused reservaciones.Snapshot) error {
+	err := trial.Write(ctx, s.settings, func(tx *database.Tx) error {
+		return tx.Exec("INSERT INTO wd_membresia (membresiaNo) VALUES (?)", newcomer).Error
+	})
+	if err != nil {
+		return err
+	}
+	for {
+		states, err := reservaciones.States(ctx, s.desk.link, []int64{refused.PrivateID})
+		if err != nil {
+			return fmt.Errorf("wait for the held reservation: %w", err)
+		}
+		if len(states) > 0 {
+			return s.claim(states[0].Version == refused.Version,
+				"someone adds member %s, and version %d arrives by itself: the desk sent nothing again", newcomer, states[0].Version)
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
 }
 
 func (s *story) priceEdited(ctx context.Context) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -132,7 +133,11 @@ func (c *change) insert(tx *database.Tx) (none httpx.Reply[applied], err error) 
 	if err != nil {
 		return none, c.byRule(err)
 	}
-	//RETIRE
+	if fresh.ID <= c.lastSale { // the portal's ids have come round again
+		if err := sales.Retire(tx, fresh.ID); err != nil {
+			return none, err
+		}
+	}
 	return written(fresh.ID), c.record(tx, history.Received, nil, &fresh)
 }
 

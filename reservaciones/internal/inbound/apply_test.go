@@ -145,10 +145,9 @@ func TestContentionThatPersistsIs503(t *testing.T) {
 func TestAFaultHalfWayIs500AndLeavesNothing(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Expect("200", entrante, snapshot(7))
-		p.DB.Exec(t, "CREATE TABLE strict_table (name int NOT NULL)")
-		p.DB.Exec(t, "CREATE TRIGGER broken BEFORE INSERT ON rsv_reservacionhabitacionextra FOR EACH ROW BEGIN INSERT INTO strict_table VALUES (NULL); END")
+		p.DB.Exec(t, "CREATE TRIGGER broken BEFORE INSERT ON rsv_reservacionhabitacionextra FOR EACH ROW BEGIN INSERT INTO lost_table VALUES (1); END")
 		for _, sent := range []body{snapshot(8), snapshot(7).Version(4).Rooms(roomOf(1, 1))} {
-			assert.NotContains(t, p.Expect("500 interno", entrante, sent).Message, "name")
+			assert.NotContains(t, p.Expect("500 interno", entrante, sent).Message, "lost_table")
 			assert.Equal(t, []string{"E11 reservaciones /reservaciones/replicacion/entrante"}, p.NewIncidents())
 		}
 	})

@@ -40,6 +40,8 @@ type Channel struct {
 	Clock     clock.Clock
 	Incidents incident.Reporter
 	History   *history.Log
+	// On is REPLICACION_INVERSA_HABILITADA. While it is off, not even a person may apply a snapshot.
+	On bool
 }
 
 // Mount adds the channel's routes.

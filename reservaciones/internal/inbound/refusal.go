@@ -113,6 +113,10 @@ func (c *change) report(refusal httpx.Refusal) {
 	}
 	if sent.Number.Int64 != 0 {
 		name += fmt.Sprintf(" (folio %d)", sent.Number.Int64)
+		details["reservacionNo"] = strconv.FormatInt(sent.Number.Int64, 10)
+	}
+	if c.stored.ID != 0 {
+		details["idReservacion"] = strconv.Itoa(c.stored.ID)
 	}
 	if sent.Version != 0 {
 		details["replicaVersion"] = strconv.Itoa(sent.Version)

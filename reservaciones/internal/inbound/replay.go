@@ -93,6 +93,9 @@ func (c *change) postponeFault(ctx context.Context, s *held.Snapshot, fault erro
 	return true, nil
 }
 
+// ErrOff means that the reverse channel is off.
+var ErrOff = errors.New("no snapshot is applied while the reverse channel is off: set REPLICACION_INVERSA_HABILITADA=true")
+
 // Retried is how a retry ended.
 type Retried int
 
@@ -103,9 +106,11 @@ const (
 	Obsolete
 )
 
-// Retry applies a held snapshot, however old. Its error is held.ErrGone, or the httpx.Refusal that keeps it held.
-// The caller must know that the reverse channel is on.
+// Retry applies a held snapshot, however old. Its error is ErrOff, held.ErrGone, or the httpx.Refusal that keeps it held.
 func (o Operator) Retry(ctx context.Context, pointer store.Pointer) (Retried, error) {
+	if !o.On {
+		return 0, ErrOff
+	}
 	s, err := held.Read(o.DB.Read(ctx), pointer)
 	if err == nil {
 		_, err = o.replay(ctx, s, o.Actor, func(tx *database.Tx) error {

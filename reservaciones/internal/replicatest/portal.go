@@ -87,6 +87,10 @@ func StartBare(t testing.TB, db *dbtest.Database, mount func(Parts)) (*Portal, *
 	pool, err := database.Open(db.Config, database.Pool{Connections: 1, LockWait: time.Second, Prepared: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, pool.Close()) })
+	connections, err := pool.Read(t.Context()).DB.DB()
+	require.NoError(t, err)
+	connections.SetConnMaxLifetime(0) // Statements counts on one connection
+	connections.SetConnMaxIdleTime(0)
 	schema := portal.NewSchema(db.DB, reservaciones.Service().Needs)
 	schema.Guide(pool)
 	require.NoError(t, schema.Prepare(t.Context()))
