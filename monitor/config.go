@@ -12,6 +12,7 @@ import (
 type Config struct {
 	Database  database.Config
 	Channels  Channels
+	Summary   summaryConfig
 	Gather    settings.Seconds `env:"REPLICACION_MONITOREO_ESPERA" envDefault:"10"`
 	Remind    settings.Seconds `env:"REPLICACION_MONITOREO_REPETICION" envDefault:"1800"`
 	Heartbeat settings.Secret  `env:"MONITOR_LATIDO_URL"`
@@ -24,6 +25,7 @@ func (c Config) Validate(problems *settings.Problems) {
 	c.Database.Validate(problems)
 	c.Channels.Validate(problems)
 	c.Console.validate(problems, c.Password)
+	c.Summary.validate(problems, c.Channels.Mail)
 	validateURL(problems, "MONITOR_LATIDO_URL", c.Heartbeat)
 }
 

@@ -23,6 +23,7 @@ import (
 	"github.com/espejo-replica/espejo/monitor/internal/mail"
 	"github.com/espejo-replica/espejo/monitor/internal/probe"
 	"github.com/espejo-replica/espejo/monitor/internal/tables"
+	"github.com/espejo-replica/espejo/monitor/internal/weekly"
 )
 
 const connections = 2
@@ -33,7 +34,7 @@ var needs = portal.Needs{Migrations: tables.Migrations}
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Monitor, Summary: "Espejo's incidents, mail and console", Addr: "127.0.0.1:8083",
-		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
+		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: Commands, Summarize: weekly.Summarize,
 	}
 }
 
@@ -42,7 +43,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openDatabase, newStore, newQueues, newAnnouncer, newProbes, newConsole, fx.Private),
-		fx.Invoke(record, announce, watch, beat, measure, serveConsole),
+		fx.Invoke(record, announce, watch, beat, measure, sendSummaries, serveConsole),
 	)
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/espejo-replica/espejo/deploy/internal/demo"
 	"github.com/espejo-replica/espejo/deploy/internal/desk"
 	"github.com/espejo-replica/espejo/deploy/internal/doctor"
+	"github.com/espejo-replica/espejo/deploy/internal/report"
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/deploy/internal/trial"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -14,7 +15,7 @@ import (
 func main() {
 	env, services := new(cli.Env), stack.Services()
 	root := app.NewProgram("espejo", "The portal's end of the link with a club's front desk", env, services...)
-	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)), demo.Command(), doctor.Command(env, services...))
+	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)), demo.Command(), doctor.Command(env, services...), report.Command(env, services...))
 	cli.Add(root, desk.Commands(env)...)
 	app.Exit(root)
 }
