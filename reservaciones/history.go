@@ -17,7 +17,7 @@ const (
 	pruneInterval   = time.Minute
 )
 
-var historyModule = fx.Invoke(pruneHistory)
+var historyModule = fx.Invoke(pruneHistory, serveEvents)
 
 func pruneHistory(config Config, db replication, log *history.Log, tasks *app.Tasks) {
 	tasks.Every(pruneInterval, "history", func(ctx context.Context) error {

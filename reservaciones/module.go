@@ -95,7 +95,7 @@ func openReplication(config Config, pools *app.Pools) (replication, error) {
 
 // Commands gives the commands on the service's own data.
 func Commands(env *cli.Env) []*cobra.Command {
-	return slices.Concat(inboundCommands(env), outboxCommands(env), salesCommands(env), tillCommands(env), requestsCommands(env))
+	return slices.Concat(inboundCommands(env), outboxCommands(env), salesCommands(env), tillCommands(env), historyCommands(env), requestsCommands(env))
 }
 
 // Service describes the service to a program.

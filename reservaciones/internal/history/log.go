@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/clock"
@@ -39,9 +40,17 @@ type row struct {
 	Creates       bool          `gorm:"column:alta"`
 	Event         int64         `gorm:"column:evento"`
 	Changes       string        `gorm:"column:cambios"`
+
+	// MemberNow is the number that MemberID has today, as withMembers reads it.
+	MemberNow string `gorm:"column:socio;->"`
 }
 
 func (row) TableName() string { return "espejo_historial" }
+
+// withMembers starts a query of some columns of the history, whose alias is h.
+func withMembers(tx *database.Tx, columns string) *gorm.DB {
+	return tx.Table("espejo_historial h").Select(columns + ", (SELECT m.membresiaNo FROM wd_membresia m WHERE m.idMembresia = h.idMembresia) AS socio")
+}
 
 // refusal is a row of espejo_historial_rehusos.
 type refusal struct {
@@ -57,7 +66,7 @@ type Log struct {
 	clock clock.Clock
 
 	mutex sync.Mutex
-	grew  chan struct{} // nil while nobody waits
+	grew  *signal // nil while nobody waits
 }
 
 // New returns a log that dates its entries by now.
@@ -145,12 +154,18 @@ func fit(text string, runes int) string {
 	return fmt.Sprintf("%.*s", runes, text)
 }
 
-// grown is closed when this process next commits an entry.
-func (l *Log) grown() <-chan struct{} {
+// signal fires once, at a commit.
+type signal struct {
+	fired chan struct{}
+	at    time.Time
+}
+
+// grown fires when this process next commits an entry.
+func (l *Log) grown() *signal {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.grew == nil {
-		l.grew = make(chan struct{})
+		l.grew = &signal{fired: make(chan struct{})}
 	}
 	return l.grew
 }
@@ -159,7 +174,8 @@ func (l *Log) wake() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.grew != nil {
-		close(l.grew)
+		l.grew.at = time.Now()
+		close(l.grew.fired)
 		l.grew = nil
 	}
 }
