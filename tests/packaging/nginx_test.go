@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
@@ -26,7 +27,7 @@ http {
 	server {
 		listen ADDR;
 		location / { return 200 "the PHP site"; }
-		location ~ ^/reservaciones/ { return 200 "the PHP site"; }
+		location ~ ^/(reservaciones|api)/ { return 200 "the PHP site"; }
 		include espejo.conf;
 	}
 }`
@@ -51,7 +52,7 @@ func TestNginxExample(t *testing.T) {
 	t.Parallel()
 	need(t, "nginx")
 	d := rig.Start(t, rig.Together, dbtest.SQLite(t).WithPortal(t), rig.Settings{"GATEWAY_PROXIES": "127.0.0.1"})
-	proxy := behindNginx(t, d)
+	proxy, key := behindNginx(t, d), d.Key(t, "web")
 
 	t.Run("PHP keeps the rest of the site", func(t *testing.T) {
 		assert.Equal(t, "the PHP site", proxy.Get(t, "/reservaciones/nueva").Body)
@@ -74,8 +75,20 @@ func TestNginxExample(t *testing.T) {
 			assert.NoError(t, err)
 			polled <- reply
 		}()
-		sold := d.Book(t, d.Key(t, "web"), "nginx-0001", rig.Booking(t)).Require(t, http.StatusOK)
+		sold := proxy.Book(t, key, "nginx-0001", rig.Booking(t)).Require(t, http.StatusOK)
 		assert.Equal(t, sold.Text("datos.idReservacion"), (<-polled).Require(t, http.StatusOK).Text("data.items.0.idReservacion"))
+	})
+
+	t.Run("a poll for events outlasts the site's time-out", func(t *testing.T) {
+		idle := d.Key(t, "aliado")
+		assert.Zero(t, proxy.API(t, idle, http.MethodGet, "eventos?wait=2", nil).Require(t, http.StatusOK).Len("datos.eventos"))
+	})
+
+	t.Run("the API's bodies have Espejo's limit, and its refusal", func(t *testing.T) {
+		padded := func(size int) string { return `{"fan":"1001"}` + strings.Repeat(" ", size-14) }
+		proxy.API(t, key, http.MethodPost, "fan/resolve", padded(64<<10)).Require(t, http.StatusOK)
+		own := proxy.API(t, key, http.MethodPost, "fan/resolve", padded(64<<10+1)).Require(t, http.StatusBadRequest)
+		assert.JSONEq(t, own.Body, proxy.API(t, key, http.MethodPost, "fan/resolve", padded(1<<20+1)).Require(t, http.StatusBadRequest).Body)
 	})
 
 	t.Run("a body past the limit is refused in JSON", func(t *testing.T) {
@@ -101,5 +114,16 @@ func TestNginxExample(t *testing.T) {
 		assert.Equal(t, "interno", proxy.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, http.StatusServiceUnavailable).Text("motivo"))
 		assert.Equal(t, "interno", proxy.Get(t, rig.CatalogueEstado).Require(t, http.StatusServiceUnavailable).Text("motivo"))
 		assert.Equal(t, "contencion", proxy.Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, http.StatusConflict).Text("motivo"))
+	})
+
+	t.Run("with Espejo down the API claims no more than is known", func(t *testing.T) {
+		for want, reply := range map[*envelope.Error]rig.Reply{
+			&envelope.ErrTechnical:   proxy.API(t, key, http.MethodGet, "catalogo", nil),
+			&envelope.ErrUnknownFate: proxy.Book(t, key, "nginx-0002", rig.Booking(t)),
+		} {
+			assert.Equal(t, string(want.Progress.Main), reply.Require(t, want.Status).Text("progreso.principal"))
+			assert.Contains(t, reply.Body, `"error":`+string(rig.Encode(t, want)))
+			assert.Equal(t, "application/json", reply.Header.Get("Content-Type"))
+		}
 	})
 }
