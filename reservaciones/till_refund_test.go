@@ -118,6 +118,17 @@ func TestSimultaneousRefundsNeverPassTheSale(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) { raceRefunds(t, "T-1", c) })
 }
 
+func TestRefundsOnTwoNodesOfAClusterNeverPassTheSale(t *testing.T) {
+	dbtest.Slow(t)
+	first, second := dbtest.Galera(t)
+	db := withCatalogue(t, first.Database(t))
+	one := start(t, db, nil)
+	other := start(t, db.On(t, second), nil)
+	for round := range 10 {
+		raceRefunds(t, fmt.Sprint("T-", round), one, other)
+	}
+}
+
 func TestAMembersPointsComeNewestFirstInPages(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		c.ok(c.sell("T-1", "1001", "1,500.50"))

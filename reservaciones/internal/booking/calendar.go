@@ -99,7 +99,7 @@ func (s calendarSheet) count(tx *database.Tx, span stay) error {
 }
 
 // appendTo writes the JSON by hand, which has no text of a user's. Marshalling a year's thousands
-// of nights cost more than all the rest of BenchmarkCalendar.
+// of nights would alone cost as much as the availability that BenchmarkCalendar sets beside it.
 func (s calendarSheet) appendTo(body []byte) []byte {
 	const bytesPerNight = 96
 	body = append(slices.Grow(body, len(s.roomTypes)*(len(s.nights)+1)*bytesPerNight), `{"tipos":[`...)
