@@ -25,7 +25,7 @@ import (
 
 // Commands returns call, catalog, and a reservations group that holds only verify.
 func Commands(env *cli.Env) []*cobra.Command {
-	catalog := &cobra.Command{Use: "catalog", Short: "Send the front desk's catalogues, or compare them with the portal's",
+	catalog := &cobra.Command{Use: "catalog", Short: "Send, compare and look after the catalogues of rooms and prices",
 		Example: "  espejo catalog send catalog.json"}
 	catalog.AddCommand(sendCommand(env), compareCommand(env))
 	reservations := &cobra.Command{Use: "reservations", Short: "Check and mend replicated reservations",
