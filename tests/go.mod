@@ -28,6 +28,8 @@ replace github.com/espejo-replica/espejo/catalogos => ../catalogos
 
 require (
 	github.com/caarlos0/env/v11 v11.4.2
+	github.com/chromedp/cdproto v0.160.1
+	github.com/chromedp/chromedp v0.24.0
 	github.com/espejo-replica/espejo/monitor v0.1.0
 	github.com/gin-gonic/gin v1.12.0
 	github.com/go-json-experiment/json v1.27.2
