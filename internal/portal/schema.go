@@ -83,10 +83,10 @@ func (s *Schema) Guide(pools ...*database.DB) {
 	}
 }
 
-// SchemaOf gives the schema that guides a session's pool, or else one with the baseline's reservations.
+// SchemaOf gives the schema that guides a session's pool, or else one with the baseline's reservations and marks.
 func SchemaOf(tx *database.Tx) *Schema {
 	if attached, ok := tx.Plugins[plugin{}.Name()].(plugin); ok {
 		return attached.schema
 	}
-	return NewSchema(nil, Needs{Tables: []string{Reservations, Rooms}})
+	return NewSchema(nil, Needs{Tables: []string{Reservations, Rooms, Marks}})
 }

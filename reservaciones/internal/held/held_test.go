@@ -296,25 +296,37 @@ func TestTheServiceAppliesItOnlyWhileTheChannelIsOn(t *testing.T) {
 }
 
 func TestCopiesAndResendsApplyItOnce(t *testing.T) {
-	each(t, func(t *testing.T, c *club) {
-		const count = 20
-		sent := func(pointer int) body { return snapshot(pointer).With(body{member: "N"}) }
-		for pointer := 1; pointer <= count; pointer++ {
-			c.send(noMember, sent(pointer))
-		}
-		second, third := start(t, c.DB), start(t, c.DB)
-		c.DB.Exec(t, "INSERT INTO wd_membresia (membresiaNo) VALUES ('N')")
-		var running sync.WaitGroup
-		for _, each := range []*club{second, third} {
-			running.Go(func() { _ = each.watcher.Round(t.Context(), true) }) // a loaded machine may outlast a lock's wait
-		}
-		for pointer := count; pointer > 0; pointer-- {
-			assert.Contains(t, []string{"200", "200 sin_cambios", "503 interno"}, c.Post("entrante", sent(pointer)).Outcome())
-		}
-		running.Wait()
-		c.round()
-		assert.Empty(t, c.held())
-		assert.Equal(t, "20|20", c.DB.Row(t, "SELECT COUNT(*), COUNT(DISTINCT idReservacionPrivado) FROM espejo_historial WHERE tipo IN ('recibida', 'cambiada')"))
-		assert.Equal(t, "20", c.DB.Row(t, "SELECT COUNT(*) FROM rsv_reservacionhabitacion"))
-	})
+	each(t, func(t *testing.T, c *club) { race(t, c, c.DB) })
+}
+
+func TestTheNodesOfAClusterApplyItOnce(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	first, second := dbtest.Galera(t)
+	db := replicatest.Seed(t, first.Database(t))
+	race(t, start(t, db), db.On(t, second))
+}
+
+// race has two copies apply what is held while the front desk sends it again.
+func race(t *testing.T, c *club, elsewhere *dbtest.Database) {
+	t.Helper()
+	const count = 20
+	sent := func(pointer int) body { return snapshot(pointer).With(body{member: "N"}) }
+	for pointer := 1; pointer <= count; pointer++ {
+		c.send(noMember, sent(pointer))
+	}
+	copies := []*club{start(t, c.DB), start(t, elsewhere)}
+	c.DB.Exec(t, "INSERT INTO wd_membresia (membresiaNo) VALUES ('N')")
+	var running sync.WaitGroup
+	for _, each := range copies {
+		running.Go(func() { _ = each.watcher.Round(t.Context(), true) }) // a loaded machine may outlast a lock's wait
+	}
+	for pointer := count; pointer > 0; pointer-- {
+		assert.Contains(t, []string{"200", "200 sin_cambios", "503 interno"}, c.Post("entrante", sent(pointer)).Outcome())
+	}
+	running.Wait()
+	c.round()
+	assert.Empty(t, c.held())
+	assert.Equal(t, "20|20", c.DB.Row(t, "SELECT COUNT(*), COUNT(DISTINCT idReservacionPrivado) FROM espejo_historial WHERE tipo IN ('recibida', 'cambiada')"))
+	assert.Equal(t, "20", c.DB.Row(t, "SELECT COUNT(*) FROM rsv_reservacionhabitacion"))
 }

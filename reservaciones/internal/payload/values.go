@@ -11,7 +11,6 @@ import (
 
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/internal/money"
-	"github.com/espejo-replica/espejo/internal/portal"
 )
 
 const hashDigits = 64
@@ -127,6 +126,3 @@ func (r *Reader) Text() sql.NullString {
 	}
 	return sql.NullString{String: r.column.Fit(string(text)), Valid: true}
 }
-
-// Fit is column.Fit.
-func Fit(text string, column portal.Column) string { return column.Fit(text) }
