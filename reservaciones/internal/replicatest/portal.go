@@ -87,10 +87,6 @@ func StartBare(t testing.TB, db *dbtest.Database, mount func(Parts)) (*Portal, *
 	pool, err := database.Open(db.Config, database.Pool{Connections: 1, LockWait: time.Second, Prepared: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, pool.Close()) })
-	connections, err := pool.Read(t.Context()).DB.DB()
-	require.NoError(t, err)
-	connections.SetConnMaxLifetime(0) // Statements counts on one connection
-	connections.SetConnMaxIdleTime(0)
 	schema := portal.NewSchema(db.DB, reservaciones.Service().Needs)
 	schema.Guide(pool)
 	require.NoError(t, schema.Prepare(t.Context()))
@@ -111,6 +107,11 @@ func start(t testing.TB, db *dbtest.Database, values map[string]string, service 
 // Statements counts what work sends to a MySQL server through the one connection of pool.
 func Statements(t testing.TB, pool *database.DB, work func()) int {
 	t.Helper()
+	connections, err := pool.Read(t.Context()).DB.DB()
+	require.NoError(t, err)
+	connections.SetConnMaxLifetime(0) // a new connection would start its count again
+	connections.SetConnMaxIdleTime(0)
+	require.NoError(t, pool.Read(t.Context()).Exec("SET wait_timeout = 3600").Error)
 	asked := func() (count int) {
 		require.NoError(t, database.Each(pool.Read(t.Context()), "SHOW SESSION STATUS LIKE 'Questions'", nil, []any{new(string), &count}, func() {}))
 		return count
