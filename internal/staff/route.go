@@ -34,11 +34,8 @@ const ErrChanged Refusal = "Esto cambió, o alguien más ya lo atendió, así qu
 
 var errRefused = httpx.Refusal{Status: http.StatusConflict, Motivo: "rehusada"}
 
-// Sender makes one call to a service.
-type Sender func(ctx context.Context, service string, request peer.Request) (peer.Response, error)
-
-// Call gives the answer, a Refusal, or the sender's error.
-func (r Route[Question, Answer]) Call(ctx context.Context, send Sender, question Question) (answer Answer, err error) {
+// Call gives the answer, a Refusal, or the peer's error.
+func (r Route[Question, Answer]) Call(ctx context.Context, peers peer.Directory, question Question) (answer Answer, err error) {
 	request := peer.Request{Method: r.Method, Path: r.Path}
 	if request.Body, err = json.Marshal(question, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return answer, err
@@ -46,7 +43,7 @@ func (r Route[Question, Answer]) Call(ctx context.Context, send Sender, question
 	if r.Method == http.MethodGet {
 		request.Query, request.Body = url.Values{questionParameter: {string(request.Body)}}.Encode(), nil
 	}
-	response, err := send(ctx, r.Service, request)
+	response, err := peers[r.Service].Do(ctx, request)
 	if err != nil {
 		return answer, err
 	}
