@@ -41,6 +41,8 @@ services:
   reservaciones:
     <<: *service
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile, args: {PROGRAM: reservaciones/cmd/reservaciones}}
+    # It keeps the highest ids handed out, which must outlive both the container and a restore of the portal.
+    volumes: ["estado:/var/lib/espejo"]
     environment: *settings
 
   catalogos:
@@ -77,4 +79,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  estado:
   portal:
