@@ -13,6 +13,9 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
+// ErrReusedID means that a booking can never be offered.
+var ErrReusedID = errors.New("took an id that the front desk saw before the portal was restored")
+
 // Entry is a mark as an operator sees it.
 type Entry struct {
 	ID            int    `json:"idReplicacion"`
@@ -75,7 +78,7 @@ func (o Operator) Retry(ctx context.Context, markID int) error {
 		if reused, err := stored.reused(tx, mark); err != nil {
 			return err
 		} else if len(reused) > 0 {
-			return fmt.Errorf("reservation %d took an id that the front desk saw before the portal was restored: discard mark %d, and book it again", header.ID, mark.ID)
+			return fmt.Errorf("reservation %d %w: discard mark %d, and book it again", header.ID, ErrReusedID, mark.ID)
 		}
 		if err := o.record(tx, mark, header, "outbox retry", mark.becomes(history.Changes{}, Pending)); err != nil {
 			return err
