@@ -16,8 +16,10 @@ import (
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/judge"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
@@ -41,7 +43,7 @@ var needs = portal.Needs{
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Catalogos, Summary: "Espejo's catalogue channel", Addr: "127.0.0.1:8082", Switch: wire.CatalogueSwitch,
-		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: commands,
+		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: commands, Judge: newJudge,
 	}
 }
 
@@ -75,4 +77,14 @@ func serve(m *mirror.Mirror, watchdog *mirror.Watchdog, routes app.Routes, ready
 
 func pruneHistory(db *database.DB, calendar clock.Clock, tasks *app.Tasks) {
 	tasks.Every(pruneInterval, "history", func(ctx context.Context) error { return history.Prune(ctx, db, calendar.Now()) })
+}
+
+func newJudge(source settings.Source) (judge.Func, error) {
+	config, err := settings.Parse[Config](source)
+	return func(c judge.Case) ([]judge.Finding, error) {
+		if c.Route == wire.Aplicar {
+			return mirror.JudgeApply(c, config.Hotels)
+		}
+		return mirror.JudgeState(c)
+	}, err
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/judge"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -103,6 +104,15 @@ func serveAPI(config Config, ring *keys.Ring, peers peer.Directory, router *gin.
 	whenDraining(tasks, draining, door.EndPolls)
 }
 
+func newJudge(source settings.Source) (judge.Func, error) {
+	config, err := settings.Parse[guard.Config](source)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := guard.New(config, nil, time.Now)
+	return func(c judge.Case) ([]judge.Finding, error) { return proxy.Judge(checks, c.Exchange), nil }, err
+}
+
 // Commands gives the commands on the service's own data.
 func Commands(env *cli.Env) []*cobra.Command { return keys.Commands(env, needs) }
 
@@ -110,6 +120,6 @@ func Commands(env *cli.Env) []*cobra.Command { return keys.Commands(env, needs) 
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Gateway, Summary: "Espejo's public door", Addr: "127.0.0.1:8080",
-		Pools: []int{keys.Connections}, Needs: needs, Wiring: app.Wire(Module), Commands: Commands,
+		Pools: []int{keys.Connections}, Needs: needs, Wiring: app.Wire(Module), Commands: Commands, Judge: newJudge,
 	}
 }

@@ -103,7 +103,7 @@ func Service() app.Service {
 	return app.Service{
 		Name: peer.Reservaciones, Summary: "Espejo's reservation channel and booking engine", Addr: "127.0.0.1:8081",
 		Pools: []int{replicationConnections, saleConnections, readConnections, tillConnections},
-		Needs: needs, Wiring: app.Wire(Module), Commands: Commands, Summarize: summarize,
+		Needs: needs, Wiring: app.Wire(Module), Commands: Commands, Summarize: summarize, Judge: newJudge,
 		Payloads: wire.Payloads{
 			wire.Pendientes: outbox.PollFields, wire.Veredicto: outbox.VerdictFields,
 			wire.Entrante: inbound.SnapshotFields, wire.Estado: inbound.StateFields,

@@ -7,6 +7,7 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/judge"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/summary"
@@ -31,6 +32,8 @@ type Service struct {
 	Payloads wire.Payloads
 	// Summarize adds the service's part to a report; it may be nil.
 	Summarize summary.Fill
+	// Judge gives what tells the shadow how the service would have answered; it may be nil.
+	Judge func(settings.Source) (judge.Func, error)
 	// Commands gives the commands on the service's own data; it may be nil.
 	Commands func(*cli.Env) []*cobra.Command
 }

@@ -38,6 +38,7 @@ var sections = []section{
 	{name: "canonicalizer", measure: (*bench).canonicalizer},
 	{name: "sales", measure: (*bench).sales},
 	{name: "apart", measure: (*bench).apart},
+	{name: "shadow", measure: (*bench).shadow},
 	{name: "sqlite", measure: (*bench).sqlite},
 	{name: "catalog-growth", measure: (*bench).catalogGrowth},
 	{name: "history-growth", measure: (*bench).historyGrowth, mariadb: []string{"--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G"}},

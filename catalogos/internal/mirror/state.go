@@ -12,6 +12,7 @@ import (
 
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 )
 
@@ -45,7 +46,7 @@ var (
 // the window that it saw last, and reads again on the rare occasion that the seal names another.
 func (m *Mirror) readState(ctx context.Context) (*state, error) {
 	for fromYear := int(m.lastWindow.Load()); ; {
-		s, err := m.readWindow(ctx, fromYear)
+		s, err := readWindow(m.db.Read(ctx), m.clock.Now(), fromYear, true)
 		if err != nil || s.fromYear == fromYear {
 			return s, err
 		}
@@ -54,26 +55,30 @@ func (m *Mirror) readState(ctx context.Context) (*state, error) {
 	}
 }
 
-func (m *Mirror) readWindow(ctx context.Context, fromYear int) (*state, error) {
+// readWindow reads Espejo's own seal only if its table is there.
+func readWindow(tx *database.Tx, now time.Time, fromYear int, withOwnSeal bool) (*state, error) {
 	var (
-		now     = m.clock.Now()
 		s       = &state{counts: map[string]int{}, outside: map[string]int{}}
 		ownHash string
 		lacked  headerIDs
 	)
-	live, err := readStored(m.db.Read(ctx), fromYear,
-		part{selectSeal, func(cells []sql.RawBytes) {
+	parts := []part{
+		{selectSeal, func(cells []sql.RawBytes) {
 			text := func(i int) string { return string(cells[i]) }
 			s.seal = sealRow{1, text(0), text(1), text(2), text(3), text(4), text(5)}.parse(now.Location())
 		}},
-		part{selectOwnSeal, func(cells []sql.RawBytes) {
-			ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](string(cells[1]))
-		}},
-		part{selectTotals, func(cells []sql.RawBytes) {
+		{selectTotals, func(cells []sql.RawBytes) {
 			for i, t := range snapshot.Prices {
 				s.outside[t.Name] = number(cells[i])
 			}
+		}},
+	}
+	if withOwnSeal {
+		parts = append(parts, part{selectOwnSeal, func(cells []sql.RawBytes) {
+			ownHash, lacked = string(cells[0]), decodeOrZero[headerIDs](string(cells[1]))
 		}})
+	}
+	live, err := readStored(tx, fromYear, parts...)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +141,10 @@ func (m *Mirror) serveState(c *gin.Context) {
 		httpx.Fail(c, err)
 		return
 	}
+	httpx.WriteJSON(c, http.StatusOK, "", s.reply())
+}
+
+func (s *state) reply() stateReply {
 	reply := stateReply{
 		LiveHash: s.hashed.Hash(), Counters: s.counters, Window: window{s.fromYear}, Counts: s.counts,
 		OutOfWindow: s.outside, LiveHashes: s.hashed.Hashes(), LastSummary: s.summary, Absent: s.absent,
@@ -146,5 +155,5 @@ func (m *Mirror) serveState(c *gin.Context) {
 	if !s.appliedAt.IsZero() {
 		reply.AppliedAt = new(s.appliedAt.Format(time.RFC3339))
 	}
-	httpx.WriteJSON(c, http.StatusOK, "", reply)
+	return reply
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/espejo-replica/espejo/deploy/internal/desk"
 	"github.com/espejo-replica/espejo/deploy/internal/doctor"
 	"github.com/espejo-replica/espejo/deploy/internal/report"
+	"github.com/espejo-replica/espejo/deploy/internal/shadow"
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/deploy/internal/trial"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -15,7 +16,8 @@ import (
 func main() {
 	env, services := new(cli.Env), stack.Services()
 	root := app.NewProgram("espejo", "The portal's end of the link with a club's front desk", env, services...)
-	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)), demo.Command(), doctor.Command(env, services...), report.Command(env, services...))
+	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)), demo.Command(), doctor.Command(env, services...))
+	root.AddCommand(report.Command(env, services...), shadow.Command(env, services...))
 	cli.Add(root, desk.Commands(env)...)
 	app.Exit(root)
 }

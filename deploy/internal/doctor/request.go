@@ -17,9 +17,7 @@ const requestCheck = "request"
 
 func (e *exam) checkRequest(ctx context.Context) {
 	to := e.checkRoute()
-	if coding := e.request.header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
-		e.fail(requestCheck, "the body is sent with Content-Encoding "+coding+", which the gateway refuses", "have the sender send it uncompressed")
-	}
+	e.checkEncoding()
 	body := e.checkSignature(ctx, to)
 	if to.Path == "" {
 		return
@@ -38,6 +36,12 @@ func (e *exam) checkRequest(ctx context.Context) {
 		return
 	}
 	e.checkFields(e.payloadOf(to), payload)
+}
+
+func (e *exam) checkEncoding() {
+	if coding := e.request.header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
+		e.fail(requestCheck, "the body is sent with Content-Encoding "+coding+", which the gateway refuses", "have the sender send it uncompressed")
+	}
 }
 
 // checkRoute finds the route that was meant, even under a prefix or with a slash at its end. An unknown one has no path.

@@ -32,19 +32,23 @@ type route struct {
 func routes(s Switches) (all []route) {
 	on := map[string]bool{"": true, wire.ReverseSwitch: s.Reverse, wire.CatalogueSwitch: s.Catalogues}
 	for _, each := range wire.Routes {
-		to := route{each, guard.Rule{Mode: signature.Path, Limit: upload.MiB}, replyTime}
-		if each.SignsBody {
-			to.rule.Mode = signature.Body
-		}
-		switch each {
-		case wire.Pendientes:
-			to.patience = longPollTime
-		case wire.Aplicar, wire.Comparar:
-			to.rule.Limit, to.patience = 32*upload.MiB, catalogueTime
-		}
 		if on[each.Switch] {
-			all = append(all, to)
+			all = append(all, routeOf(each))
 		}
 	}
 	return all
+}
+
+func routeOf(defined wire.Route) route {
+	to := route{defined, guard.Rule{Mode: signature.Path, Limit: upload.MiB}, replyTime}
+	if defined.SignsBody {
+		to.rule.Mode = signature.Body
+	}
+	switch defined {
+	case wire.Pendientes:
+		to.patience = longPollTime
+	case wire.Aplicar, wire.Comparar:
+		to.rule.Limit, to.patience = 32*upload.MiB, catalogueTime
+	}
+	return to
 }

@@ -33,17 +33,22 @@ func (state) TableName() string { return portal.Reservations }
 
 var stateModel = database.ModelOf[state]()
 
-// tellStates answers estado. Its SQL is hand-written, because BenchmarkChannel shows that it pays.
+// tellStates answers estado.
 func (ch *Channel) tellStates(ctx context.Context, query string) (httpx.Reply[httpx.Rendered], error) {
 	pointers, err := parseIDs(query)
 	if err != nil {
 		return httpx.Reply[httpx.Rendered]{}, err
 	}
-	params, args := database.Params(pointers)
-	states, err := stateModel.AppendRows(make([]state, 0, len(pointers)), ch.DB.Read(ctx), "WHERE idReservacionPrivado IN "+params, args...)
+	states, err := readStates(ch.DB.Read(ctx), pointers)
 	slices.SortFunc(states, func(a, b state) int { return a.Pointer - b.Pointer }) // cheaper than the server's filesort
 	message := fmt.Sprintf("Reservaciones encontradas: %d de %d.", len(states), len(pointers))
 	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte { return appendStates(body, states) }), err
+}
+
+// readStates is written by hand, because BenchmarkChannel shows that it pays.
+func readStates(tx *database.Tx, pointers []int) ([]state, error) {
+	params, args := database.Params(pointers)
+	return stateModel.AppendRows(make([]state, 0, len(pointers)), tx, "WHERE idReservacionPrivado IN "+params, args...)
 }
 
 // appendStates spells the data out: marshalling 200 items by reflection is a third of the request's work.

@@ -161,13 +161,18 @@ func (s settlement) reject() error {
 	return s.close(rejected, history.DiffHeader(s.header, rejected))
 }
 
+// accepted gives a header as an OK leaves it.
+func (v verdict) accepted(header store.Header) store.Header {
+	header.State, header.Pointer, header.Number = store.Reserved, cmp.Or(v.pointer, header.Pointer), cmp.Or(v.number, header.Number)
+	if v.mapped && v.pointer != 0 { // the reverse channel is on
+		header.Master = store.Private
+	}
+	return header
+}
+
 // accept stands whatever became of the mark, because the front desk holds the booking.
 func (s settlement) accept() error {
-	accepted := s.header
-	accepted.State, accepted.Pointer, accepted.Number = store.Reserved, cmp.Or(s.pointer, s.header.Pointer), cmp.Or(s.number, s.header.Number)
-	if s.Reverse && s.pointer != 0 {
-		accepted.Master = store.Private
-	}
+	accepted := s.accepted(s.header)
 	if store.Ended(s.header.State) {
 		report, err := s.namingMember(about(s.mark, incident.NeedsPerson, "reservacion_revivida",
 			"estaba en %s, pero el sistema privado la aceptó y vuelve a estar reservada, del %s al %s.", s.header.State, s.header.Arrival, s.header.Departure))

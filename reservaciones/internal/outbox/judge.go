@@ -1,0 +1,96 @@
+package outbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/judge"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+// sameItem leaves out what a verdict or another poll may have changed since PHP answered.
+var sameItem = judge.Comparison{
+	Values: true, Ignored: []string{"intento", "reservacionEstado"},
+	IDs: []string{"idReservacionHabitacionPaquete", "idReservacionHabitacionExtra", "idReservacionHabitacion"},
+}
+
+// JudgePoll compares each booking that PHP handed out with the item that Espejo would have.
+func JudgePoll(c judge.Case) (findings []judge.Finding, overtaken error) {
+	if _, _, err := parsePoll(c.Request.URL.RawQuery); err != nil || !c.Accepted() {
+		return c.Refusing(cmp.Or(err, judge.ErrOvertaken))
+	}
+	findings = judge.Shape(c, httpx.OK("", "", jsontext.Value(appendItems(nil, nil))))
+	for _, theirs := range c.Items() {
+		id, _ := strconv.Atoi(judge.Text(theirs, "idReplicacion"))
+		mark, stored, err := readMarked(c.Tx, id)
+		if err != nil && !errors.Is(err, ErrNoMark) {
+			return findings, err
+		}
+		ours, fault := render(mark, booking{Reservation: stored})
+		switch example := fmt.Sprint("first in idReplicacion ", id); {
+		case stored.Version > 0:
+			overtaken = judge.ErrOvertaken
+		case fault != "":
+			findings = append(findings, judge.Finding{
+				Kind: judge.Reply, Detail: "PHP handed out an item that Espejo would not: its mark or member is missing, or a value is empty or out of range",
+				Example: example, Remedy: []string{"check that the item has idReplicacion, and mend that reservation's rows"},
+			})
+		default:
+			findings = append(findings, judge.Of(example, sameItem.Compare("data.items[]", theirs, ours))...)
+		}
+	}
+	return findings, overtaken
+}
+
+// readMarked gives a mark and its reservation, which has no id if it is gone.
+func readMarked(tx *database.Tx, markID int) (Mark, store.Reservation, error) {
+	mark, err := newest(markModel.Query(tx.DB).Where("idReplicacion = ?", markID))
+	if err != nil {
+		return mark, store.Reservation{}, err
+	}
+	found, err := store.Load(tx, mark.ReservationID)
+	if len(found) == 0 {
+		return mark, store.Reservation{}, err
+	}
+	return mark, found[0], err
+}
+
+// JudgeVerdict applies a verdict to the rows that PHP left, and expects nothing to change.
+func JudgeVerdict(c judge.Case, reverse bool) ([]judge.Finding, error) {
+	sent := verdict{mapped: reverse}
+	findings, err := judgeVerdict(c, &sent)
+	return judge.Of(fmt.Sprint("first in idReplicacion ", sent.markID), findings), err
+}
+
+func judgeVerdict(c judge.Case, v *verdict) ([]judge.Finding, error) {
+	if err := payload.Read(c.Body, &verdictShape, v, c.Limits, c.At.Location()); err != nil {
+		return c.Refusing(err)
+	}
+	mark, stored, err := readMarked(c.Tx, v.markID)
+	switch {
+	case errors.Is(err, ErrNoMark), err == nil && stored.ID != v.reservationID:
+		return c.Refusing(errUnknownMark)
+	case err != nil:
+		return nil, err
+	case !c.Accepted(), stored.Version > 0:
+		return nil, judge.ErrOvertaken
+	}
+	state, wanted := closesAs[v.word], stored
+	switch state {
+	case Replicated:
+		wanted.Header = v.accepted(stored.Header)
+		wanted.Rooms, _ = mapRooms(stored.Rooms, v.mapping)
+	case NoRooms:
+		wanted.State = store.Rejected
+	}
+	fields := history.Diff(&stored, &wanted).With("replicacionEstado", mark.State, state).Fields()
+	return append(judge.Shape(c, httpx.OK("", "", settled{v.markID, v.reservationID, state})), judge.InRows(fields...)...), nil
+}

@@ -1,0 +1,24 @@
+package reservaciones
+
+import (
+	"github.com/espejo-replica/espejo/internal/judge"
+	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/wire"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+)
+
+func newJudge(source settings.Source) (judge.Func, error) {
+	return func(c judge.Case) ([]judge.Finding, error) {
+		switch c.Route {
+		case wire.Entrante:
+			return inbound.JudgeSnapshot(c)
+		case wire.Estado:
+			return inbound.JudgeStates(c)
+		case wire.Pendientes:
+			return outbox.JudgePoll(c)
+		default:
+			return outbox.JudgeVerdict(c, source.IsTrue(wire.ReverseSwitch))
+		}
+	}, nil
+}
