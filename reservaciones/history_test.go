@@ -239,6 +239,7 @@ func TestShowExaminesNoMoreRowsInALargerPortal(t *testing.T) {
 		for ; size < reservations; size *= 2 {
 			doubleReservations(t, p.DB, size)
 		}
+		p.DB.Rows(t, "ANALYZE TABLE rsv_reservacion, rsv_reservacionhabitacion, rsv_reservacionhabitacionpaquete, rsv_reservacionhabitacionextra, rsv_replicacion, espejo_historial")
 		for _, ask := range []struct {
 			number     int
 			numberings []dossier.Numbering
@@ -252,9 +253,9 @@ func TestShowExaminesNoMoreRowsInALargerPortal(t *testing.T) {
 		}
 		return examined
 	}
-	small, large := examinedAt(128), examinedAt(8192)
+	small, large := examinedAt(512), examinedAt(8192)
 	for i := range small {
-		require.LessOrEqual(t, large[i], small[i]*3/2, "rows examined: %v, then %v", small, large)
+		require.LessOrEqual(t, large[i], min(small[i]*3/2, 200), "rows examined: %v, then %v", small, large)
 	}
 	t.Logf("rows examined: %v, then %v", small, large)
 }

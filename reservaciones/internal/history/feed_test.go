@@ -118,37 +118,49 @@ func TestAnEntryThatCommitsLateIsStillRead(t *testing.T) {
 }
 
 func TestReadersOfSeveralCopiesGetEachEventOnceAndInOneOrder(t *testing.T) {
-	eachProcess(t, func(t *testing.T, p *process) {
-		const writers, each = 3, 25
-		var (
-			running sync.WaitGroup
-			seen    [2][]int
-		)
-		for w := range writers {
-			writer := startProcess(t, p.db)
-			running.Go(func() {
-				for n := range each {
-					writer.record(w*each + n + 1)
+	eachProcess(t, func(t *testing.T, p *process) { followWriters(t, 15, p.db, p.db) })
+}
+
+func TestReadersOfAClusterGetEachEventOnceAndInOneOrder(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	first, second := dbtest.Galera(t)
+	db := first.Database(t).WithPortal(t)
+	followWriters(t, 150, db, db.On(t, second))
+}
+
+// followWriters has four writers record some entries each, while two readers change servers at every call.
+func followWriters(t *testing.T, each int, servers ...*dbtest.Database) {
+	t.Helper()
+	const writers = 4
+	var (
+		running sync.WaitGroup
+		seen    [2][]int
+	)
+	copies := []*process{startProcess(t, servers[0]), startProcess(t, servers[1])}
+	for r := range seen {
+		running.Go(func() {
+			query := history.Query{Limit: 7, Wait: patience}
+			for turn := r; len(seen[r]) < writers*each; turn++ {
+				ids, cursor := copies[turn%2].read(query)
+				if !assert.NotEmpty(t, ids) {
+					return
 				}
-			})
-		}
-		copies := []*process{p, startProcess(t, p.db)}
-		for r := range seen {
-			running.Go(func() {
-				query := history.Query{Limit: 7, Wait: patience}
-				for turn := r; len(seen[r]) < writers*each; turn++ {
-					ids, cursor := copies[turn%2].read(query)
-					if !assert.NotEmpty(t, ids) {
-						return
-					}
-					seen[r], query.After = append(seen[r], ids...), cursor
-				}
-			})
-		}
-		running.Wait()
-		require.ElementsMatch(t, upTo(writers*each), seen[0])
-		require.Equal(t, seen[0], seen[1])
-	})
+				seen[r], query.After = append(seen[r], ids...), cursor
+			}
+		})
+	}
+	for w := range writers {
+		writer := startProcess(t, servers[w%2])
+		running.Go(func() {
+			for n := range each {
+				writer.record(w*each + n + 1)
+			}
+		})
+	}
+	running.Wait()
+	require.ElementsMatch(t, upTo(writers*each), seen[0])
+	require.Equal(t, seen[0], seen[1])
 }
 
 func TestNeitherARefusalNorWhatWasRolledBackIsAnEvent(t *testing.T) {
@@ -183,6 +195,7 @@ func TestARepeatedRefusalIsRecordedOnceUntilTheReservationChanges(t *testing.T) 
 }
 
 func TestAReaderFindsItsOwnBehindABacklogAndItsCursorPassesTheRest(t *testing.T) {
+	dbtest.Slow(t)
 	eachProcess(t, func(t *testing.T, p *process) {
 		p.record(upTo(5200)...)
 		ids, cursor := p.read(history.Query{Only: gorm.Expr("h.idReservacion IN (3, 5100)")})
@@ -224,7 +237,7 @@ func TestPruningKeepsWhatIsRecentAndOvertakesOnlyCursorsThatMissedSomething(t *t
 		p.clock.Advance(24 * time.Hour)
 		p.record(9) // by a wrong clock
 		p.clock.Set(began.Add(time.Hour))
-		p.record(upTo(1100)...) // that nobody reads
+		p.record(upTo(520)...) // that nobody reads
 		p.record(3)
 		prune()
 		require.Equal(t, []string{"9", "3"}, p.db.Rows(t, "SELECT idReservacion FROM espejo_historial ORDER BY id"))

@@ -13,7 +13,7 @@ import (
 func (l *Log) Prune(ctx context.Context, db *database.DB, before time.Time) error {
 	for {
 		began := time.Now()
-		if due, err := l.expired(db.Read(ctx), before, 1); err != nil || len(due) == 0 {
+		if due, err := l.expired(db.Read(ctx), before); err != nil || len(due) == 0 {
 			return err
 		}
 		if err := db.Write(ctx, func(tx *database.Tx) error { return l.pruneBatch(tx, before) }); err != nil {
@@ -28,9 +28,9 @@ func (l *Log) Prune(ctx context.Context, db *database.DB, before time.Time) erro
 }
 
 // expired looks only at the first rows, since fecha has no index. It passes over any that a wrong clock dated in the future.
-func (l *Log) expired(tx *database.Tx, before time.Time, limit int) (oldest []row, err error) {
+func (l *Log) expired(tx *database.Tx, before time.Time) (oldest []row, err error) {
 	err = tx.Select("id", "fecha", "tipo", "evento", "idReservacionPrivado").
-		Where("fecha <= ?", l.Now().UnixMicro()).Order("id").Limit(limit).Find(&oldest).Error
+		Where("fecha <= ?", l.Now().UnixMicro()).Order("id").Limit(batchRows).Find(&oldest).Error
 	if err != nil {
 		return nil, fmt.Errorf("find old history: %w", err)
 	}
@@ -42,7 +42,7 @@ func (l *Log) pruneBatch(tx *database.Tx, before time.Time) error {
 	if err != nil {
 		return err
 	}
-	due, err := l.expired(tx, before, batchRows)
+	due, err := l.expired(tx, before)
 	if err != nil {
 		return err
 	}
