@@ -165,16 +165,15 @@ func (s Sale) Standing() string {
 	return Pending
 }
 
-// Summary is the pago of an item of pendientes.
+// Summary is what an item of pendientes says of a payment, beside Paid.
 type Summary struct {
-	State     string  `json:"estado"`
-	Paid      string  `json:"importe"`
-	Reference *string `json:"referencia"`
+	State     string
+	Reference *string
 }
 
 // Summary names the last accepted payment or, if there is none, the last that is or may be money.
 func (s Sale) Summary() Summary {
-	summary, paid := Summary{State: s.Standing(), Paid: s.Paid().String()}, s.has(Confirmed)
+	summary, paid := Summary{State: s.Standing()}, s.has(Confirmed)
 	for _, p := range s.Payments {
 		if p.State == Confirmed || !paid && p.is(Uncertain, InReview) {
 			summary.Reference = &p.Reference
