@@ -212,3 +212,15 @@ func TestTheCopyFollowsACatalogueThatGrowsAndShrinksByItsParts(t *testing.T) {
 		assert.Empty(t, c.list(0, "drift"))
 	})
 }
+
+func TestACatalogueLargerThanAPacketIsKept(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	const times = 200
+	c := start(t, dbtest.Options{Flags: []string{"--max-allowed-packet=1M"}}.OwnServer(t).Database(t).WithPortal(t), nil)
+	c.applies(base.Times(times), summary{Insertados: times * realRows})
+	require.Equal(t, "1", c.db.Row(t, "SELECT SUM(LENGTH(filas)) > 1 << 20 FROM espejo_catalogos_copia"))
+	c.db.Exec(t, tamper)
+	assert.Len(t, c.list(0, "repair"), 1)
+	assert.Len(t, c.list(0, "history"), times*realRows+1)
+}

@@ -4,47 +4,51 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"math"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/app"
-	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
 const privilegesCheck = "privileges"
 
-// privileges are those of the manual's GRANT that Espejo's statements need today, in its order.
-var privileges = []string{"SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "REFERENCES"}
+var (
+	onlySelect    = []string{"SELECT"}
+	withoutDelete = []string{"SELECT", "INSERT", "UPDATE"}
+	rowPrivileges = []string{"SELECT", "INSERT", "UPDATE", "DELETE"}
+)
 
-// A use is a statement that needs one privilege on one table. The server only prepares it, and so
-// answers for the account's roles and its grants on tables and columns too.
+// A use is a statement that needs one privilege on one table. An ALTER has no statement: see allows.
 type use struct{ privilege, table, statement string }
 
 func (s *schemaExam) checkPrivileges(ctx context.Context) error {
 	if s.db.SQLite() {
 		return nil
 	}
-	uses, err := s.uses()
+	uses, err := s.uses(ctx)
 	if err != nil {
 		return err
 	}
 	lacking, before := map[string][]string{}, len(s.findings)
 	var forImport []string
 	for _, u := range uses {
-		switch err := s.db.Denied(ctx, u.statement); {
-		case err == nil:
-		case database.ObstacleOf(err) != database.NoPrivilege:
+		switch allowed, err := s.allows(ctx, u); {
+		case allowed:
+		case err != nil:
 			return fmt.Errorf("check the account's privileges: %w", err)
 		case u.table == portal.Members && (u.privilege == "INSERT" || u.privilege == "UPDATE"):
 			forImport = append(forImport, u.privilege)
-		case u.privilege != "REFERENCES" || !slices.Contains(lacking["CREATE"], u.table) || !s.server.isMariaDB(): // MariaDB asks for none
+		case u.privilege != "REFERENCES" || !s.server.isMariaDB(): // MariaDB never asks for it
 			lacking[u.privilege] = append(lacking[u.privilege], u.table)
 		}
 	}
-	for _, privilege := range privileges {
+	for _, privilege := range slices.Concat(rowPrivileges, []string{"CREATE", "ALTER", "REFERENCES"}) {
 		if tables := lacking[privilege]; len(tables) > 0 {
 			s.fail(privilegesCheck, s.server.Account+" lacks "+privilege+" on "+some(tables, len(tables)), s.remedyFor(privilege)...)
 		}
@@ -63,7 +67,7 @@ func (s *schemaExam) checkPrivileges(ctx context.Context) error {
 
 func (s *schemaExam) remedyFor(privilege string) []string {
 	remedy := []string{s.grant(privilege, "*")}
-	if privilege == "CREATE" || privilege == "REFERENCES" {
+	if !slices.Contains(rowPrivileges, privilege) {
 		remedy = append(remedy, "or run `espejo migrate` under another account")
 	}
 	return remedy
@@ -73,7 +77,7 @@ func (s *schemaExam) grant(privilege, table string) string {
 	return "GRANT " + privilege + " ON " + quoteName(s.name) + "." + table + " TO " + s.server.grantee() + ";"
 }
 
-func (s *schemaExam) uses() (uses []use, err error) {
+func (s *schemaExam) uses(ctx context.Context) (uses []use, err error) {
 	for _, table := range s.tables {
 		if !s.idle[table] {
 			uses = append(uses, rowUses(table, s.columnsOf(table), s.portalPrivileges(table))...)
@@ -83,36 +87,68 @@ func (s *schemaExam) uses() (uses []use, err error) {
 		uses = append(uses, creationUses(portal.Marks, portal.Reservations)...)
 	}
 	for _, service := range s.services {
-		own, err := ownTables(service)
+		own, err := s.ownUses(ctx, service)
 		if err != nil {
 			return nil, err
 		}
-		for _, table := range own {
-			uses = append(uses, rowUses(table.name, []string{"id"}, privileges[:4])...)
-			if s.db.MayMigrate() && slices.Contains(s.behind, service.Name) && !slices.Contains(s.existing, table.name) {
-				uses = append(uses, creationUses(table.name, table.parent)...)
-			}
-		}
-		versions := "espejo_" + service.Needs.Migrations.Module + "_migraciones"
-		uses = append(uses, rowUses(versions, []string{"version_id"}, privileges[:1])...)
+		uses = append(uses, own...)
 	}
 	return uses, nil
+}
+
+// ownDDL finds the tables that a migration creates or alters, and the one that a foreign key cites.
+var ownDDL = regexp.MustCompile(`(?m)^(CREATE|ALTER) TABLE (?:IF NOT EXISTS )?(\w+)(?:[^;]*REFERENCES (\w+))?`)
+
+// ownUses reads the migrations, because the server does not list a table on which the account has no privilege.
+func (s *schemaExam) ownUses(ctx context.Context, service app.Service) ([]use, error) {
+	migrations := service.Needs.Migrations
+	versions := "espejo_" + migrations.Module + "_migraciones"
+	uses, applied := rowUses(versions, []string{"version_id"}, onlySelect), math.MaxInt
+	if s.db.MayMigrate() && slices.Contains(s.behind, service.Name) {
+		uses, applied = rowUses(versions, []string{"version_id"}, []string{"SELECT", "INSERT"}), 0
+		if slices.Contains(s.existing, versions) {
+			if err := s.db.Read(ctx).Raw("SELECT COALESCE(MAX(version_id), 0) FROM " + versions).Scan(&applied).Error; err != nil {
+				return nil, fmt.Errorf("read %s: %w", versions, err)
+			}
+		}
+	}
+	files, err := fs.Glob(migrations.Files, "migrations/mysql/*.sql")
+	for _, file := range files {
+		text, err := fs.ReadFile(migrations.Files, file)
+		if err != nil {
+			return nil, err
+		}
+		number, _, _ := strings.Cut(path.Base(file), "_")
+		version, _ := strconv.Atoi(number) // goose has checked the names
+		for _, found := range ownDDL.FindAllStringSubmatch(string(text), -1) {
+			verb, table, parent := found[1], found[2], found[3]
+			if verb == "CREATE" {
+				uses = append(uses, rowUses(table, []string{"id"}, rowPrivileges)...)
+			}
+			if version > applied && verb == "CREATE" {
+				uses = append(uses, creationUses(table, parent)...)
+			} else if version > applied {
+				uses = append(uses, use{privilege: verb, table: table})
+			}
+		}
+	}
+	return uses, err
 }
 
 func (s *schemaExam) portalPrivileges(table string) []string {
 	switch table {
 	case portal.Members, portal.Rooms, portal.RoomPackages, portal.Seal:
-		return privileges[:3]
+		return withoutDelete
 	case portal.Reservations, portal.Marks, portal.RoomExtras: // the first two lose a row when ids are moved on after a restore
-		return privileges[:4]
+		return rowPrivileges
 	}
 	switch writes := slices.ContainsFunc(s.services, func(service app.Service) bool { return service.Name == peer.Catalogos }); {
 	case !writes:
-		return privileges[:1]
+		return onlySelect
 	case table == portal.RoomTypes || table == portal.Packages || table == portal.Extras:
-		return privileges[:3]
+		return withoutDelete
 	}
-	return privileges[:4]
+	return rowPrivileges
 }
 
 // columnsOf lists the columns that Espejo writes and the table has.
@@ -143,25 +179,4 @@ func creationUses(table, parent string) []use {
 		uses = append(uses, use{"REFERENCES", table, "CREATE TABLE " + table + " (id int PRIMARY KEY, FOREIGN KEY (id) REFERENCES " + parent + " (id))"})
 	}
 	return uses
-}
-
-// ownTable is one of a service's tables, and the one that its foreign key cites, if any.
-type ownTable struct{ name, parent string }
-
-var ownTableDDL = regexp.MustCompile(`CREATE TABLE (?:IF NOT EXISTS )?(\w+)(?:[^;]*REFERENCES (\w+))?`)
-
-// ownTables reads the migrations, because the server does not list a table on which the account has no privilege.
-func ownTables(service app.Service) (tables []ownTable, err error) {
-	files := service.Needs.Migrations.Files
-	names, err := fs.Glob(files, "migrations/mysql/*.sql")
-	for _, name := range names {
-		text, err := fs.ReadFile(files, name)
-		if err != nil {
-			return nil, err
-		}
-		for _, found := range ownTableDDL.FindAllStringSubmatch(string(text), -1) {
-			tables = append(tables, ownTable{found[1], found[2]})
-		}
-	}
-	return tables, err
 }

@@ -51,3 +51,19 @@ func TestWhatTheVariablesOfEachServerMean(t *testing.T) {
 		assert.Equal(t, []int{each.failures, each.warnings}, []int{r.count(failed), r.count(warning)}, each.variables)
 	}
 }
+
+func TestWhichGrantsCoverAnAlter(t *testing.T) {
+	for line, covers := range map[string]bool{
+		"GRANT ALL PRIVILEGES ON *.* TO `e`@`%` WITH GRANT OPTION": true,
+		"GRANT SELECT, ALTER ON `mi_portal`.* TO `e`@`%`":          true,
+		"GRANT ALTER ON `mi\\_portal`.* TO `rol`":                  true,
+		"GRANT ALTER ON `mi%`.* TO `e`@`%`":                        true,
+		"GRANT ALTER ON `mi_portal`.`espejo_puntos` TO `e`@`%`":    true,
+		"GRANT ALTER ON `mi_portal`.`otra` TO `e`@`%`":             false,
+		"GRANT ALTER ON `mi`.* TO `e`@`%`":                         false,
+		"GRANT ALTER ROUTINE ON `mi_portal`.* TO `e`@`%`":          false,
+		"GRANT `rol` TO `e`@`%`":                                   false,
+	} {
+		assert.Equal(t, covers, grants(line, "mi_portal", use{privilege: "ALTER", table: "espejo_puntos"}), line)
+	}
+}

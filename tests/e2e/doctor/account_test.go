@@ -49,7 +49,7 @@ func TestGrantsOnTablesCountThroughARole(t *testing.T) {
 	db := migrated(t, withAccounts(t))
 	account := db.As(t, "USAGE")
 	user, role := account.Config.Username, "r"+account.Config.Username
-	script := "CREATE ROLE " + role + ";"
+	script := fmt.Sprintf("CREATE ROLE %s; GRANT CREATE, ALTER ON * TO %[1]s; DELETE FROM espejo_reservaciones_migraciones WHERE version_id >= 10;", role)
 	for _, table := range db.Rows(t, "SHOW TABLES") {
 		script += fmt.Sprintf("GRANT %s ON %s TO %s;", rowGrant, table, role)
 	}
@@ -73,11 +73,13 @@ func TestCreatingIsAskedForOnlyWhereTheNextStartWould(t *testing.T) {
 	account := db.As(t, rowGrant)
 	assert.Empty(t, examine(t, db.As(t, dbtest.ManualGrant).Settings).at(failed))
 	assert.Empty(t, db.Rows(t, "SHOW TABLES"))
-	examine(t, account.Settings).one(t, failed, "lacks CREATE")
+	found := examine(t, account.Settings)
+	found.one(t, failed, "lacks CREATE")
+	found.one(t, failed, "lacks ALTER on espejo_puntos")
 	assert.Empty(t, examine(t, rig.Settings{"DB_MIGRAR": "false"}.With(account.Settings)).of(privilegesCheck).at(failed))
 
 	// Only MySQL asks for REFERENCES. Either way, doctor foretells what migrate meets.
-	creator := rig.Defaults().With(db.As(t, rowGrant+", CREATE").Settings)
+	creator := rig.Defaults().With(db.As(t, rowGrant+", CREATE, ALTER").Settings)
 	foretold := len(examine(t, creator).at(failed)) == 0
 	assert.Equal(t, foretold, rig.Command{Settings: creator}.Run(t, "migrate").Code == 0)
 

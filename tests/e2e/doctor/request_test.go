@@ -191,7 +191,7 @@ func TestFieldsThatDifferAreNamedOnceEach(t *testing.T) {
 	body := rig.Reservation(t).Delete("replicaVersion").Set("replica_version", 3).Set("origen", "mostrador").
 		Set("reservacion.membresiaNo", nil).Delete("habitaciones.0.idTipoHabitacion").Set("habitaciones.0.extras", "ninguno")
 	body.Set("habitaciones", []any{body.Get("habitaciones.0"), body.Get("habitaciones.0")})
-	assert.Equal(t, []string{
+	assert.ElementsMatch(t, []string{
 		"failed: replica_version is not in the protocol, and replicaVersion is missing: probably the same field under another name",
 		"failed: reservacion.membresiaNo is null, and must have a value",
 		"failed: habitaciones.0.idTipoHabitacion is missing",
