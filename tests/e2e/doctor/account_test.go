@@ -110,3 +110,12 @@ func TestAServerWithInnoDBReadOnlyFails(t *testing.T) {
 }
 
 func running(pid int) bool { return syscall.Kill(pid, 0) == nil }
+
+func TestAGaleraNodeIsWarnedOf(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	node, _ := dbtest.Galera(t)
+	found := examine(t, migrated(t, node.Database(t)).As(t, dbtest.ManualGrant).Settings)
+	assert.Contains(t, found.one(t, warning, "Galera").Message, "PHP's sales must go to the same node")
+	assert.Empty(t, found.at(failed))
+}
