@@ -167,7 +167,8 @@ func silenceCommand(env *cli.Env) *cobra.Command {
 		Use:   "silence [ID...]",
 		Short: "Hold back an incident's mail for a while",
 		Long: "Holds back mail for a while; what is unresolved and untold by then is mailed. With --code the silence\n" +
-			"also covers incidents yet to come. With no id and no flag, it lists the codes that are silenced.",
+			"also covers incidents yet to come. It never shortens a longer silence: lift that first, with --for 0.\n" +
+			"With no id and no flag, it lists the codes that are silenced.",
 		Example: "  espejo incidents silence 41 --for 8h\n" +
 			"  espejo incidents silence --code E10 --subject catalogos --for 30m\n" +
 			"  espejo incidents silence --code E10 --for 0",

@@ -21,7 +21,7 @@ import (
 
 const (
 	pageTimeout = 10 * time.Second
-	maxForm     = 16 << 10
+	maxForm     = 256 << 10
 	policy      = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	// firstScreen opens even while the monitor's database is down, which is when it is needed.
 	firstScreen = "GET /{$}"

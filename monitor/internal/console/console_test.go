@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"html"
 	"io"
 	"net/http"
 	"net/url"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/dbtest"
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 )
 
@@ -48,6 +48,30 @@ func (s *site) login(t *testing.T, password, next string) answer {
 	return s.ask(t, "", "/entrar", url.Values{"clave": {password}, "destino": {next}}.Encode())
 }
 
+// all gives the first group of each match in a page, as a person reads it.
+func (a answer) all(pattern string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(a.body, -1) {
+		found = append(found, html.UnescapeString(match[1]))
+	}
+	return found
+}
+
+// form is what a page's first form sends when a button is pressed.
+func (a answer) form(button string) string {
+	form := button + "&envio=" + a.all(`name="envio" value="(\w+)"`)[0]
+	for _, seen := range a.all(`name="vistas" value="([^"]*)"`) {
+		form += "&vistas=" + seen
+	}
+	return form
+}
+
+// told follows an action's redirect, and gives what the next page says of it.
+func (s *site) told(t *testing.T, session string, posted answer) string {
+	t.Helper()
+	require.Equal(t, http.StatusSeeOther, posted.status, posted.body)
+	return strings.Join(s.ask(t, session, posted.location, "").all(`role="status">([^<]*)`), "|")
+}
+
 func TestNothingIsSeenOrChangedWithoutASession(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, dbtest.SQLite(t), nil)
@@ -62,7 +86,7 @@ func TestNothingIsSeenOrChangedWithoutASession(t *testing.T) {
 	for _, session := range []string{"", expired, strings.Replace(expired, ".", ".A", 1), other.login(t, "la anterior", "").session} {
 		for _, request := range [][2]string{
 			{"/"}, {"/incidencias"}, {"/incidencias/1"}, {"/otra"},
-			{"/incidencias/1", "accion=resolver"}, {"/incidencias", "accion=resolver&hasta=1"}, {"/silencios", "codigo=E4"},
+			{"/incidencias/1", "accion=resolver"}, {"/incidencias", "accion=resolver&vistas=1-1"}, {"/silencios", "codigo=E4"},
 		} {
 			reply := s.ask(t, session, request[0], request[1])
 			require.Equal(t, http.StatusUnauthorized, reply.status, request)
@@ -72,9 +96,55 @@ func TestNothingIsSeenOrChangedWithoutASession(t *testing.T) {
 	require.Equal(t, map[incidents.State]int{incidents.Open: 1}, s.states(t))
 }
 
+func TestReceptionCannotSeeOrAnswerIncidents(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, dbtest.SQLite(t), nil)
+	s.report(t, 0, noRooms)
+	session := s.login(t, receptionPassword, "").session
+	require.Equal(t, "/reservaciones", s.ask(t, session, "/", "").location)
+	for _, request := range [][2]string{
+		{"/incidencias"}, {"/incidencias/1"},
+		{"/incidencias/1", "accion=resolver"}, {"/incidencias", "accion=silenciar&duracion=1h&vistas=1-1"}, {"/silencios", "codigo=E4"},
+	} {
+		require.Equal(t, http.StatusForbidden, s.ask(t, session, request[0], request[1]).status, request)
+	}
+	require.Equal(t, map[incidents.State]int{incidents.Open: 1}, s.states(t))
+
+	withoutIt := newSite(t, s.db, map[string]string{"RECEPCION_PASSWORD": ""})
+	require.Equal(t, http.StatusUnauthorized, withoutIt.ask(t, session, "/", "").status)
+	require.Equal(t, http.StatusUnauthorized, withoutIt.login(t, "", "").status)
+}
+
+func TestSalirEndsThatSessionOnEveryCopy(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		one, other := newSite(t, db, nil), newSite(t, db, nil)
+		leaving, staying := one.login(t, password, "").session, one.login(t, password, "").session
+		require.Equal(t, http.StatusOK, other.ask(t, leaving, "/incidencias", "").status)
+		for range 2 {
+			require.Equal(t, http.StatusSeeOther, one.ask(t, leaving, "/salir", "x=").status)
+		}
+		require.Equal(t, http.StatusUnauthorized, other.ask(t, leaving, "/", "").status)
+		require.Equal(t, http.StatusOK, other.ask(t, staying, "/", "").status)
+	})
+}
+
+func TestWithoutItsTablesTheConsoleShowsOnlyTheFirstScreen(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, dbtest.SQLite(t), nil)
+	s.db.Exec(t, "ALTER TABLE espejo_consola_salidas RENAME TO apartada")
+	session := s.login(t, password, "").session
+	require.Equal(t, http.StatusOK, s.ask(t, session, "/", "").status)
+	require.Equal(t, http.StatusServiceUnavailable, s.ask(t, session, "/incidencias", "").status, "the session may have ended elsewhere")
+	require.Contains(t, s.ask(t, session, "/salir", "x=").body, "Lo anotará en cuanto pueda")
+	require.Equal(t, http.StatusUnauthorized, s.ask(t, session, "/", "").status)
+
+	s.db.Exec(t, "ALTER TABLE apartada RENAME TO espejo_consola_salidas")
+	require.Eventually(t, func() bool { return s.db.Row(t, "SELECT COUNT(*) FROM espejo_consola_salidas") == "1" }, apptest.Patience, 50*time.Millisecond)
+}
+
 func TestWithoutAPasswordOnlyMetricsAreServed(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, dbtest.SQLite(t), map[string]string{"ADMIN_PASSWORD": ""})
+	s := newSite(t, dbtest.SQLite(t), map[string]string{"ADMIN_PASSWORD": "", "RECEPCION_PASSWORD": ""})
 	for _, reply := range []answer{s.ask(t, "", "/", ""), s.login(t, "", "")} {
 		require.Equal(t, http.StatusForbidden, reply.status)
 		require.Contains(t, reply.body, "ADMIN_PASSWORD")
@@ -113,72 +183,17 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 		session := s.login(t, password, "").session
 		for request, want := range map[[2]string]int{
 			{"/otra"}: 404, {"/incidencias/2"}: 404, {"/incidencias/uno"}: 404, {"/incidencias/2", "accion=resolver"}: 404,
-			{"/incidencias?estado=rara"}: 400, {"/incidencias?pagina=-1"}: 200, {"/incidencias?pagina=99999999999999999999"}: 303,
+			{"/incidencias?estado=rara"}: 400, {"/incidencias?pagina=-1"}: 200, {"/incidencias?pagina=99999999999999999999"}: 200,
 			{"/incidencias?texto=%ff%00%27&codigo=%ff%27"}: 200, {"/?periodo=1a"}: 200,
 			{"/incidencias/1", "accion=borrar"}: 400, {"/incidencias/1", "accion=silenciar&duracion=-1h"}: 400,
 			{"/incidencias/1", "accion=silenciar&duracion=721h"}: 400, {"/silencios", "sujeto=1"}: 400,
-			{"/incidencias", "accion=resolver"}: 400, {"/incidencias", "accion=resolver&hasta=0"}: 400,
-			{"/incidencias/1", "accion=resolver&x=" + strings.Repeat("x", 20_000)}: 400,
+			{"/incidencias", "accion=resolver"}: 400, {"/incidencias", "accion=resolver&vistas=1-0"}: 400,
+			{"/incidencias", "accion=resolver&vistas=1-2"}: 400, {"/incidencias", "accion=resolver&vistas=9223372036854775807-1"}: 400,
+			{"/incidencias?hecho=%ff%00&volver=%25"}:                                200,
+			{"/incidencias/1", "accion=resolver&x=" + strings.Repeat("x", 300_000)}: 400,
 		} {
 			require.Equal(t, want, s.ask(t, session, request[0], request[1]).status, request)
 		}
 		require.Equal(t, map[incidents.State]int{incidents.Open: 1}, s.states(t))
 	})
-}
-
-var verdictParts = regexp.MustCompile(`<(?:h1|li)>([^<]*)`)
-
-func (s *site) verdict(t *testing.T) string {
-	t.Helper()
-	var parts []string
-	for _, match := range verdictParts.FindAllStringSubmatch(s.ask(t, s.login(t, password, "").session, "/", "").body, -1) {
-		parts = append(parts, match[1])
-	}
-	return strings.Join(parts, "|")
-}
-
-func TestTheVerdict(t *testing.T) {
-	const well, caution, fault = "La replicación está sana", "La replicación funciona, pero hay algo que atender|", "La replicación tiene fallas|"
-	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
-		s := newSite(t, db, nil)
-		for _, each := range []struct {
-			change func(*world)
-			want   string
-		}{
-			{func(w *world) { w.outbox.LastPoll, w.outbox.OldestSeconds = start.Add(-599*time.Second), 599 }, well},
-			{func(w *world) { *w = world{} }, well},
-			{func(w *world) { w.outbox.LastPoll = start.Add(-10 * time.Minute) }, fault + "El sistema privado no recoge reservaciones desde hace 10 min."},
-			{func(w *world) { w.outbox.OldestSeconds = 600 }, fault + "Una reservación espera al sistema privado desde hace 10 min."},
-			{func(w *world) { w.outbox.Stuck = 2 }, caution + "2 reservaciones quedaron en error."},
-			{func(w *world) { w.catalogue.Drifted = true }, fault + "Las tarifas del portal se cambiaron por fuera de la replicación."},
-		} {
-			s.set(each.change)
-			require.Equal(t, each.want, s.verdict(t))
-		}
-		s.set(func(*world) {})
-		s.report(t, 0, noRooms)
-		require.Equal(t, caution+"Hay 1 incidencia abierta.", s.verdict(t))
-		_, err := s.store.Acknowledge(t.Context(), incidents.Filter{})
-		require.NoError(t, err)
-		require.Equal(t, well, s.verdict(t))
-	})
-}
-
-func TestTheFirstScreenTellsWhyNobodyHears(t *testing.T) {
-	t.Parallel()
-	unset := newSite(t, dbtest.SQLite(t), map[string]string{"MONITOR_CORREO_CARPETA": ""})
-	require.Contains(t, unset.verdict(t), "Nadie recibe los avisos")
-
-	failing := newSite(t, dbtest.SQLite(t), map[string]string{"MONITOR_CORREO_CARPETA": "console_test.go", "REPLICACION_MONITOREO_ESPERA": "0"})
-	failing.report(t, 0, incident.Report{Code: "R1", Subject: "1"})
-	require.Eventually(t, func() bool { return strings.Contains(failing.verdict(t), "no se han podido enviar") }, apptest.Patience, 100*time.Millisecond)
-	require.Contains(t, failing.ask(t, failing.login(t, password, "").session, "/", "").body, "MONITOR_CORREO_CARPETA")
-}
-
-func TestTheFirstScreenOutlivesTheDatabase(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, dbtest.SQLite(t), nil)
-	s.db.Exec(t, "DROP TABLE espejo_incidencias")
-	require.Equal(t, "La replicación tiene fallas|El servicio monitor no puede atender.", s.verdict(t))
-	require.Equal(t, http.StatusServiceUnavailable, s.ask(t, s.login(t, password, "").session, "/incidencias", "").status)
 }

@@ -12,18 +12,21 @@ import (
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/app/apptest"
 	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/internal/status"
+	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/monitor"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
-const password = "contraseña de prueba"
+const password, receptionPassword = "contraseña de prueba", "la de recepción"
 
 var start = time.Date(2027, time.March, 12, 16, 40, 0, 0, time.FixedZone("CST", -6*3600))
 
@@ -32,6 +35,10 @@ type world struct {
 	outbox        status.Outbox
 	catalogue     status.Catalogue
 	catalogosDown error
+	catalogosOff  bool
+	traffic       summary.Reservations
+	// known are the reservations, by the number that an incident has.
+	known map[staff.Ref]staff.Identity
 }
 
 func healthy() world {
@@ -56,7 +63,10 @@ func newSite(t *testing.T, db *dbtest.Database, changes map[string]string) *site
 	t.Helper()
 	s := &site{db: db, clock: clock.NewManual(start), world: healthy()}
 	describing := func(name string, fill func(*status.Service) error) app.Service {
-		return apptest.Stub(name, func(ready *app.Readiness) {
+		return apptest.Stub(name, func(ready *app.Readiness, routes app.Routes) {
+			if name == peer.Reservaciones {
+				s.answerAsReservaciones(routes)
+			}
 			ready.Describe(func(_ context.Context, state *status.Service) error {
 				s.mu.Lock()
 				defer s.mu.Unlock()
@@ -64,14 +74,16 @@ func newSite(t *testing.T, db *dbtest.Database, changes map[string]string) *site
 			})
 		})
 	}
-	source := settings.Source{changes, db.Settings, {"ADMIN_PASSWORD": password, "MONITOR_CORREO_CARPETA": t.TempDir(), "REPLICACION_MONITOREO_ESPERA": "86400"}}
+	source := settings.Source{changes, db.Settings, {
+		"ADMIN_PASSWORD": password, "RECEPCION_PASSWORD": receptionPassword, "MONITOR_CORREO_CARPETA": t.TempDir(), "REPLICACION_MONITOREO_ESPERA": "86400",
+	}}
 	process := apptest.Start(t, source, s.clock, monitor.Service(),
 		describing(peer.Reservaciones, func(state *status.Service) error {
 			state.Outbox = new(s.world.outbox)
 			return nil
 		}),
 		describing(peer.Catalogos, func(state *status.Service) error {
-			if s.world.catalogosDown == nil {
+			if s.world.catalogosDown == nil && !s.world.catalogosOff {
 				state.Catalogue = new(s.world.catalogue)
 			}
 			return s.world.catalogosDown
@@ -80,6 +92,23 @@ func newSite(t *testing.T, db *dbtest.Database, changes map[string]string) *site
 	).AwaitReady(t)
 	s.url, s.store = "http://"+process.AdminAddr(), incidents.NewStore(db.DB, s.clock, incidents.Timing{})
 	return s
+}
+
+func (s *site) answerAsReservaciones(routes app.Routes) {
+	summary.Mount(routes, s.db.DB, s.clock, func(_ *database.Tx, _ time.Time, report *summary.Report) error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		report.Reservations = new(s.world.traffic)
+		return nil
+	})
+	staff.Identify.Mount(routes, func(_ context.Context, refs []staff.Ref) (found []staff.Identity, _ error) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, ref := range refs {
+			found = append(found, s.world.known[ref])
+		}
+		return found, nil
+	})
 }
 
 func (s *site) set(change func(*world)) {
@@ -115,7 +144,7 @@ func strangers(from, count int) (reports []incident.Report) {
 		reports = append(reports, incident.Report{
 			Code: incident.UnknownMember, Subject: fmt.Sprint(id), Cause: "entrante",
 			Message: fmt.Sprintf("No se aplicó la reservación %d (folio %d) del sistema privado. La membresía 4417 no existe en el portal.", id, id-429700),
-			Context: map[string]string{"membresiaNo": "4417", "replicaVersion": "3"},
+			Context: map[string]string{"idReservacionPrivado": fmt.Sprint(id), "membresiaNo": "4417", "replicaVersion": "3"},
 		})
 	}
 	return reports

@@ -21,36 +21,58 @@ import (
 const (
 	// recordsTimeout lets the first screen show the services while the database hangs.
 	recordsTimeout = 4 * time.Second
-	maxCodes       = 8
+	maxCodes       = 20
 )
 
 // overview is the first screen.
 type overview struct {
-	Now       time.Time
-	Services  []service
-	Outbox    *status.Outbox
-	Catalogue *status.Catalogue
+	Now  time.Time
+	Here string
+	// Refreshing is for a screen that nobody touches: loading the page again would drop the keyboard's focus.
+	Refreshing bool
+	Services   []service
+	Outbox     *status.Outbox
+	Catalogue  *status.Catalogue
 	// Records is nil while the monitor's database is down.
 	Records *records
+	// Traffic is nil if NoTraffic says why.
+	Traffic   *traffic
+	NoTraffic string
 }
 
 type service struct {
 	status.Service
 	// Absent is a service that the monitor has no address for, or that is switched off.
 	Absent bool
+	// Silent is one that gave no answer.
+	Silent bool
+}
+
+// Rules are the silences by code.
+func (o overview) Rules() []incidents.Rule { return o.Records.Silences }
+
+// Why says in Spanish why the service is not ready.
+func (s service) Why() string {
+	if s.Silent {
+		return "no responde"
+	}
+	return inSpanish(s.Problem)
 }
 
 // records is what the monitor's own tables say.
 type records struct {
-	// Open counts the incidents that nobody has answered, and Unresolved all that are not over.
-	Open, Unresolved int
-	// Codes has those with the most open incidents.
-	Codes []codeTally
-	Rules []incidents.Rule
+	Open, Acknowledged, Silenced int
+	// Codes has those with the most open incidents, and MoreCodes counts the rest.
+	Codes     []codeTally
+	MoreCodes int
+	Silences  []incidents.Rule
 	// Mail and Webhook are nil if they are not set up.
 	Mail, Webhook *delivery.Backlog
 	Chart         chart
 }
+
+// Unresolved counts all the incidents that are not over.
+func (r *records) Unresolved() int { return r.Open + r.Acknowledged + r.Silenced }
 
 type codeTally struct {
 	Code             incident.Code
@@ -58,11 +80,12 @@ type codeTally struct {
 }
 
 func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
-	view := overview{Now: c.Clock.Now(), Services: make([]service, len(c.Services)+1)}
+	view := overview{Now: c.Clock.Now(), Here: here(r), Refreshing: r.FormValue("sola") != "", Services: make([]service, len(c.Services)+1)}
 	var asking sync.WaitGroup
 	for i, each := range c.Services {
 		asking.Go(func() { view.Services[i] = ask(r.Context(), each) })
 	}
+	asking.Go(func() { view.Traffic, view.NoTraffic = c.readTraffic(r.Context(), view.Now) })
 	own := status.Service{Name: peer.Monitor, Version: c.Version, Ready: true}
 	var err error
 	if view.Records, err = c.readRecords(r.Context(), periodOf(r.FormValue("periodo")), view.Now); err != nil {
@@ -76,6 +99,9 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	for _, each := range view.Services {
 		view.Outbox, view.Catalogue = cmp.Or(view.Outbox, each.Outbox), cmp.Or(view.Catalogue, each.Catalogue)
 	}
+	if view.Refreshing {
+		w.Header().Set("Refresh", "30; url="+view.Here)
+	}
 	return show(c, w, r, "Estado", "overview.html", view)
 }
 
@@ -85,7 +111,7 @@ func ask(ctx context.Context, other probe.Service) service {
 	}
 	state, err := other.Status(ctx)
 	if err != nil {
-		state = status.Service{Name: other.Name, Problem: err.Error()}
+		return service{Service: status.Service{Name: other.Name, Problem: err.Error()}, Silent: true}
 	}
 	return service{Service: state}
 }
@@ -101,7 +127,7 @@ func (c *Console) readRecords(ctx context.Context, shown period, now time.Time) 
 	rules, rulesErr := c.Store.Rules(ctx)
 	mail, mailErr := c.backlog(ctx, delivery.Mail)
 	webhook, webhookErr := c.backlog(ctx, delivery.Webhook)
-	found := &records{Rules: rules, Mail: mail, Webhook: webhook, Chart: newChart(shown, history)}
+	found := &records{Silences: rules, Mail: mail, Webhook: webhook, Chart: newChart(shown, history)}
 	found.add(tallies)
 	return found, errors.Join(historyErr, rulesErr, mailErr, webhookErr)
 }
@@ -123,12 +149,17 @@ func (r *records) add(tallies []incidents.Tally) {
 		}
 		code := &r.Codes[len(r.Codes)-1]
 		code.Unresolved += tally.Count
-		r.Unresolved += tally.Count
-		if tally.State == incidents.Open {
+		switch tally.State {
+		case incidents.Acknowledged:
+			r.Acknowledged += tally.Count
+		case incidents.Silenced:
+			r.Silenced += tally.Count
+		default:
 			code.Open += tally.Count
 			r.Open += tally.Count
 		}
 	}
 	slices.SortStableFunc(r.Codes, func(a, b codeTally) int { return cmp.Compare(b.Open, a.Open) })
-	r.Codes = r.Codes[:min(len(r.Codes), maxCodes)]
+	r.MoreCodes = max(0, len(r.Codes)-maxCodes)
+	r.Codes = r.Codes[:len(r.Codes)-r.MoreCodes]
 }

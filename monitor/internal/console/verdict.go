@@ -7,6 +7,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/status"
+	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
 )
 
@@ -15,17 +16,34 @@ type verdict struct {
 	// Level is the style's class.
 	Level    string
 	Headline string
-	Reasons  []string
+	Grounds  grounds
 }
 
-// Verdict comes from what the services say now, so that silencing an incident cannot turn it green.
+// ground is one reason for a verdict, and where to see what it speaks of.
+type ground struct{ Text, Link string }
+
+type grounds []ground
+
+func (g *grounds) add(holds bool, link, text string) {
+	if holds {
+		*g = append(*g, ground{text, link})
+	}
+}
+
+// addCount adds a sentence that begins with a number, unless that is 0.
+func (g *grounds) addCount(n int, link, one, many string) { g.add(n > 0, link, count(n, one, many)) }
+
+// Verdict comes from how things stand now, so that no answer to an incident can turn it green.
 func (o overview) Verdict() verdict {
-	faults, cautions := o.faults(), o.cautions()
+	faults, gaps := o.faults(), o.gaps()
+	all := slices.Concat(faults, gaps, o.waiting(), o.unheard())
 	switch {
 	case len(faults) > 0:
-		return verdict{"mal", "La replicación tiene fallas", slices.Concat(faults, cautions)}
-	case len(cautions) > 0:
-		return verdict{"ojo", "La replicación funciona, pero hay algo que atender", cautions}
+		return verdict{"mal", "La replicación tiene fallas", all}
+	case len(gaps) > 0:
+		return verdict{"ojo", "La replicación no está completa", all}
+	case len(all) > 0:
+		return verdict{"ojo", "La replicación funciona, pero hay algo que atender", all}
 	}
 	return verdict{Level: "bien", Headline: "La replicación está sana"}
 }
@@ -43,49 +61,64 @@ func (o overview) PollLate() bool {
 }
 
 // faults keep the two systems from being the same.
-func (o overview) faults() (found []string) {
+func (o overview) faults() (found grounds) {
 	for _, each := range o.Services {
-		if !each.Ready && !each.Absent {
-			found = append(found, "El servicio "+each.Name+" no puede atender.")
-		}
+		found.add(!each.Ready && !each.Absent, "#servicios", "El servicio "+each.Name+" no puede atender.")
 	}
 	if o.PollLate() {
-		found = append(found, "El sistema privado no recoge reservaciones desde hace "+span(o.Now.Sub(o.Outbox.LastPoll))+".")
+		found.add(true, "#salida", "El sistema privado no recoge reservaciones desde hace "+summary.Span(o.Now.Sub(o.Outbox.LastPoll))+".")
 	}
 	if o.MarkLate() {
-		found = append(found, "Una reservación espera al sistema privado desde hace "+span(o.OldestMark())+".")
+		found.add(true, "/atender/marcas", "Una reservación espera al sistema privado desde hace "+summary.Span(o.OldestMark())+".")
 	}
-	if o.Catalogue != nil && o.Catalogue.Drifted {
-		found = append(found, "Las tarifas del portal se cambiaron por fuera de la replicación.")
+	found.add(o.Catalogue != nil && o.Catalogue.Drifted, "/tarifas#deriva", "Las tarifas del portal se cambiaron por fuera de la replicación.")
+	return found
+}
+
+// gaps are the parts of the link that are off, unwatched, or have never worked.
+func (o overview) gaps() (found grounds) {
+	for _, each := range o.Services {
+		switch each.Name {
+		case peer.Reservaciones:
+			found.add(each.Absent, "#servicios", "El monitor no vigila el servicio reservaciones: falta RESERVACIONES_URL.")
+		case peer.Catalogos:
+			found.add(each.Absent || each.Ready && each.Catalogue == nil, "#catalogos",
+				"El canal de tarifas está apagado o sin vigilar: revise REPLICACION_CATALOGOS_HABILITADA y CATALOGOS_URL.")
+		}
+	}
+	found.add(o.Outbox != nil && o.Outbox.LastPoll.IsZero(), "#salida", "El sistema privado nunca ha venido a recoger reservaciones.")
+	found.add(o.Catalogue != nil && o.Catalogue.Hash == "", "#catalogos", "Aún no ha llegado ningún catálogo de tarifas.")
+	return found
+}
+
+// waiting is what needs a person.
+func (o overview) waiting() (found grounds) {
+	if o.Outbox != nil {
+		found.addCount(o.Outbox.Stuck, "/atender/marcas", "reservación quedó en error.", "reservaciones quedaron en error.")
+	}
+	if o.Traffic != nil {
+		waits := o.Traffic.Waiting
+		found.addCount(waits.Held, "/atender", "reservación de recepción sigue sin aplicarse.", "reservaciones de recepción siguen sin aplicarse.")
+		found.addCount(waits.Requests, "/atender/solicitudes", "solicitud de un socio espera respuesta.", "solicitudes de socios esperan respuesta.")
+		found.addCount(waits.Payments, "/atender/pagos", "pago está en revisión.", "pagos están en revisión.")
+	}
+	if o.Records != nil {
+		found.addCount(o.Records.Open, "/incidencias?estado=abierta", "incidencia está abierta.", "incidencias están abiertas.")
+		found.addCount(o.Records.Acknowledged, "/incidencias?estado=reconocida", "incidencia reconocida sigue sin resolver.", "incidencias reconocidas siguen sin resolver.")
+		found.addCount(o.Records.Silenced, "/incidencias?estado=silenciada", "incidencia silenciada sigue sin resolver.", "incidencias silenciadas siguen sin resolver.")
 	}
 	return found
 }
 
-// cautions need a person, or keep one from being told.
-func (o overview) cautions() (found []string) {
-	if o.Outbox != nil && o.Outbox.Stuck > 0 {
-		found = append(found, count(o.Outbox.Stuck, "reservación quedó", "reservaciones quedaron")+" en error.")
-	}
+// unheard keeps people from being told.
+func (o overview) unheard() (found grounds) {
 	for _, each := range o.Services {
-		if each.Absent && each.Name == peer.Reservaciones {
-			found = append(found, "El monitor no vigila el servicio reservaciones: falta RESERVACIONES_URL.")
-		}
-		if each.DroppedReports > 0 {
-			found = append(found, fmt.Sprintf("Reportes de %s que solo están en su registro: %d.", each.Name, each.DroppedReports))
-		}
+		found.add(each.DroppedReports > 0, "#servicios", fmt.Sprintf("Reportes de %s que solo están en su registro: %d.", each.Name, each.DroppedReports))
 	}
-	if o.Records == nil {
-		return found
-	}
-	if o.Records.Open > 0 {
-		found = append(found, "Hay "+count(o.Records.Open, "incidencia abierta", "incidencias abiertas")+".")
-	}
-	failing := func(backlog *delivery.Backlog) bool { return backlog != nil && backlog.Failure != "" }
-	if failing(o.Records.Mail) || failing(o.Records.Webhook) {
-		found = append(found, "Hay avisos que no se han podido enviar.")
-	}
-	if o.Records.Mail == nil && o.Records.Webhook == nil {
-		found = append(found, "Nadie recibe los avisos: falta configurar el correo.")
+	if o.Records != nil {
+		failing := func(backlog *delivery.Backlog) bool { return backlog != nil && backlog.Failure != "" }
+		found.add(failing(o.Records.Mail) || failing(o.Records.Webhook), "#avisos", "Hay avisos que no se han podido enviar.")
+		found.add(o.Records.Mail == nil && o.Records.Webhook == nil, "#avisos", "Nadie recibe los avisos: falta configurar el correo.")
 	}
 	return found
 }

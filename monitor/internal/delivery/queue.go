@@ -200,7 +200,7 @@ func (q *Queue) settle(ctx context.Context, parcel row, failure error) error {
 		}
 		later := gorm.Expr(tx.NowPlus(pause))
 		err := tx.Select("intentarEn", "leaseHasta", "rechazado", "fallo").Updates(&row{
-			ID: parcel.ID, DueAt: later, LeaseUntil: gorm.Expr(tx.Now()), Refused: refused, Failure: incident.Cut(failure.Error(), 1000),
+			ID: parcel.ID, DueAt: later, LeaseUntil: gorm.Expr(tx.Now()), Refused: refused, Failure: incident.Cut(reason(parcel.To, failure), 1000),
 		}).Error
 		if err != nil || refused {
 			return err
@@ -213,7 +213,7 @@ func (q *Queue) settle(ctx context.Context, parcel row, failure error) error {
 // Backlog is what a channel has not sent.
 type Backlog struct {
 	Count int64
-	// Failure is why the newest failed attempt did.
+	// Failure is why the newest failed attempt did, in Spanish.
 	Failure string
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"sync"
 	"testing"
 	"time"
@@ -43,7 +44,9 @@ func each(t *testing.T, test func(*testing.T, *post)) {
 }
 
 func taken(delivery.Parcel) error { return nil }
-func away(delivery.Parcel) error  { return errors.New("connection refused") }
+func away(delivery.Parcel) error {
+	return &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+}
 
 func (p *post) Send(_ context.Context, parcel delivery.Parcel) error {
 	p.mu.Lock()
@@ -102,7 +105,7 @@ func TestAnOutageCostsOneAttemptAndKeepsTheOrder(t *testing.T) {
 		p.shift("creadoEn", -48*time.Hour)
 		require.Equal(t, []string{"a"}, p.flush())
 		require.Empty(t, p.flush())
-		require.Equal(t, delivery.Backlog{Count: 3, Failure: "connection refused"}, p.backlog())
+		require.Equal(t, delivery.Backlog{Count: 3, Failure: "No hay conexión con el servidor."}, p.backlog())
 
 		p.answer = taken
 		p.add("d")

@@ -76,7 +76,7 @@ func call(ctx context.Context, client *http.Client, method, address string, body
 	}
 	defer reply.Body.Close()
 	_, _ = io.CopyN(io.Discard, reply.Body, 4096) // only so that the connection can be used again
-	err = fmt.Errorf("it answered %d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
+	err = statusError(reply.StatusCode)
 	switch status := reply.StatusCode; {
 	case status < http.StatusMultipleChoices:
 		return nil
@@ -84,6 +84,13 @@ func call(ctx context.Context, client *http.Client, method, address string, body
 		return err
 	}
 	return RefusalError{Cause: err, Final: true}
+}
+
+// statusError is an HTTP status other than success.
+type statusError int
+
+func (s statusError) Error() string {
+	return fmt.Sprintf("it answered %d %s", int(s), http.StatusText(int(s)))
 }
 
 func withoutURL(err error) error {

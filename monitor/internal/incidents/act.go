@@ -3,6 +3,7 @@ package incidents
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -39,20 +40,39 @@ func (s *Store) Silence(ctx context.Context, f Filter, span time.Duration) (int,
 	})
 }
 
-func (s *Store) change(ctx context.Context, f Filter, update func(picked *gorm.DB) error) (int, error) {
-	var count int64
-	err := s.write(ctx, func(tx *database.Tx) error {
-		picked := s.filtered(tx, f).Where("resueltaEn = 0").Session(&gorm.Session{})
-		// Counted apart: MySQL does not count a row that already had these values.
-		if err := picked.Count(&count).Error; err != nil {
-			return err
+// Hush is Silence for incidents that nobody has looked at one by one: it leaves a longer silence as it is.
+func (s *Store) Hush(ctx context.Context, f Filter, span time.Duration) (int, error) {
+	if span > 0 {
+		f.audibleAt = s.clock.Now().Add(span)
+	}
+	return s.Silence(ctx, f, span)
+}
+
+func (s *Store) change(ctx context.Context, f Filter, update func(picked *gorm.DB) error) (total int, err error) {
+	parts := slices.Collect(slices.Chunk(f.IDs, chunk))
+	if len(parts) == 0 {
+		parts = [][]int64{nil}
+	}
+	err = s.write(ctx, func(tx *database.Tx) error {
+		total = 0
+		for _, f.IDs = range parts {
+			picked := s.filtered(tx, f).Where("resueltaEn = 0").Session(&gorm.Session{})
+			// Counted apart: MySQL does not count a row that already had these values.
+			var count int64
+			if err := picked.Count(&count).Error; err != nil {
+				return err
+			}
+			if err := update(picked); err != nil {
+				return err
+			}
+			total += int(count)
 		}
-		return update(picked)
+		return nil
 	})
 	if err != nil {
 		return 0, fmt.Errorf("change incidents: %w", err)
 	}
-	return int(count), nil
+	return total, nil
 }
 
 // Rule silences a code's incidents, those yet to come too. With no subject it covers all of them.
@@ -70,6 +90,10 @@ type silenceRow struct {
 
 func (silenceRow) TableName() string { return "espejo_incidencias_silencios" }
 
+func (r silenceRow) rule(now time.Time) Rule {
+	return Rule{Code: r.Code, Subject: r.Subject, Until: time.UnixMilli(r.Until).In(now.Location())}
+}
+
 func silencedUntil(rules []silenceRow, report *incident.Report) (until int64) {
 	for _, rule := range rules {
 		if rule.Code == report.Code && (rule.Subject == "" || rule.Subject == report.Subject) {
@@ -79,21 +103,39 @@ func silencedUntil(rules []silenceRow, report *incident.Report) (until int64) {
 	return until
 }
 
-// SilenceCode sets a Rule, or lifts it if span is 0, and returns how many present incidents that touched.
+// SilenceCode is SetRule, and Hush for the present incidents that the rule covers.
 func (s *Store) SilenceCode(ctx context.Context, code incident.Code, subject string, span time.Duration) (int, error) {
-	key := incident.Report{Code: code, Subject: subject}.Bounded()
-	rule := silenceRow{Code: key.Code, Subject: key.Subject, Until: s.clock.Now().Add(span).UnixMilli()}
+	rule, err := s.SetRule(ctx, code, subject, span)
+	if err != nil {
+		return 0, err
+	}
+	return s.Hush(ctx, Filter{Code: rule.Code, Subject: rule.Subject}, span)
+}
+
+// SetRule silences the incidents yet to come, and returns the rule in force, which may be an earlier and longer one.
+// A span of 0 lifts the rule, and with no subject all the code's rules.
+func (s *Store) SetRule(ctx context.Context, code incident.Code, subject string, span time.Duration) (Rule, error) {
+	key, now := incident.Report{Code: code, Subject: subject}.Bounded(), s.clock.Now()
+	rule := silenceRow{Code: key.Code, Subject: key.Subject}
 	err := s.write(ctx, func(tx *database.Tx) error {
-		err := tx.Delete(&silenceRow{}, "codigo = ? AND (sujeto = ? OR ? = '')", rule.Code, rule.Subject, rule.Subject).Error
-		if err != nil || span == 0 {
+		if span == 0 {
+			return tx.Delete(&silenceRow{}, "codigo = ? AND (sujeto = ? OR ? = '')", rule.Code, rule.Subject, rule.Subject).Error
+		}
+		var earlier silenceRow
+		same := tx.Where("codigo = ? AND sujeto = ?", rule.Code, rule.Subject).Session(&gorm.Session{})
+		if err := same.Find(&earlier).Error; err != nil {
 			return err
 		}
+		if err := same.Delete(&silenceRow{}).Error; err != nil {
+			return err
+		}
+		rule.Until = max(earlier.Until, now.Add(span).UnixMilli())
 		return tx.Create(&rule).Error
 	})
 	if err != nil {
-		return 0, fmt.Errorf("store the silence: %w", err)
+		return Rule{}, fmt.Errorf("store the silence: %w", err)
 	}
-	return s.Silence(ctx, Filter{Code: rule.Code, Subject: rule.Subject}, span)
+	return rule.rule(now), nil
 }
 
 // Rules lists the rules in force.
@@ -103,7 +145,7 @@ func (s *Store) Rules(ctx context.Context) ([]Rule, error) {
 	err := s.db.Read(ctx).Order("codigo, sujeto").Find(&rows, "hasta > ?", now.UnixMilli()).Error
 	rules := make([]Rule, len(rows))
 	for i, r := range rows {
-		rules[i] = Rule{Code: r.Code, Subject: r.Subject, Until: time.UnixMilli(r.Until).In(now.Location())}
+		rules[i] = r.rule(now)
 	}
 	return rules, err
 }

@@ -3,7 +3,6 @@ package incidents
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -17,16 +16,16 @@ type Filter struct {
 	IDs     []int64
 	Code    incident.Code
 	Subject string
-	// Text is sought in the subject, the cause, the message and the context.
-	Text  string
-	State State
+	// Holding are runs of digits that the code, the subject, the cause, the message or the context must have.
+	Holding []string
+	State   State
 	// All takes in the resolved, when there is no State.
 	All bool
-	// UpTo is the highest id, if not 0: what came after a person looked is not theirs to act on.
-	UpTo int64
+	// Before is above every id, if not 0.
+	Before int64
+	// audibleAt leaves out what is still silenced then.
+	audibleAt time.Time
 }
-
-var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
 func (s *Store) filtered(session *database.Tx, f Filter) *gorm.DB {
 	tx := session.Model(&row{})
@@ -39,8 +38,11 @@ func (s *Store) filtered(session *database.Tx, f Filter) *gorm.DB {
 	if len(f.IDs) > 0 {
 		tx = tx.Where("id IN ?", f.IDs)
 	}
-	if f.UpTo > 0 {
-		tx = tx.Where("id <= ?", f.UpTo)
+	if f.Before > 0 {
+		tx = tx.Where("id < ?", f.Before)
+	}
+	if !f.audibleAt.IsZero() {
+		tx = tx.Where("silenciadaHasta <= ?", f.audibleAt.UnixMilli())
 	}
 	if f.Code != "" {
 		tx = tx.Where("codigo = ?", f.Code)
@@ -48,9 +50,8 @@ func (s *Store) filtered(session *database.Tx, f Filter) *gorm.DB {
 	if f.Subject != "" {
 		tx = tx.Where("HEX(sujeto) = ?", fmt.Sprintf("%X", incident.Key(f.Subject))) // byte for byte, on every database
 	}
-	if f.Text != "" {
-		pattern := "%" + likeEscaper.Replace(incident.Cut(f.Text, 200)) + "%"
-		tx = tx.Where("CONCAT_WS(' ', sujeto, causa, mensaje, contexto) LIKE ? ESCAPE '!'", pattern)
+	for _, digits := range f.Holding {
+		tx = tx.Where("CONCAT_WS(' ', codigo, sujeto, causa, mensaje, contexto) LIKE ?", "%"+digits+"%")
 	}
 	return tx
 }
@@ -60,14 +61,15 @@ func (s *Store) List(ctx context.Context, f Filter) ([]Incident, error) {
 	return s.find(s.filtered(s.db.Read(ctx), f).Order("id"))
 }
 
-// Page returns some of what a filter picks, newest first, and how many there are in all.
-func (s *Store) Page(ctx context.Context, f Filter, offset, limit int) ([]Incident, int, error) {
-	var total int64
-	if err := s.filtered(s.db.Read(ctx), f).Count(&total).Error; err != nil {
-		return nil, 0, fmt.Errorf("count incidents: %w", err)
-	}
-	page, err := s.find(s.filtered(s.db.Read(ctx), f).Order("id DESC").Offset(offset).Limit(limit))
-	return page, int(total), err
+// Newest returns the newest of what a filter picks, newest first.
+func (s *Store) Newest(ctx context.Context, f Filter, limit int) ([]Incident, error) {
+	return s.find(s.filtered(s.db.Read(ctx), f).Order("id DESC").Limit(limit))
+}
+
+// IDs returns the ids of all that a filter picks, newest first.
+func (s *Store) IDs(ctx context.Context, f Filter) (ids []int64, err error) {
+	err = s.filtered(s.db.Read(ctx), f).Order("id DESC").Pluck("id", &ids).Error
+	return ids, err
 }
 
 func (s *Store) find(query *gorm.DB) ([]Incident, error) {

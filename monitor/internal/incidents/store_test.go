@@ -368,16 +368,19 @@ func TestResolvedIncidentsAreKept90Days(t *testing.T) {
 	})
 }
 
-func TestTextIsSoughtLiterally(t *testing.T) {
+func TestASilenceByCodeShortensNone(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
-		described := report("R2", "c", "")
-		described.Report.Message, described.Report.Context = "Disco al 100%!", map[string]string{"membresiaNo": "4417"}
-		f.record(report("R1", "a_b", ""), report("R1", "axb", `c:\red`), described)
-		for text, want := range map[string]string{"a_b": "R1|a_b|", `:\r`: "R1|axb|", "%": "R2|", "%!": "R2|", "disco": "R2|", "4417": "R2|"} {
-			found := f.listed(incidents.Filter{Text: text})
-			require.Len(t, found, 1, text)
-			require.Contains(t, found[0], want, text)
-		}
+		const week = 7 * 24 * time.Hour
+		f.record(report("R4", "1", ""), report("R4", "2", ""), report("R4", "3", ""))
+		f.changed(f.Silence(f.ctx, incidents.Filter{IDs: []int64{1}}, week))
+		f.changed(f.SilenceCode(f.ctx, "R4", "2", week))
+		require.Equal(t, 1, f.changed(f.SilenceCode(f.ctx, "R4", "", 8*time.Hour)))
+		require.Zero(t, f.changed(f.SilenceCode(f.ctx, "R4", "", time.Hour)))
+		rules, err := f.Rules(f.ctx)
+		require.NoError(t, err)
+		require.Equal(t, []incidents.Rule{{Code: "R4", Until: start.Add(8 * time.Hour)}, {Code: "R4", Subject: "2", Until: start.Add(week)}}, rules)
+		require.Empty(t, f.toldAfter(8*time.Hour-time.Second))
+		require.Equal(t, []string{"nueva R4:1/1"}, f.toldAfter(time.Second+gather))
 	})
 }
 
