@@ -259,6 +259,7 @@ func TestWhatIsDiscardedOrRewoundNeverArrives(t *testing.T) {
 }
 
 func TestARoundCostsTheSameHoweverManyWait(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	c := start(t, replicatest.Seed(t, dbtest.MySQL(t)))
 	c.DB.Exec(t, "CREATE UNIQUE INDEX uk_folio ON rsv_reservacion (reservacionNoPrivado)")
