@@ -35,9 +35,10 @@ type session struct {
 }
 
 func (c *session) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (rows driver.Rows, err error) {
-	if statement := c.prepared(ctx, query, args); statement != nil {
+	statement, err := c.prepared(ctx, query, args)
+	if statement != nil {
 		rows, err = statement.(driver.StmtQueryContext).QueryContext(ctx, args)
-	} else {
+	} else if err == nil {
 		rows, err = c.serverConn.QueryContext(ctx, query, args)
 	}
 	c.db.note(err, query)
@@ -45,9 +46,10 @@ func (c *session) QueryContext(ctx context.Context, query string, args []driver.
 }
 
 func (c *session) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (result driver.Result, err error) {
-	if statement := c.prepared(ctx, query, args); statement != nil {
+	statement, err := c.prepared(ctx, query, args)
+	if statement != nil {
 		result, err = statement.(driver.StmtExecContext).ExecContext(ctx, args)
-	} else {
+	} else if err == nil {
 		result, err = c.serverConn.ExecContext(ctx, query, args)
 	}
 	c.db.note(err, query)
@@ -60,16 +62,20 @@ func (c *session) IsValid() bool {
 
 // prepared returns nil for a statement that is to go as text. So does one that the server would not
 // prepare, as when it has too many: if the fault is the statement's own, it shows again.
-func (c *session) prepared(ctx context.Context, query string, args []driver.NamedValue) driver.Stmt {
+func (c *session) prepared(ctx context.Context, query string, args []driver.NamedValue) (driver.Stmt, error) {
 	if !c.db.pool.Prepared || len(args) == 0 || len(query) > longestKept {
-		return nil
+		return nil, nil
 	}
 	if statement, kept := c.kept[query]; kept {
-		return statement
+		return statement, nil
 	}
 	statement, err := c.PrepareContext(ctx, query)
+	if Transient(err) {
+		// A cluster tells only the next command that it rolled the transaction back. As text, the statement would commit alone.
+		return nil, err
+	}
 	if err != nil {
-		return nil
+		return nil, nil
 	}
 	for text, evicted := range c.kept {
 		if len(c.kept) < keptStatements {
@@ -79,5 +85,5 @@ func (c *session) prepared(ctx context.Context, query string, args []driver.Name
 		delete(c.kept, text)
 	}
 	c.kept[query] = statement
-	return statement
+	return statement, nil
 }

@@ -1,0 +1,34 @@
+package database_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/dbtest"
+)
+
+func TestATransactionThatAnotherNodeRolledBackWritesNothingMore(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	first, second := dbtest.Galera(t)
+	db := first.Database(t)
+	db.Script(t, "CREATE TABLE turnos (id int PRIMARY KEY, veces int); INSERT INTO turnos VALUES (1, 0)")
+	other := db.On(t, second)
+	pool, err := database.Open(db.Config, database.Pool{Prepared: true})
+	require.NoError(t, err)
+	defer pool.Close()
+
+	err = pool.WriteOnce(t.Context(), func(tx *database.Tx) error {
+		_, err := database.Ints(tx, "SELECT veces FROM turnos FOR UPDATE")
+		require.NoError(t, err)
+		other.Exec(t, "UPDATE turnos SET veces = 1")
+		require.Equal(t, "1", db.Row(t, "SELECT veces FROM turnos"))
+		_, err = database.Exec(tx, "UPDATE turnos SET veces = veces + ?", 1)
+		return err
+	})
+	assert.True(t, database.Contended(err), err)
+	assert.Equal(t, "1", db.Row(t, "SELECT veces FROM turnos"))
+}
