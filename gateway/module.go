@@ -26,6 +26,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
+	"github.com/espejo-replica/espejo/internal/wire"
 )
 
 //go:embed migrations
@@ -71,8 +72,10 @@ func newGuard(config Config, incidents incident.Reporter) (*guard.Guard, error) 
 	return guard.New(config.Guard, incidents, time.Now)
 }
 
-func serveReplication(config Config, door *proxy.Proxy, router *gin.Engine, tasks *app.Tasks, draining app.Draining) {
+func serveReplication(config Config, door *proxy.Proxy, router *gin.Engine, ready *app.Readiness, tasks *app.Tasks, draining app.Draining) {
 	door.Mount(router, config.Switches)
+	ready.Switch(wire.ReverseSwitch, config.Switches.Reverse)
+	ready.Switch(wire.CatalogueSwitch, config.Switches.Catalogues)
 	whenDraining(tasks, draining, door.EndPolls)
 }
 

@@ -32,6 +32,7 @@ type Readiness struct {
 
 	steps    []func(context.Context) error
 	checks   []func(context.Context) error
+	off      []string
 	describe []func(context.Context, *status.Service) error
 	tried    chan struct{} // closed after the first attempt to prepare
 	prepared chan struct{}
@@ -53,9 +54,16 @@ func (r *Readiness) Describe(fill func(context.Context, *status.Service) error) 
 	r.describe = append(r.describe, fill)
 }
 
+// Switch has /interno/estado name a channel's switch while it is off.
+func (r *Readiness) Switch(name string, on bool) {
+	if !on {
+		r.off = append(r.off, name)
+	}
+}
+
 func (r *Readiness) serveStatus(c *gin.Context) {
 	ctx := c.Request.Context()
-	state := status.Service{Name: r.name, Version: Version(), DroppedReports: r.reports.Dropped()}
+	state := status.Service{Name: r.name, Version: Version(), DroppedReports: r.reports.Dropped(), Off: r.off}
 	err := r.Ready(ctx)
 	for _, fill := range r.describe {
 		if err == nil {

@@ -19,6 +19,8 @@ type Service struct {
 	DroppedReports int64      `json:"reportesPerdidos"`
 	Outbox         *Outbox    `json:"salida,omitempty"`
 	Catalogue      *Catalogue `json:"catalogo,omitempty"`
+	// Off names the switches that are not true, of the channels that the service has a part in.
+	Off []string `json:"apagados,omitzero"`
 }
 
 // Outbox is the state of the marks that wait for the front desk.

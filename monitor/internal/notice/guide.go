@@ -20,29 +20,28 @@ type Guide struct {
 
 const (
 	sendAgain      = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
-	keptAndApplied = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso."
+	keptAndApplied = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», en la consola."
 	closeByHand    = "Al terminar, cierre la incidencia en la consola."
 	checkPoller    = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
 )
 
 var guides = map[incident.Code]Guide{
 	incident.UnknownMember: {"El socio no existe en el portal", []string{
-		"Dé de alta la membresía en el portal, o corrija su número en el sistema privado.", sendAgain,
+		"Dé de alta la membresía en el portal, o corrija su número en el sistema privado.", keptAndApplied,
 	}},
 	incident.UnknownCatalogue: {"Habitación, paquete o extra desconocido", []string{
-		"Envíe los catálogos desde el sistema privado, para que el portal conozca lo que le falta.", sendAgain,
+		"Envíe los catálogos desde el sistema privado, para que el portal conozca lo que le falta.", keptAndApplied,
 	}},
 	incident.CatalogueChannel: {"Las tarifas del portal pueden no ser las vigentes", []string{
-		"Compare las tarifas del portal con las del sistema privado: «espejo catalog verify» muestra las diferencias.",
-		"Corrija en el sistema privado lo que señala el aviso, y vuelva a enviar los catálogos.", closeByHand,
+		"Corrija en el sistema privado lo que señala el aviso, y vuelva a enviar los catálogos.",
+		"Revise los últimos cambios que se aplicaron en «Tarifas», en la consola, o con «espejo catalog history».", closeByHand,
 	}},
 	incident.Malformed: {"Llegaron datos que no se pueden aplicar", []string{
 		"Corrija en el sistema privado el dato que señala el aviso.", sendAgain,
 	}},
 	incident.OtherMember: {"La reservación es de otro socio", []string{
 		"Compare la reservación en los dos sistemas.",
-		"Si cambió de socio, use «espejo reservations move». Si es otra con el mismo id, «espejo reservations unlink».",
-		"Vuelva a enviarla desde el sistema privado, y cierre la incidencia.",
+		"En «Por atender», en la consola, diga si cambió de socio o si es otra reservación con el mismo id.", keptAndApplied,
 	}},
 	incident.FifthAttempt: {"El sistema privado no contesta una reservación", []string{
 		"Busque en el registro del sistema privado por qué la recoge y no la contesta.",
@@ -54,8 +53,8 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.ErrorVerdict: {"Una reservación no entró al sistema privado", []string{
 		"Corrija lo que señala el aviso. Mientras tanto la reservación sigue pendiente, y aparta sus habitaciones.",
-		"Vuelva a ofrecerla con «espejo outbox retry» y el número de su marca. El aviso se cierra solo cuando entra.",
-		"Si no tiene arreglo, cancélela con «espejo outbox discard», avise al socio y cierre la incidencia.",
+		"Vuelva a ofrecerla desde «Por atender», en la consola. El aviso se cierra solo cuando entra.",
+		"Si no tiene arreglo, descártela allí mismo, lo que la cancela. Avise al socio y cierre la incidencia.",
 	}},
 	incident.Contradiction: {"Los dos sistemas no coinciden en una reservación", []string{
 		"Compare la reservación en los dos sistemas, y compruebe que no esté dos veces.",
@@ -64,7 +63,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.NeedsPerson: {"Una reservación o un pago necesita revisión", []string{
 		"Revise la reservación y su pago. Si falta una tarifa, captúrela en el sistema privado.",
-		"Llame al socio si hay algo que confirmar, cobrar o reembolsar.", closeByHand,
+		"Llame al socio si hay algo que confirmar, cobrar o reembolsar. Un pago en revisión se resuelve en «Por atender», en la consola.", closeByHand,
 	}},
 	incident.MarkWaiting: {"Una reservación espera al sistema privado", []string{
 		checkPoller, "No la capture a mano: se entrega sola cuando el sistema privado vuelve.",
@@ -78,11 +77,11 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.Unexpected: {"Error inesperado en Espejo", []string{
 		"Busque el id de la solicitud en el registro del servicio, y corrija la causa.",
-		"Compruebe con «espejo reservations verify» que no falte ninguna reservación.", closeByHand,
+		"Compare las reservaciones de los dos sistemas, como indica el manual, por si falta alguna.", closeByHand,
 	}},
 	incident.BadSignature: {"Solicitudes con firma inválida o caducada", []string{
 		"Revise que el reloj del sistema privado esté en hora, y que los dos lados tengan el mismo REPLICACION_SECRETO.",
-		"Lo rechazado no se aplicó: «espejo reservations verify» dice qué falta enviar.", closeByHand,
+		"Lo rechazado no se aplicó: compare las reservaciones de los dos sistemas, como indica el manual, y envíe las que falten.", closeByHand,
 	}},
 	incident.VersionsWentBack: {"El sistema privado envía versiones anteriores", []string{
 		"Pregunte si se restauró un respaldo del sistema privado.",
@@ -97,7 +96,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.MemberRequest: {"Un socio pide cancelar o cambiar su reservación", []string{
 		"Haga la cancelación o el cambio en el sistema privado. El aviso se cierra solo cuando llega al portal.",
-		"Si no procede, niéguela con «espejo requests deny», el número de la solicitud y el motivo, que el socio verá.",
+		"Si no procede, niéguela en «Por atender», en la consola, con un motivo que el socio verá.",
 	}},
 	incident.LatePayment: {"Llegó el pago de una reservación que recepción ya tiene", []string{
 		"Anote el pago en la reservación del sistema privado, para no cobrarlo otra vez.", closeByHand,
@@ -111,11 +110,22 @@ var stepsByCause = map[[2]string][]string{
 		"No capture la reservación a mano: el portal la sigue ofreciendo hasta recibir un veredicto válido.",
 	},
 	{string(incident.CatalogueChannel), "deriva"}: {
-		"Corrija las tarifas del portal con «espejo catalog send --repair». El aviso se cierra solo.",
+		"Vea las filas que cambiaron y corríjalas en «Tarifas», en la consola, o con «espejo catalog repair». El aviso se cierra solo.",
 		"Averigüe quién las cambió: las tarifas solo se editan en el sistema privado.",
 	},
+	{string(incident.CatalogueChannel), "rechazo_base"}: {
+		"Corrija en el sistema privado el dato que choca con la regla, o quite la regla de la base del portal: «espejo doctor» señala las que Espejo no conoce.",
+		"Vuelva a enviar los catálogos.", closeByHand,
+	},
+	{string(incident.Contradiction), "posible_gemela"}: {
+		"Compare las dos reservaciones del portal que señala el aviso. Si son distintas, no hay nada que corregir.",
+		"Si son la misma, aparta sus habitaciones dos veces: siga el procedimiento del manual para las gemelas.", closeByHand,
+	},
+	{string(incident.ErrorVerdict), "id_reutilizado"}: {
+		"No se puede volver a ofrecer. Descártela en «Por atender», en la consola, avise al socio y reserve de nuevo.", closeByHand,
+	},
 	{string(incident.NotReady), DatabaseCause}: {
-		"Revise que la base de datos esté en marcha y tenga espacio en disco. «espejo doctor» dice qué falla.",
+		"Revise que la base de datos esté en marcha, admita escrituras y tenga espacio en disco. «espejo doctor» dice qué falla.",
 		"Hasta que vuelva, el monitor no puede avisar de nada más.",
 	},
 }
