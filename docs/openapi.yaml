@@ -101,7 +101,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
       responses:
         "200":
-          description: Applied; `sin_cambios` if its hash is the applied one.
+          description: Applied; `sin_cambios` if its hash is the applied one, or if Espejo has applied this version after holding it.
           content:
             application/json:
               schema:
@@ -118,10 +118,10 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "415": {$ref: "#/components/responses/Compressed"}
         "422":
-          description: Nothing was stored, and a person is told.
+          description: Not applied, and a person is told. Unless it is `contrato`, Espejo holds the snapshot and applies it when it can.
           content:
             application/json:
-              schema: {allOf: [*refusal, {properties: {motivo: {enum: [contrato, membresia_no_localizada, membresia_distinta, catalogo_desconocido]}}}]}
+              schema: {allOf: [*refusal, {properties: {motivo: {enum: [contrato, membresia_no_localizada, membresia_distinta, catalogo_desconocido, rechazo_base]}}}]}
         "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -314,12 +314,30 @@ paths:
         "4XX": *failure
         "500": *failure
 
+  /api/v1/calendario:
+    get:
+      operationId: calendar
+      tags: [bookings]
+      summary: Give the free rooms and the prices of each night
+      description: Scope `catalogo`. It covers the nights from `desde` up to but not including `hasta`, at most 366. Past nights are left out.
+      security: *keyed
+      parameters:
+        - {name: desde, in: query, required: true, schema: {$ref: "#/components/schemas/Date"}}
+        - {name: hasta, in: query, required: true, schema: {$ref: "#/components/schemas/Date"}}
+        - {name: idTipoHabitacion, in: query, allowEmptyValue: true, description: Only this room type., schema: {type: integer}}
+      responses:
+        "200":
+          description: The nights of each active room type.
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Calendar"}}}]}}}
+        "4XX": *failure
+        "500": *failure
+
   /api/v1/cotizaciones:
     post:
       operationId: quote
       tags: [bookings]
       summary: Price a booking, line by line
-      description: Scope `catalogo`. It fails as the booking would, and saves nothing.
+      description: Scope `catalogo`. It fails as the booking would, and saves nothing. For a public key, `membresiaNo` is ignored.
       security: *keyed
       requestBody:
         required: true
@@ -332,6 +350,19 @@ paths:
         "500": *failure
 
   /api/v1/reservaciones:
+    get:
+      operationId: listBookings
+      tags: [bookings]
+      summary: List a member's reservations, latest arrival first
+      description: Scope `reservaciones`. An integration sees only its own, unless the key also has the scope `socios`.
+      security: *keyed
+      parameters: [&member {$ref: "#/components/parameters/Member"}, &limit {$ref: "#/components/parameters/Limit"}, &after {$ref: "#/components/parameters/After"}]
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Bookings"}}}]}}}
+        "4XX": *failure
+        "500": *failure
     post:
       operationId: book
       tags: [bookings]
@@ -352,8 +383,8 @@ paths:
     get:
       operationId: readBooking
       tags: [bookings]
-      summary: Read one of the integration's own bookings
-      description: Scope `reservaciones`.
+      summary: Read a reservation
+      description: Scope `reservaciones`. It must be the integration's own, unless the key also has the scope `socios`.
       security: *keyed
       responses:
         "200": {$ref: "#/components/responses/Booking"}
@@ -392,9 +423,68 @@ paths:
               properties:
                 referencia: {description: "The provider's, of up to 255 characters.", anyOf: [{type: string}, {type: number}]}
                 importe: {$ref: "#/components/schemas/LooseAmount"}
-                estado: {type: string, enum: [CONFIRMADO, INCIERTO]}
+                estado: {type: string, enum: [CONFIRMADO, INCIERTO, RECHAZADO]}
       responses:
         "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/reservaciones/{id}/solicitudes:
+    parameters: [{$ref: "#/components/parameters/BookingID"}]
+    post:
+      operationId: askReception
+      tags: [bookings]
+      summary: Ask reception to cancel a reservation or change its dates
+      description: Scope `reservaciones`. It changes nothing in the reservation, and replaces an open request.
+      security: *keyed
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [tipo]
+              properties:
+                tipo: {type: string, enum: [CANCELAR, CAMBIAR]}
+                llegada: &newDate {type: string, format: date, nullable: true, description: Required with `CAMBIAR`.}
+                salida: *newDate
+                notas: {nullable: true, description: Up to 500 characters., anyOf: [{type: string}, {type: number}]}
+      responses:
+        "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/eventos:
+    get:
+      operationId: events
+      tags: [bookings]
+      summary: Wait for changes to the reservations that the key may see
+      description: Scope `reservaciones`. A reader that follows the cursor gets each event once. With no cursor it starts at the oldest kept.
+      security: *keyed
+      parameters:
+        - *after
+        - *limit
+        - {name: wait, in: query, allowEmptyValue: true, description: Seconds to wait if there is nothing; more than 30 counts as 30., schema: {type: integer, minimum: 0, default: 0}}
+      responses:
+        "200":
+          description: The next events, oldest first. There may be none.
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Events"}}}]}}}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/puntos:
+    get:
+      operationId: statement
+      tags: [tills]
+      summary: Give a member's points and their movements, newest first
+      description: Scope `socios`.
+      security: *keyed
+      parameters: [*member, *limit, *after]
+      responses:
+        "200":
+          description: The balance, and one page.
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Statement"}}}]}}}
         "4XX": *failure
         "500": *failure
 
@@ -419,7 +509,7 @@ paths:
       responses:
         "200":
           description: Credited; or, with `duplicado`, the original sale and the current balance.
-          content:
+          content: &receipt
             application/json:
               schema:
                 type: object
@@ -432,9 +522,34 @@ paths:
                     properties:
                       duplicado: {type: boolean}
                       tx: {type: integer, minimum: 1}
-                      puntos_otorgados: {type: integer, minimum: 0}
+                      puntos_otorgados: {type: integer}
                       saldo: {type: integer, minimum: 0}
                       fan: {$ref: "#/components/schemas/Fan"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/tx/devolucion:
+    post:
+      operationId: tillRefund
+      tags: [tills]
+      summary: Take back the points of a refund
+      description: Scope `tx`. The sale keeps the points of the amount that remains. Of a repeat, only `id_externo` is read.
+      security: *keyed
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id_externo]
+              properties:
+                id_externo: {description: "The till's own id of the refund, which may equal a sale's.", anyOf: [{type: string, minLength: 1, maxLength: 100}, {type: number}]}
+                venta: {nullable: true, description: The `id_externo` of a sale of the same integration., example: T-9001}
+                importe: {nullable: true, description: "A positive number, or text as a till prints it.", example: "500.75"}
+      responses:
+        "200":
+          description: Taken back, as negative points; or, with `duplicado`, the original refund and the current balance.
+          content: *receipt
         "4XX": *failure
         "500": *failure
 
@@ -520,8 +635,11 @@ components:
       name: Idempotency-Key
       in: header
       required: true
-      description: New for each thing that the member means to do, and the same in every retry of it.
-      schema: {type: string, pattern: "^[A-Za-z0-9._:-]{8,100}$"}
+      description: New for each thing that the member means to do, and the same in every retry of it. Double quotes around it are dropped.
+      schema: {type: string, pattern: '^([A-Za-z0-9._:-]{8,100}|"[A-Za-z0-9._:-]{8,100}")$'}
+    Member: {name: membresiaNo, in: query, required: true, schema: {type: string}}
+    Limit: {name: limite, in: query, allowEmptyValue: true, description: The most items of a page; more than 200 counts as 200., schema: {type: integer, minimum: 1, default: 50}}
+    After: {name: despues, in: query, allowEmptyValue: true, description: The `siguiente` or `cursor` of the page before., schema: {type: string}}
 
   responses:
     BadSignature:
@@ -553,7 +671,7 @@ components:
             allOf:
               - *refusal
               - properties:
-                  motivo: {enum: [contrato, ventana_invalida, enum_desconocido, llave_duplicada, integridad_snapshot, fuera_de_ventana, hash_no_coincide]}
+                  motivo: {enum: [contrato, ventana_invalida, enum_desconocido, llave_duplicada, integridad_snapshot, fuera_de_ventana, hash_no_coincide, rechazo_base]}
     TooMany:
       description: Past the rate limit.
       headers: {Retry-After: {required: true, schema: {type: integer, minimum: 1}}}
@@ -589,7 +707,7 @@ components:
     LooseDate:
       type: string
       pattern: '^\s*\d{4}-\d\d-\d\d'
-      description: A date, a date and time at the club, or an RFC 3339 instant. An instant in a date field must be midnight at the club.
+      description: A date, a date and time at the club, or an RFC 3339 instant. An instant in a date field must be the first of that day at the club.
       example: "2027-03-12"
     MemberNumber: {description: "Compared as text, letter case aside.", anyOf: [{type: string, minLength: 1}, {type: number}]}
     Tolerant: {nullable: true, description: Text that is cut to fit.}
@@ -729,6 +847,14 @@ components:
             reservacionNoHabitaciones: {type: integer}
             reservacionNotas: {type: string, nullable: true}
             beneficiarioNombreCompleto: {type: string, nullable: true}
+        pago:
+          type: object
+          description: Only for a booking made with `pagoEnLinea`. It is how the payment stood at this delivery.
+          required: [estado, importe, referencia]
+          properties:
+            estado: {type: string, enum: [PENDIENTE, CONFIRMADO, INCIERTO, EN_REVISION]}
+            importe: {type: number, description: What has been paid so far.}
+            referencia: {type: string, nullable: true}
         habitaciones: {type: array, items: {$ref: "#/components/schemas/PendingRoom"}}
     PendingRoom:
       type: object
@@ -1013,7 +1139,7 @@ components:
 
     Order:
       type: object
-      description: Up to 60 nights and 20 rooms, from today on. An optional field may be null.
+      description: Up to 60 nights, 20 rooms and 100 extra lines, from today on. An optional field may be null.
       required: [llegada, salida, habitaciones]
       properties:
         membresiaNo: {nullable: true, anyOf: [{type: string}, {type: number}]}
@@ -1045,6 +1171,8 @@ components:
         notas: {nullable: true, anyOf: [{type: string}, {type: number}]}
         importeEsperado: {nullable: true, description: The total that the member saw; any other total is refused., allOf: [*looseAmount]}
         pagoEnLinea: {type: boolean, nullable: true, default: false}
+        apartarMinutos: {nullable: true, description: "1 to 120, with `pagoEnLinea` only: hold the rooms this long, and go to the front desk only once paid.", allOf: [*id]}
+        beneficiario: {nullable: true, description: The guest's name., anyOf: [{type: string}, {type: number}]}
     Quote:
       type: object
       required: [tipo, llegada, salida, importe, habitaciones]
@@ -1056,12 +1184,29 @@ components:
         habitaciones: {type: array, items: {$ref: "#/components/schemas/Line"}}
     Booking:
       type: object
-      required: [idReservacion, estado, reservacionNo, duplicado, tipo, llegada, salida, importe, habitaciones]
+      required: [idReservacion, estado, reservacionNo, duplicado, membresiaNo, beneficiario, pagado, apartadaHasta, vencida, solicitud, tipo, llegada, salida, importe, habitaciones]
       properties:
         idReservacion: {type: integer}
         estado: {$ref: "#/components/schemas/State"}
         reservacionNo: {type: integer, nullable: true, description: "The front desk's number, once it has given one."}
         duplicado: {type: boolean}
+        membresiaNo: {type: string}
+        beneficiario: {type: string, nullable: true}
+        pagado: *money
+        apartadaHasta: {type: string, format: date-time, nullable: true, description: The deadline of a hold.}
+        vencida: {type: boolean, description: The hold ended unpaid.}
+        solicitud:
+          type: object
+          nullable: true
+          description: The latest request to reception.
+          required: [id, tipo, estado, motivo, llegada, salida]
+          properties:
+            id: {type: integer}
+            tipo: {type: string, enum: [CANCELAR, CAMBIAR]}
+            estado: {type: string, enum: [ABIERTA, ATENDIDA, DENEGADA]}
+            motivo: {type: string, nullable: true}
+            llegada: {type: string, format: date, nullable: true}
+            salida: {type: string, format: date, nullable: true}
         tipo: *rate
         llegada: *date
         salida: *date
@@ -1070,10 +1215,13 @@ components:
     Line:
       type: object
       description: Its `importe` covers all its rooms and nights, and not its extras.
-      required: [idTipoHabitacion, idPaquete, cantidad, adultos, menores, llegada, salida, importe, extras]
+      required: [idTipoHabitacion, idPaquete, paquetes, cantidad, adultos, menores, llegada, salida, importe, extras]
       properties:
         idTipoHabitacion: {type: integer}
-        idPaquete: {type: integer, nullable: true}
+        idPaquete: {type: integer, nullable: true, description: The last of `paquetes`.}
+        paquetes:
+          type: array
+          items: {type: object, required: [idPaquete, llegada, salida, importe], properties: {idPaquete: {type: integer}, llegada: *date, salida: *date, importe: *money}}
         cantidad: {type: integer}
         adultos: {type: integer}
         menores: {type: integer}
@@ -1140,6 +1288,66 @@ components:
             type: object
             required: [idTipoHabitacion, alias, disponibles]
             properties: {idTipoHabitacion: {type: integer}, alias: {type: string}, disponibles: {type: integer, minimum: 0}}
+    Calendar:
+      type: object
+      required: [tipos]
+      properties:
+        tipos:
+          type: array
+          items:
+            type: object
+            required: [idTipoHabitacion, noches]
+            properties:
+              idTipoHabitacion: {type: integer}
+              noches:
+                type: array
+                items:
+                  type: object
+                  required: [fecha, disponibles, precioSocio, precioInvitado]
+                  properties:
+                    fecha: *date
+                    disponibles: {type: integer, minimum: 0}
+                    precioSocio: &nightPrice {type: string, pattern: '^\d+\.\d\d$', nullable: true, description: Null where there is no price.}
+                    precioInvitado: *nightPrice
+    Bookings:
+      type: object
+      required: [reservaciones, siguiente]
+      properties:
+        reservaciones: {type: array, items: {$ref: "#/components/schemas/Booking"}}
+        siguiente: &next {type: string, nullable: true, description: "The `despues` of the next page, or null on the last."}
+    Events:
+      type: object
+      required: [eventos, cursor]
+      properties:
+        eventos:
+          type: array
+          items:
+            type: object
+            required: [tipo, idReservacion, membresiaNo, fecha]
+            properties:
+              tipo: {type: string, description: "`recibida`, `cambiada`, `vendida`, `entregada`, `veredicto`, `pago`, `cancelada`, `vencida`, `solicitud` or `operador`. Ignore any other."}
+              idReservacion: {type: integer}
+              membresiaNo: {type: string}
+              fecha: {type: string, format: date-time}
+        cursor: {type: string, description: The `despues` of the next call.}
+    Statement:
+      type: object
+      required: [membresiaNo, saldo, movimientos, siguiente]
+      properties:
+        membresiaNo: {type: string}
+        saldo: {type: integer}
+        movimientos:
+          type: array
+          items:
+            type: object
+            required: [tx, tipo, importe, puntos, fecha]
+            properties:
+              tx: {type: integer}
+              tipo: {type: string, enum: [VENTA, DEVOLUCION, AJUSTE]}
+              importe: *money
+              puntos: {type: integer}
+              fecha: {type: string, format: date-time}
+        siguiente: *next
     Fan:
       type: object
       required: [id, correo]

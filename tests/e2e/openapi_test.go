@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -58,7 +59,7 @@ func TestOpenAPIListsTheGatewaysRoutesAndTheCodes(t *testing.T) {
 func TestEveryOperationFitsOpenAPI(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t, rig.Together, dbtest.SQLite(t).WithPortal(t))
-	key := d.Key(t, "sitio")
+	key := d.Key(t, "sitio", "--scopes", "catalogo,reservaciones,pagos,tx,socios")
 	api := func(method, route string, body any) {
 		d.API(t, key, method, route, body, "Idempotency-Key", rand.Text()).Require(t, 200)
 	}
@@ -74,11 +75,17 @@ func TestEveryOperationFitsOpenAPI(t *testing.T) {
 	api("POST", "reservaciones/1/pago", rig.Doc{"referencia": "ch_1", "importe": "9270.00", "estado": "CONFIRMADO"})
 	d.Post(t, rig.Veredicto, rig.Verdict(d.Get(t, rig.Pendientes+"?wait=1&limit=5").Require(t, 200), 0, 500123)).Require(t, 200)
 	api("GET", "reservaciones/1", nil)
-	d.Book(t, key, "otra-reserva", rig.Booking(t)).Require(t, 200)
+	api("POST", "reservaciones/1/solicitudes", rig.Doc{"tipo": "CAMBIAR", "llegada": rig.Day("03-19"), "salida": rig.Day("03-21")})
+	api("GET", "calendario?desde="+rig.Day("12-30")+"&hasta="+strconv.Itoa(rig.Year+1)+"-01-02", nil)
+	d.Book(t, key, `"otra-reserva"`, rig.Booking(t).Set("pagoEnLinea", true).Set("apartarMinutos", 5).Set("beneficiario", "Ana")).Require(t, 200)
 	api("POST", "reservaciones/2/cancelar", nil)
 	d.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, 200)
 	require.Equal(t, 1, d.Get(t, rig.Estado+"?ids=500123,7").Require(t, 200).Len("data.items"))
 	api("POST", "tx", rig.Doc{"id_externo": 9001, "fan": "1001", "importe": "$1,500.50"})
+	api("POST", "tx/devolucion", rig.Doc{"id_externo": "D-1", "venta": 9001, "importe": 500.75})
+	api("GET", "puntos?membresiaNo=1001", nil)
+	api("GET", "reservaciones?membresiaNo=1001&limite=2", nil)
+	api("GET", "eventos?wait=1", nil)
 	api("POST", "fan/resolve", rig.Doc{"fan": 1001})
 	api("GET", "ping", nil)
 	d.Post(t, rig.Incidencias, rig.Doc{"codigo": "R2", "mensaje": "Sin respuesta"}).Require(t, 202)

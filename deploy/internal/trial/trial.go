@@ -81,7 +81,7 @@ func fixed(folder string) map[string]string {
 	return map[string]string{
 		"DB_CONNECTION": "sqlite", "DB_DATABASE": filepath.Join(folder, "espejo.sqlite"), "DB_MIGRAR": "true",
 		"DB_URL": "", "DATABASE_URL": "", // they would win over the file
-		"MONITOR_CORREO_CARPETA": filepath.Join(folder, "mail"), "REPLICACION_IPS": "127.0.0.0/8,::1",
+		"MONITOR_CORREO_CARPETA": filepath.Join(folder, "mail"), "STATE_DIRECTORY": folder, "REPLICACION_IPS": "127.0.0.0/8,::1",
 	}
 }
 

@@ -48,9 +48,9 @@ func (p period) ago(seconds int) time.Time { return p.now.Add(-time.Duration(sec
 
 func (p period) ageOf(edge int) int { return int(p.now.Sub(p.edges[edge]).Seconds()) }
 
-// since gives the rows of a table from the first that is recent. No index leads to a time, but ids grow
+// Since gives the rows of a table from the first that is recent. No index leads to a time, but ids grow
 // with it, so a search by id keeps the cost from growing with the years.
-func since(tx *database.Tx, table, id, recent string) (*gorm.DB, error) {
+func Since(tx *database.Tx, table, id, recent string) (*gorm.DB, error) {
 	var last int
 	err := tx.Table(table).Select("COALESCE(MAX(" + id + "), 0)").Scan(&last).Error
 	first := sort.Search(last+1, func(from int) bool {
@@ -67,7 +67,7 @@ func since(tx *database.Tx, table, id, recent string) (*gorm.DB, error) {
 const quarter = 15 * time.Minute
 
 func (p period) fromDesk(tx *database.Tx, found *summary.Reservations) error {
-	entries, err := since(tx, "espejo_historial", "id", fmt.Sprint("fecha >= ", p.edges[0].UnixMicro()))
+	entries, err := Since(tx, "espejo_historial", "id", fmt.Sprint("fecha >= ", p.edges[0].UnixMicro()))
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (p period) fromDesk(tx *database.Tx, found *summary.Reservations) error {
 // toDesk reads the marks and not the history, so that the PHP portal's bookings count too.
 func (p period) toDesk(tx *database.Tx, found *summary.Reservations) error {
 	age := tx.SecondsSince("replicacionFechaAlta")
-	recent, err := since(tx, portal.Marks, "idReplicacion", fmt.Sprint(age, " <= ", p.ageOf(0)))
+	recent, err := Since(tx, portal.Marks, "idReplicacion", fmt.Sprint(age, " <= ", p.ageOf(0)))
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (p period) toDesk(tx *database.Tx, found *summary.Reservations) error {
 
 func (p period) payments(tx *database.Tx, found *summary.Reservations) error {
 	age := tx.SecondsSince("fecha")
-	recent, err := since(tx, "espejo_pagos", "idPago", fmt.Sprint(age, " <= ", p.ageOf(0)))
+	recent, err := Since(tx, "espejo_pagos", "idPago", fmt.Sprint(age, " <= ", p.ageOf(0)))
 	if err != nil {
 		return err
 	}
