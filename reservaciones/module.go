@@ -78,7 +78,7 @@ func Module(config Config) fx.Option {
 		fx.Supply(config, fx.Private),
 		fx.Provide(openReads, openReplication, history.New, fx.Private),
 		fx.Invoke(func(ready *app.Readiness) { ready.Switch(wire.ReverseSwitch, config.Reverse) }),
-		outboxModule, inboundModule, salesModule, tillModule, historyModule, requestsModule, summaryModule,
+		outboxModule, inboundModule, salesModule, tillModule, historyModule, requestsModule, summaryModule, consoleModule,
 	)
 }
 

@@ -75,6 +75,7 @@ type Query struct {
 	Text   string `json:"texto,omitzero"`
 	Member string `json:"socio,omitzero"`
 	// Event is a tipo of the history, or what became of the marks added then: ofrecida, confirmada or rechazada.
+	// abierta, which takes no days, is every open mark.
 	Event string `json:"suceso,omitzero"`
 	// From and To are dates, both included.
 	From string `json:"desde,omitzero"`

@@ -1,0 +1,40 @@
+// Package backoffice answers the console. It finds reservations, tells their story in Spanish, and lists what
+// waits for a person. Its actions are the commands' own functions.
+package backoffice
+
+import (
+	"context"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/staff"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+)
+
+// Office serves the routes of package staff.
+type Office struct {
+	reads *database.DB
+	// channel also has the pool, the history and the clock of every action.
+	channel *inbound.Channel
+	// searching admits one search at a time. Some scan a table, and the member API shares the pool.
+	searching chan struct{}
+}
+
+// New returns an office that looks through reads.
+func New(reads *database.DB, channel *inbound.Channel) *Office {
+	return &Office{reads: reads, channel: channel, searching: make(chan struct{}, 1)}
+}
+
+// Mount adds the routes.
+func (o *Office) Mount(routes gin.IRouter) {
+	staff.Search.Mount(routes, o.search)
+	staff.Open.Mount(routes, o.open)
+	staff.Identify.Mount(routes, o.identify)
+	staff.Tasks.Mount(routes, o.tasks)
+	staff.OneTask.Mount(routes, func(ctx context.Context, ref staff.TaskRef) (staff.Task, error) {
+		found, err := o.task(ctx, ref)
+		return found.Task, err
+	})
+	staff.Attend.Mount(routes, o.attend)
+}

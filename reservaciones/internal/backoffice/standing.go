@@ -1,0 +1,149 @@
+package backoffice
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/espejo-replica/espejo/internal/staff"
+	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+)
+
+const otherMember = "membresia_distinta"
+
+var refusalCauses = map[string]string{
+	"membresia_no_localizada": "el socio no existe en el portal",
+	"catalogo_desconocido":    "cita una habitación, un paquete o un extra que el portal no tiene",
+	otherMember:               "ese id de recepción es de otro socio en el portal",
+	"rechazo_base":            "una regla de la base de datos del portal lo impide",
+	"maestria_portal":         "el portal aún espera la respuesta de recepción a una reservación",
+	"contrato":                "los datos venían mal formados",
+	"interno":                 "hubo una falla al aplicarla",
+}
+
+func causeOf(motivo string) string { return cmp.Or(refusalCauses[motivo], motivo) }
+
+// standingOf says where a reservation stands, and why.
+func standingOf(d dossier.Dossier) (staff.Label, []string) {
+	if d.State == nil {
+		return absentStanding(d)
+	}
+	standing, why := stateStanding(d)
+	reasons := said(why, paymentReason(d))
+	if refusal, unapplied := lastRefusal(d); unapplied {
+		if standing.Text += ", con un cambio de recepción sin aplicar"; standing.Tone != staff.Bad {
+			standing.Tone = staff.Caution
+		}
+		reasons = append(reasons, "El socio ve los datos anteriores. El cambio no se aplicó: "+refusal+".", remedy(d))
+	}
+	if *d.State == store.Reserved && *d.Master == store.Portal && d.Pointer == nil && slices.ContainsFunc(d.History, unlinks) {
+		reasons = append(reasons, "Se desvinculó de recepción: solo el portal la tiene.")
+	}
+	return standing, reasons
+}
+
+func unlinks(r history.Record) bool { return orZero(r.Reason) == "reservations unlink" }
+
+func absentStanding(d dossier.Dossier) (staff.Label, []string) {
+	if d.ID != nil {
+		return staff.Label{Text: "Ya no está en el portal", Tone: staff.Bad}, []string{"El socio no la ve. Se borró fuera de Espejo, o la base de datos se restauró a una fecha anterior."}
+	}
+	reasons := []string{"El socio no la ve."}
+	if refusal, unapplied := lastRefusal(d); unapplied {
+		reasons[0] = "El socio no la ve. Recepción la envió, pero no se aplicó: " + refusal + "."
+	}
+	return staff.Label{Text: "No llegó al portal", Tone: staff.Bad}, append(reasons, remedy(d))
+}
+
+// lastRefusal gives the cause that keeps out the last that the front desk sent, if one does.
+func lastRefusal(d dossier.Dossier) (cause string, unapplied bool) {
+	if d.Held != nil {
+		return causeOf(d.Held.Motivo), true
+	}
+	for _, r := range slices.Backward(d.History) {
+		switch {
+		case r.Kind == history.Refused && (d.State == nil || (teller{Record: r}).newerThan(*d.Version)):
+			return causeOf(orZero(r.Reason)), true
+		case r.Kind == history.Received, r.Kind == history.Changed && r.Reason == nil, unlinks(r):
+			return "", false
+		}
+	}
+	return "", false
+}
+
+func remedy(d dossier.Dossier) string {
+	switch {
+	case d.Held == nil:
+		return "Espejo no guarda ese envío: recepción debe enviarla de nuevo."
+	case d.Held.Expired:
+		return "Espejo guarda ese envío, pero es tan antiguo que solo una persona puede aplicarlo."
+	}
+	return "Espejo guarda ese envío, y lo aplica por sí solo cuando se corrija la causa."
+}
+
+func stateStanding(d dossier.Dossier) (staff.Label, string) {
+	mark, sale := orZero(d.Mark), orZero(d.Sale)
+	switch state := *d.State; {
+	case state == store.Pending && sale.HeldUntil != nil:
+		return staff.Label{Text: "Apartada, en espera del pago", Tone: staff.Caution},
+			"Recepción la recibirá cuando se pague. El plazo termina el " + staff.Instant(*sale.HeldUntil) + "."
+	case state == store.Pending && mark.State == outbox.Failed:
+		return staff.Label{Text: "Detenida: recepción no la ha confirmado", Tone: staff.Bad},
+			cmp.Or(quote("No se vuelve a enviar hasta que alguien la reintente. El error", mark.Message), "No se vuelve a enviar hasta que alguien la reintente.")
+	case state == store.Pending && mark.State == outbox.Leased:
+		return staff.Label{Text: "Espera la respuesta de recepción", Tone: staff.Caution}, "Se le ha entregado " + staff.Count(mark.Attempts, "vez", "veces") + "."
+	case state == store.Pending && mark.State == outbox.Pending:
+		return staff.Label{Text: "Espera a que recepción la recoja", Tone: staff.Caution}, "Se hizo en el portal, y sus habitaciones están apartadas."
+	case state == store.Pending && *d.Master == store.Portal:
+		return staff.Label{Text: "Pendiente, y nada la envía a recepción", Tone: staff.Bad}, "No tiene una marca abierta, así que recepción no la va a recoger."
+	case state == store.Rejected && mark.State == outbox.NoRooms:
+		return staff.Label{Text: "Rechazada: recepción no tuvo cupo", Tone: staff.Bad}, cmp.Or(quote("Recepción dijo", mark.Message), lastStateChange(d))
+	}
+	return labelOf(reservationStates, *d.State), lastStateChange(d)
+}
+
+// lastStateChange tells who gave a reservation its state, as far as Espejo saw.
+func lastStateChange(d dossier.Dossier) string {
+	for _, r := range slices.Backward(d.History) {
+		t := teller{Record: r}
+		change, changed := t.change("reservacionEstado")
+		switch when := " el " + staff.Instant(r.At) + "."; {
+		case !changed:
+			continue
+		case orZero(change.After) != *d.State:
+			return "Quedó así por un cambio hecho fuera de Espejo."
+		case r.Kind == history.Expired:
+			return "Venció sin pago" + when
+		case change.Before == nil:
+			return "Llegó así de recepción" + when
+		case r.Kind == history.Changed:
+			return "Recepción " + stateChange(*d.State, "") + when
+		default:
+			return t.who() + " " + stateChange(*d.State, "") + when
+		}
+	}
+	return "La historia no dice cómo quedó así: ocurrió antes de lo que Espejo guarda, o fuera de Espejo."
+}
+
+func paymentReason(d dossier.Dossier) string {
+	if d.Sale == nil || d.Sale.HeldUntil != nil && orZero(d.Sale.Payment) == sales.Pending {
+		return ""
+	}
+	paid := staff.Money(d.Sale.Paid)
+	switch ended := store.Ended(*d.State); {
+	case orZero(d.Sale.Payment) == sales.InReview:
+		return "Su pago está en revisión: cuentan " + paid + " de " + staff.Money(*d.Amount) + "."
+	case orZero(d.Sale.Payment) == sales.Uncertain:
+		return "Hay un pago en línea sin confirmar."
+	case orZero(d.Sale.Payment) == sales.Confirmed:
+		return "Tiene " + paid + " pagados en línea."
+	case ended:
+		return ""
+	case d.Sale.Payment == nil:
+		return "Se paga en recepción."
+	}
+	return "Falta su pago en línea."
+}

@@ -1,0 +1,186 @@
+package backoffice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/staff"
+	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+)
+
+// view reads what waits, as of now.
+type view struct {
+	tx  *database.Tx
+	now time.Time
+	// inboundOn says whether a held snapshot may be applied.
+	inboundOn bool
+}
+
+func (o *Office) view(ctx context.Context) view {
+	return view{o.reads.Read(ctx), o.channel.Clock.Now(), o.channel.On}
+}
+
+// queue reads one kind of task.
+type queue struct {
+	// ids lists them all, oldest first.
+	ids func(view) ([]int, error)
+	// task is nil if that one does not wait.
+	task func(view, int) (*task, error)
+}
+
+var queues = map[staff.Queue]queue{
+	staff.Requests:    {view.openRequests, view.requestTask},
+	staff.Payments:    {view.paymentsInReview, view.paymentTask},
+	staff.Marks:       {view.stuckMarks, view.markTask},
+	staff.OtherMember: {func(v view) ([]int, error) { return v.heldWhere("motivo = ?") }, view.otherMemberTask},
+	staff.Held:        {func(v view) ([]int, error) { return v.heldWhere("motivo <> ?") }, view.heldTask},
+}
+
+// task is a staff.Task, with what each of its actions does.
+type task struct {
+	staff.Task
+	of    match
+	deeds map[string]deed
+}
+
+// deed does an action, and says what came of it.
+type deed func(ctx context.Context, by inbound.Operator, reason string) (staff.Label, error)
+
+func newTask(of match, since time.Time, title string, details ...string) *task {
+	return &task{Task: staff.Task{Title: title, Details: said(details...), Since: since}, of: of, deeds: map[string]deed{}}
+}
+
+func (t *task) offer(action staff.Action, do deed) {
+	t.Actions, t.deeds[action.Name] = append(t.Actions, action), do
+}
+
+func done(text string) staff.Label { return staff.Label{Text: text, Tone: staff.Good} }
+
+// Count tells how many tasks each queue has.
+func Count(tx *database.Tx, now time.Time) (map[staff.Queue]int, error) {
+	counts := map[staff.Queue]int{}
+	for name, q := range queues {
+		ids, err := q.ids(view{tx: tx, now: now})
+		if err != nil {
+			return nil, fmt.Errorf("count %s: %w", name, err)
+		}
+		counts[name] = len(ids)
+	}
+	return counts, nil
+}
+
+// load gives those of some tasks that still wait.
+func (v view) load(refs ...staff.TaskRef) (tasks []task, err error) {
+	var matches []match
+	for _, ref := range refs {
+		q, known := queues[ref.Queue]
+		if !known {
+			return nil, httpx.ErrContract
+		}
+		t, err := q.task(v, ref.ID)
+		if err != nil {
+			return nil, fmt.Errorf("read %s %d: %w", ref.Queue, ref.ID, err)
+		}
+		if t != nil {
+			t.TaskRef = ref
+			tasks, matches = append(tasks, *t), append(matches, t.of)
+		}
+	}
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	lines, err := linesOf(v.tx, matches...)
+	for i, line := range lines {
+		t := &tasks[i]
+		t.Of = line.Identity
+		t.Stamp = staff.Stamp(staff.Task{Of: t.Of, Title: t.Title, Details: t.Details, Actions: t.Actions})
+	}
+	return tasks, err
+}
+
+func (v view) shown(refs ...staff.TaskRef) (shown []staff.Task, err error) {
+	tasks, err := v.load(refs...)
+	for _, t := range tasks {
+		shown = append(shown, t.Task)
+	}
+	return shown, err
+}
+
+func (v view) tasksOf(d dossier.Dossier) ([]staff.Task, error) {
+	var refs []staff.TaskRef
+	for _, r := range d.Requests {
+		if r.State == requestOpen {
+			refs = append(refs, staff.TaskRef{Queue: staff.Requests, ID: r.ID})
+		}
+	}
+	if d.Sale != nil {
+		refs = append(refs, staff.TaskRef{Queue: staff.Payments, ID: *d.ID})
+	}
+	if d.Mark != nil {
+		for _, mark := range append(slices.Clip(d.OlderMarks), *d.Mark) {
+			refs = append(refs, staff.TaskRef{Queue: staff.Marks, ID: mark.ID})
+		}
+	}
+	if d.Held != nil {
+		refs = append(refs, staff.TaskRef{Queue: staff.OtherMember, ID: d.Held.Pointer}, staff.TaskRef{Queue: staff.Held, ID: d.Held.Pointer})
+	}
+	return v.shown(refs...)
+}
+
+func (o *Office) tasks(ctx context.Context, wanted staff.QueuePage) (page staff.Page[staff.Task], err error) {
+	q, known := queues[wanted.Queue]
+	if !known {
+		return page, httpx.ErrContract
+	}
+	v := o.view(ctx)
+	all, err := q.ids(v)
+	if err != nil {
+		return page, fmt.Errorf("list %s: %w", wanted.Queue, err)
+	}
+	ids := staff.PageOf(all, wanted.Paging)
+	refs := make([]staff.TaskRef, len(ids.Rows))
+	for i, id := range ids.Rows {
+		refs[i] = staff.TaskRef{Queue: wanted.Queue, ID: id}
+	}
+	page.Position = ids.Position
+	page.Rows, err = v.shown(refs...)
+	return page, err
+}
+
+func (o *Office) task(ctx context.Context, ref staff.TaskRef) (task, error) {
+	found, err := o.view(ctx).load(ref)
+	switch {
+	case err != nil:
+		return task{}, err
+	case len(found) == 0:
+		return task{}, staff.ErrChanged
+	}
+	return found[0], nil
+}
+
+func (o *Office) attend(ctx context.Context, order staff.Order) (staff.Label, error) {
+	t, err := o.task(ctx, order.TaskRef)
+	if err != nil {
+		return staff.Label{}, err
+	}
+	do, offered := t.deeds[order.Action]
+	if !offered || t.Stamp != order.Stamp {
+		return staff.Label{}, staff.ErrChanged
+	}
+	outcome, err := do(ctx, inbound.Operator{Channel: o.channel, Actor: history.Operator(order.By)}, strings.TrimSpace(order.Reason))
+	if err != nil && !errors.Is(err, database.ErrCommitUnknown) {
+		// Only what can be done is offered, so a command's refusal means that somebody came first.
+		if now, failure := o.task(ctx, order.TaskRef); errors.Is(failure, staff.ErrChanged) || failure == nil && now.Stamp != t.Stamp {
+			return outcome, staff.ErrChanged
+		}
+	}
+	return outcome, err
+}
