@@ -55,7 +55,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openDatabase, newOptions, mirror.New, mirror.NewWatchdog, fx.Private),
-		fx.Invoke(serve, pruneHistory),
+		fx.Invoke(serve, serveConsole, pruneHistory),
 	)
 }
 
