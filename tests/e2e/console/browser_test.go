@@ -137,16 +137,22 @@ func (b browser) cookie() *network.Cookie {
 // aside makes a request outside the browser, and returns its status.
 func (b browser) aside(method, path, form string, session *network.Cookie) int {
 	b.t.Helper()
+	return b.asideReply(method, path, form, session).Status
+}
+
+func (b browser) asideReply(method, path, form string, session *network.Cookie) rig.Reply {
+	b.t.Helper()
 	request := rig.Client{URL: b.site.direct}.Request(b.t, method, path, form)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.AddCookie(&http.Cookie{Name: session.Name, Value: session.Value})
-	return rig.Send(b.t, request).Status
+	return rig.Send(b.t, request)
 }
 
 // fill replaces a field's text, or picks a list's value, and leaves the focus there.
 func (b browser) fill(css, value string) {
 	b.t.Helper()
-	b.do(chromedp.SetValue(b.find(css), value), chromedp.Focus(b.find(css)))
+	b.do(chromedp.Focus(b.find(css)))
+	require.Equal(b.t, value, evaluate[string](b, "document.activeElement.value = %q; document.activeElement.value", value))
 }
 
 // find fails at once if the page lacks an element: chromedp would wait for it.
