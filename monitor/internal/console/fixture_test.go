@@ -36,6 +36,7 @@ type world struct {
 	catalogue     status.Catalogue
 	catalogosDown error
 	catalogosOff  bool
+	gatewayOff    []string
 	traffic       summary.Reservations
 	// known are the reservations, by the number that an incident has.
 	known map[staff.Ref]staff.Identity
@@ -88,7 +89,10 @@ func newSite(t *testing.T, db *dbtest.Database, changes map[string]string) *site
 			}
 			return s.world.catalogosDown
 		}),
-		describing(peer.Gateway, func(*status.Service) error { return nil }),
+		describing(peer.Gateway, func(state *status.Service) error {
+			state.Off = s.world.gatewayOff
+			return nil
+		}),
 	).AwaitReady(t)
 	s.url, s.store = "http://"+process.AdminAddr(), incidents.NewStore(db.DB, s.clock, incidents.Timing{})
 	return s

@@ -41,8 +41,11 @@ func TestTheVerdict(t *testing.T) {
 			gap + "#salida El sistema privado nunca ha venido a recoger reservaciones.|#catalogos Aún no ha llegado ningún catálogo de tarifas.": func(w *world) {
 				*w = world{}
 			},
-			gap + "#catalogos El canal de tarifas está apagado o sin vigilar: revise REPLICACION_CATALOGOS_HABILITADA y CATALOGOS_URL.": func(w *world) {
+			gap + "#catalogos Las tarifas de recepción no llegan al portal: REPLICACION_CATALOGOS_HABILITADA está apagada.": func(w *world) {
 				w.catalogosOff = true
+			},
+			gap + "#servicios Las reservaciones de recepción no llegan al portal: REPLICACION_INVERSA_HABILITADA está apagada.": func(w *world) {
+				w.gatewayOff = []string{"REPLICACION_INVERSA_HABILITADA"}
 			},
 			fault + "#servicios El servicio catalogos no puede atender.":                               func(w *world) { w.catalogosDown = errors.New("down") },
 			fault + "#salida El sistema privado no recoge reservaciones desde hace 10 min.":            func(w *world) { w.outbox.LastPoll = start.Add(-10 * time.Minute) },

@@ -3,11 +3,13 @@ package console
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/status"
 	"github.com/espejo-replica/espejo/internal/summary"
+	"github.com/espejo-replica/espejo/internal/wire"
 	"github.com/espejo-replica/espejo/monitor/internal/delivery"
 )
 
@@ -77,15 +79,19 @@ func (o overview) faults() (found grounds) {
 
 // gaps are the parts of the link that are off, unwatched, or have never worked.
 func (o overview) gaps() (found grounds) {
+	var off []string
 	for _, each := range o.Services {
-		switch each.Name {
-		case peer.Reservaciones:
-			found.add(each.Absent, "#servicios", "El monitor no vigila el servicio reservaciones: falta RESERVACIONES_URL.")
-		case peer.Catalogos:
-			found.add(each.Absent || each.Ready && each.Catalogue == nil, "#catalogos",
-				"El canal de tarifas está apagado o sin vigilar: revise REPLICACION_CATALOGOS_HABILITADA y CATALOGOS_URL.")
+		off = append(off, each.Off...)
+		if each.Name == peer.Catalogos && each.Ready && each.Catalogue == nil {
+			off = append(off, wire.CatalogueSwitch)
 		}
 	}
+	for _, each := range o.Services {
+		watchable := each.Name == peer.Reservaciones || each.Name == peer.Catalogos && !slices.Contains(off, wire.CatalogueSwitch)
+		found.add(each.Absent && watchable, "#servicios", fmt.Sprintf("El monitor no vigila el servicio %s: falta %s_URL.", each.Name, strings.ToUpper(each.Name)))
+	}
+	found.add(slices.Contains(off, wire.ReverseSwitch), "#servicios", "Las reservaciones de recepción no llegan al portal: "+wire.ReverseSwitch+" está apagada.")
+	found.add(slices.Contains(off, wire.CatalogueSwitch), "#catalogos", "Las tarifas de recepción no llegan al portal: "+wire.CatalogueSwitch+" está apagada.")
 	found.add(o.Outbox != nil && o.Outbox.LastPoll.IsZero(), "#salida", "El sistema privado nunca ha venido a recoger reservaciones.")
 	found.add(o.Catalogue != nil && o.Catalogue.Hash == "", "#catalogos", "Aún no ha llegado ningún catálogo de tarifas.")
 	return found

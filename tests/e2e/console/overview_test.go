@@ -69,6 +69,9 @@ func TestTheFirstScreenWithTheServicesApart(t *testing.T) {
 	b.press("#salida a.alarma")
 	require.Contains(t, b.text("main"), "Tarifa no vigente", "the mark of a resolved E5 is one click away")
 
+	s.Process(rig.Reservaciones).Restart(t, rig.Settings{"REPLICACION_INVERSA_HABILITADA": "false"})
+	b.await("/", "Las reservaciones de recepción no llegan al portal")
+
 	s.Process(rig.Reservaciones).Kill()
 	b.visit("/")
 	require.Equal(t, "La replicación tiene fallas", b.text("h1"))
