@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
 )
 
 const latestEntries = 60
@@ -69,7 +70,7 @@ func (s *search) byEvent(query staff.Query) error {
 	if s.Heading = kind.many + marks.many + " " + when; ofMarks {
 		return s.byMarks(days, marks.state)
 	}
-	recent, err := since(s.tx, historyTable, "id", fmt.Sprint("fecha >= ", days.From.UnixMicro()))
+	recent, err := traffic.Since(s.tx, historyTable, "id", fmt.Sprint("fecha >= ", days.From.UnixMicro()))
 	if err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func (s *search) period(from, to string) (days summary.Report, words string, val
 // byMarks goes by age, because the zone of the database's clock is unknown.
 func (s *search) byMarks(days summary.Report, state string) error {
 	age, oldest, newest := s.tx.SecondsSince("replicacionFechaAlta"), int(s.now.Sub(days.From).Seconds()), int(s.now.Sub(days.To).Seconds())
-	recent, err := since(s.tx, portal.Marks, "idReplicacion", fmt.Sprint(age, " <= ", oldest))
+	recent, err := traffic.Since(s.tx, portal.Marks, "idReplicacion", fmt.Sprint(age, " <= ", oldest))
 	if err != nil {
 		return err
 	}
