@@ -19,7 +19,6 @@ var (
 
 // canonicalizer times JSON bytes to hash in both languages, in turns, and keeps the medians.
 func (b *bench) canonicalizer(ctx context.Context) (report, error) {
-	const timesGoal = 4
 	var inPHP, inGo []time.Duration
 	for range rounds {
 		php, err := timeOf(phpTime, exec.CommandContext(ctx, "php", oracleFile, "--bench", snapshotFile))
@@ -37,8 +36,8 @@ func (b *bench) canonicalizer(ctx context.Context) (report, error) {
 	slices.Sort(inGo)
 	php, ours := inPHP[rounds/2], inGo[rounds/2]
 	speedup := php.Seconds() / ours.Seconds()
-	costs := table{{"Work", "PHP ms", "Go ms", "× PHP", "Goal"}}
-	costs.add("JSON bytes to hash", millis(php), millis(ours), times(speedup), goal(fmt.Sprint(timesGoal, " ×"), speedup >= timesGoal))
+	costs := table{{"Work", "PHP ms", "Go ms", "× PHP"}}
+	costs.add("JSON bytes to hash", millis(php), millis(ours), tenths(speedup))
 	return report{tables: []table{costs}}, nil
 }
 

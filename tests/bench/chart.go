@@ -32,7 +32,7 @@ func chart(bars []bar) string {
 		}
 		fmt.Fprintf(&svg, `<text x="%d" y="%d" text-anchor="end">%s</text>`+"\n", left-10, y+20, b.workload)
 		draw(y, b.laravel, grey, "Laravel "+whole(b.laravel))
-		draw(y+17, b.espejo, blue, fmt.Sprintf(`Espejo %s <tspan font-weight="bold">(%s ×)</tspan>`, whole(b.espejo), times(b.espejo/b.laravel)))
+		draw(y+17, b.espejo, blue, fmt.Sprintf(`Espejo %s <tspan font-weight="bold">(%s ×)</tspan>`, whole(b.espejo), tenths(b.espejo/b.laravel)))
 	}
 	return svg.String() + "</svg>\n"
 }

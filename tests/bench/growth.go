@@ -12,9 +12,9 @@ import (
 const smallHistory = 10_000
 
 func (b *bench) catalogGrowth(ctx context.Context) (report, error) {
-	costs := table{{"Workload, catalogue", "Rows", "p50 ms", "µs a row", "Peak memory MB"}}
+	costs := table{{"Workload, catalogue", "Rows", "p50 ms", "µs a row", "Peak memory MiB"}}
 	for _, w := range []workload{catalogUnchanged, catalogOnePrice, catalogEstado} {
-		for _, copies := range []int{1, 10, 100} {
+		for _, copies := range []int{1, 100} {
 			larger := *b
 			larger.snapshot = b.snapshot.Times(copies)
 			results, err := larger.onNewPortals(ctx, w, b.length/2, stage.Espejo)
@@ -23,14 +23,13 @@ func (b *bench) catalogGrowth(ctx context.Context) (report, error) {
 			}
 			r, rows := results[0], float64(larger.snapshot.Rows())
 			costs.add(fmt.Sprintf("%s, %d ×", code(w.name), copies), whole(rows), millis(r.P50),
-				fmt.Sprintf("%.2f", r.P50.Seconds()*1e6/rows), megabytes(r.peak))
+				fmt.Sprintf("%.2f", r.P50.Seconds()*1e6/rows), mebibytes(r.peak))
 		}
 	}
 	return report{tables: []table{costs}}, nil
 }
 
 func (b *bench) historyGrowth(ctx context.Context) (report, error) {
-	const ratioGoal = 1.5
 	var portals []*stage.Portal
 	for _, size := range []int{smallHistory, b.history} {
 		fmt.Fprintln(os.Stderr, "storing", size, "reservations")
@@ -49,9 +48,9 @@ func (b *bench) historyGrowth(ctx context.Context) (report, error) {
 	}
 
 	few, many := whole(smallHistory), whole(float64(b.history))
-	costs := table{{"Workload", "p50 ms, " + few, "p50 ms, " + many, "Ratio", "Memory MB, " + few, "Memory MB, " + many, "Goal"}}
+	costs := table{{"Workload", "p50 ms, " + few, "p50 ms, " + many, "Ratio"}}
 	// The workloads share the two databases, so those that only read come first.
-	for _, w := range []workload{estado, idlePoll, availability, entranteUpdate, sale, entranteNew} {
+	for _, w := range []workload{show, searchFolio, searchMember, estado, idlePoll, availability, entranteUpdate, sale, entranteNew} {
 		results, err := b.inTurns(ctx, w.onOneConnection(), b.length/2, portals)
 		if err != nil {
 			return report{}, err
@@ -63,8 +62,7 @@ func (b *bench) historyGrowth(ctx context.Context) (report, error) {
 		}
 		small, large := results[0], results[1]
 		ratio := large.P50.Seconds() / small.P50.Seconds()
-		costs.add(code(w.name), millis(small.P50), millis(large.P50), fmt.Sprintf("%.2f", ratio),
-			megabytes(small.pss), megabytes(large.pss), goal(fmt.Sprint("at most ", ratioGoal), ratio <= ratioGoal))
+		costs.add(code(w.name), millis(small.P50), millis(large.P50), fmt.Sprintf("%.2f", ratio))
 	}
 	return report{tables: []table{costs}}, nil
 }

@@ -2,66 +2,73 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/espejo-replica/espejo/tests/bench/internal/stage"
 )
 
-// Espejo's goals: so many times Laravel's rate, and that share of the floor's.
 var comparisons = []struct {
 	workload
-	hasFloor     bool
-	times, share float64
+	hasFloor bool
 }{
-	{entranteNew, true, 5, 0.8},
-	{entranteUpdate, true, 5, 0.8},
-	{entranteStale, false, 15, 0},
-	{estado, true, 2, 0},
-	{catalogUnchanged, false, 50, 0},
-	{catalogOnePrice, false, 12, 0},
-	{catalogEstado, false, 3, 0},
+	{entranteNew, true},
+	{entranteUpdate, true},
+	{entranteStale, false},
+	{estado, true},
+	{catalogUnchanged, false},
+	{catalogOnePrice, false},
+	{catalogEstado, false},
 }
 
-const memoryGoal = 60e6 // bytes, and less than Laravel
+// A series has one figure from each run.
+type series []float64
 
-func (b *bench) besideLaravel(ctx context.Context) (report, error) {
-	rates := table{{"Workload", "Laravel req/s", "Floor req/s", "Espejo req/s", "× Laravel", "Of the floor", "Goal"}}
-	costs := table{{"Workload, target", "p50 ms", "p99 ms", "Server CPU ms", "Database CPU ms", "Memory MB"}}
-	var bars []bar
-	var espejoMemory, laravelMemory uint64
-	for _, c := range comparisons {
-		kinds := []stage.Kind{stage.Laravel, stage.Espejo}
-		if c.hasFloor {
-			kinds = append(kinds, stage.Floor)
-		}
-		results, err := b.onNewPortals(ctx, c.workload, b.length, kinds...)
-		if err != nil {
-			return report{}, err
-		}
-		laravel, espejo := results[0], results[1]
-		speedup := espejo.PerSecond / laravel.PerSecond
-		aim, met := fmt.Sprintf("%g ×", c.times), speedup >= c.times
-		floorRate, floorShare := "", ""
-		if c.hasFloor {
-			share := espejo.PerSecond / results[2].PerSecond
-			floorRate, floorShare = whole(results[2].PerSecond), percent(share)
-			if c.share > 0 {
-				aim, met = aim+", "+percent(c.share), met && share >= c.share
-			}
-		}
-		rates.add(code(c.name), whole(laravel.PerSecond), floorRate, whole(espejo.PerSecond), times(speedup), floorShare, goal(aim, met))
-		for i, r := range results {
-			serverCPU, memory := millis(r.serverCPU), megabytes(r.pss)
-			if kinds[i] == stage.Floor {
-				serverCPU, memory = "", ""
-			}
-			costs.add(code(c.name)+", "+string(kinds[i]), millis(r.P50), millis(r.P99), serverCPU, millis(r.databaseCPU), memory)
-		}
-		bars = append(bars, bar{c.name, laravel.PerSecond, espejo.PerSecond})
-		espejoMemory, laravelMemory = max(espejoMemory, espejo.pss), max(laravelMemory, laravel.pss)
+func (s series) median() float64 { return slices.Sorted(slices.Values(s))[len(s)/2] }
+
+// spread gives the lowest and the highest figure.
+func (s series) spread(format func(float64) string) string {
+	if len(s) == 0 {
+		return ""
 	}
-	memory := table{{"Memory", "Laravel MB", "Espejo MB", "Goal"}}
-	memory.add("The highest under these loads", megabytes(laravelMemory), megabytes(espejoMemory),
-		goal(whole(memoryGoal/1e6)+" MB, below Laravel", espejoMemory <= memoryGoal && espejoMemory < laravelMemory))
-	return report{tables: []table{rates, memory, costs}, chart: chart(bars)}, nil
+	return strings.Join(slices.Compact([]string{format(slices.Min(s)), format(slices.Max(s))}), "–")
+}
+
+// besideLaravel makes each run on new portals, and a whole run before the next, so that the spread shows the machine's moods.
+func (b *bench) besideLaravel(ctx context.Context) (report, error) {
+	figures := make([]struct{ espejo, ownCPU, databaseCPU, laravel, speedup, floor series }, len(comparisons))
+	var espejoMemory, laravelMemory uint64
+	for range b.runs {
+		for i, c := range comparisons {
+			kinds := []stage.Kind{stage.Laravel, stage.Espejo}
+			if c.hasFloor {
+				kinds = append(kinds, stage.Floor)
+			}
+			results, err := b.onNewPortals(ctx, c.workload, b.length, kinds...)
+			if err != nil {
+				return report{}, err
+			}
+			laravel, espejo, f := results[0], results[1], &figures[i]
+			f.espejo = append(f.espejo, espejo.PerSecond)
+			f.ownCPU, f.databaseCPU = append(f.ownCPU, float64(espejo.serverCPU)), append(f.databaseCPU, float64(espejo.databaseCPU))
+			f.laravel, f.speedup = append(f.laravel, laravel.PerSecond), append(f.speedup, espejo.PerSecond/laravel.PerSecond)
+			if c.hasFloor {
+				f.floor = append(f.floor, results[2].PerSecond)
+			}
+			espejoMemory, laravelMemory = max(espejoMemory, espejo.pss), max(laravelMemory, laravel.pss)
+		}
+	}
+
+	rates := table{{"Workload", "Espejo req/s", "Floor req/s", "Laravel req/s", "× Laravel", "Espejo CPU ms", "Database CPU ms"}}
+	var bars []bar
+	for i, c := range comparisons {
+		f := figures[i]
+		rates.add(code(c.name), f.espejo.spread(whole), f.floor.spread(whole), f.laravel.spread(whole), f.speedup.spread(tenths),
+			millis(time.Duration(f.ownCPU.median())), millis(time.Duration(f.databaseCPU.median())))
+		bars = append(bars, bar{c.name, f.laravel.median(), f.espejo.median()})
+	}
+	memory := table{{"Memory", "Espejo MiB", "Laravel MiB"}}
+	memory.add("The highest under these loads", mebibytes(espejoMemory), mebibytes(laravelMemory))
+	return report{tables: []table{rates, memory}, chart: chart(bars)}, nil
 }

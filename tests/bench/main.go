@@ -37,6 +37,7 @@ var sections = []section{
 	{name: "laravel", measure: (*bench).besideLaravel},
 	{name: "canonicalizer", measure: (*bench).canonicalizer},
 	{name: "sales", measure: (*bench).sales},
+	{name: "held", measure: (*bench).heldBacklog},
 	{name: "apart", measure: (*bench).apart},
 	{name: "shadow", measure: (*bench).shadow},
 	{name: "sqlite", measure: (*bench).sqlite},
@@ -48,6 +49,8 @@ type options struct {
 	sections []section
 	length   time.Duration // measured time for each workload and target
 	history  int           // reservations in the large database
+	held     int           // snapshots in the backlog
+	runs     int           // of the comparison with Laravel
 	write    bool
 }
 
@@ -77,6 +80,8 @@ func parseOptions() (o options, err error) {
 	only := flag.String("only", strings.Join(names, ","), "the sections to run")
 	seconds := flag.Float64("seconds", 9, "measured time for each workload and target; SQLite and growth take half")
 	flag.IntVar(&o.history, "history", 1_000_000, "reservations in history-growth's large database")
+	flag.IntVar(&o.held, "held", 50_000, "snapshots in the section held")
+	flag.IntVar(&o.runs, "runs", 3, "runs of the section laravel, whose range is printed")
 	flag.BoolVar(&o.write, "write", false, "also put the results into "+pageFile+" and its chart")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "Measures Espejo, and prints Markdown tables.\n\nexample: scripts/bench --only laravel,apart --seconds 3\n\n")
@@ -89,6 +94,8 @@ func parseOptions() (o options, err error) {
 		return o, fmt.Errorf("unknown argument %q", flag.Arg(0))
 	case !(*seconds > 0 && *seconds <= 3600):
 		return o, errors.New("--seconds must be above 0 and at most 3600")
+	case o.held < 1 || o.runs < 1:
+		return o, errors.New("--held and --runs must be at least 1")
 	case o.history <= smallHistory:
 		return o, fmt.Errorf("--history must be above the small database's %d", smallHistory)
 	}

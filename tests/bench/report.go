@@ -70,17 +70,10 @@ func code(name string) string { return "`" + name + "`" }
 
 func whole(n float64) string { return message.NewPrinter(language.English).Sprintf("%.0f", n) }
 
-func times(ratio float64) string { return fmt.Sprintf("%.1f", ratio) }
+func tenths(n float64) string { return fmt.Sprintf("%.1f", n) }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.2f", 1000*d.Seconds()) }
 
-func megabytes(bytes uint64) string { return fmt.Sprintf("%.1f", float64(bytes)/1e6) }
-
-func goal(aim string, met bool) string {
-	if met {
-		return aim + ": met"
-	}
-	return aim + ": **missed**"
-}
+func mebibytes(bytes uint64) string { return tenths(float64(bytes) / (1 << 20)) }

@@ -21,6 +21,11 @@ var (
 	availability     = workload{"availability", withPrices, seeded(load.Availability)}
 	sale             = workload{"sale", withPrices, seeded(load.Sale)}
 	tillSale         = workload{"till-sale", withMembers, seeded(load.TillSale)}
+	calendar         = workload{"calendar", withPrices, seeded(load.Calendar)}
+	event            = workload{"event", withReservations, seeded(load.Event)}
+	show             = workload{"show", withReservations, seeded(load.Show)}
+	searchFolio      = workload{"search-folio", withReservations, seeded(load.SearchFolio)}
+	searchMember     = workload{"search-member", withReservations, seeded(load.SearchMember)}
 	wakeUp           = workload{"wake-up", withPrices, seeded(load.WakeUp)}
 )
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"math"
+	"os/exec"
 	"slices"
 	"time"
 
@@ -17,8 +18,12 @@ type Target struct {
 	Addr   string // host:port; empty for the floor, which is the workload's SQL with no HTTP
 	Secret string // signs replication requests
 	Key    string // the member API's
-	DB     *sql.DB
-	SQLite bool
+	// Console is host:port, and its password is Secret.
+	Console string
+	// Command prepares a run of espejo with the portal's settings.
+	Command func(args ...string) *exec.Cmd
+	DB      *sql.DB
+	SQLite  bool
 }
 
 // A Workload is ready to run: each of its workers calls do, over and over.

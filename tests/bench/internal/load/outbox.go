@@ -12,6 +12,9 @@ import (
 
 const verdictPath = "/reservaciones/replicacion/veredicto"
 
+// settle is for a long poll to find nothing and start waiting.
+const settle = 10 * time.Millisecond
+
 type mark struct{ IDReplicacion, IDReservacion int }
 
 // poll must be handed that many marks.
@@ -38,7 +41,6 @@ func IdlePoll(Target) (Workload, error) {
 // WakeUp times a sale's way to a waiting poller, on MariaDB. A commit cannot be seen from outside,
 // so the time runs from the database's stamp on the mark, which is earlier: an upper bound.
 func WakeUp(t Target) (Workload, error) {
-	const settle = 10 * time.Millisecond // for the poll to find nothing and start waiting
 	s, err := openShop(t)
 	return Workload{Workers: 1, do: func(w *worker, n int) (time.Duration, error) {
 		var (

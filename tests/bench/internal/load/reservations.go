@@ -20,6 +20,7 @@ const (
 	seededVersion  = 5
 	firstID        = 500000
 	rooms          = 3
+	seededNights   = 3
 	pageSize       = 200
 )
 
@@ -27,7 +28,10 @@ const (
 // these two. A new version changes the first room's amount and the total.
 type reservation struct{ id, version int }
 
-func (r reservation) member() string        { return strconv.Itoa(firstMember + r.id%members) }
+func (r reservation) member() string {
+	return strconv.Itoa(firstMember + r.id%members + r.id/firstHeldID*members)
+}
+
 func (r reservation) hash() string          { return fmt.Sprintf("%032x%032x", r.id, r.version) }
 func (r reservation) pointer(room int) int  { return r.id*rooms + room }
 func (r reservation) roomType(room int) int { return 1 + r.pointer(room)%11 }

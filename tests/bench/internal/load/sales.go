@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"fmt"
 	"time"
 )
@@ -108,6 +109,23 @@ func Availability(t Target) (Workload, error) {
 			}
 		}
 		return reply.took, nil
+	}}, err
+}
+
+// Calendar asks for 366 nights of every room type.
+func Calendar(t Target) (Workload, error) {
+	const span = 366
+	s, err := openShop(t)
+	from := time.Date(year+1, time.January, 1, 0, 0, 0, 0, time.UTC)
+	route := "calendario?desde=" + from.Format(time.DateOnly) + "&hasta=" + from.AddDate(0, 0, span).Format(time.DateOnly)
+	return Workload{Workers: 1, do: func(w *worker, _ int) (time.Duration, error) {
+		reply, err := w.roundTrip("/api/v1/"+route, "Authorization: Bearer "+t.Key, nil)
+		// Decoding so many nights would cost more than serving them.
+		nights, free := bytes.Count(reply.body, []byte(`"fecha"`)), bytes.Count(reply.body, fmt.Appendf(nil, `"disponibles":%d`, stock))
+		if err == nil && (nights != span*len(s) || free != (span-seededNights)*len(s)) {
+			err = reply.wrong(fmt.Sprintf("%d nights of %d room types, with rooms taken on the seeded nights alone", span, len(s)))
+		}
+		return reply.took, err
 	}}, err
 }
 

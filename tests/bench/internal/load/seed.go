@@ -55,7 +55,7 @@ func SeedPrices(t Target, s Snapshot) error {
 
 // SeedHistory follows SeedReservations, on MariaDB, and brings the stored reservations to total.
 // Those it adds are stays of the last ten years, each with a room, a package and an extra.
-// Every reservation gets a closed mark.
+// None is the first member's. Every reservation gets a closed mark, and an entry of history.
 func SeedHistory(t Target, total int) error {
 	const stays = ` FROM (SELECT seq AS id, MAKEDATE(%[3]d - 11, 1) + INTERVAL seq * 3650 DIV %[2]d DAY AS day FROM seq_%[1]d_to_%[2]d) stays`
 	if total <= seeded {
@@ -65,14 +65,16 @@ func SeedHistory(t Target, total int) error {
 	detail := strconv.Itoa(rooms*seeded) + " + id"
 	from := fmt.Sprintf(stays, seeded+1, total, year)
 	for _, insert := range []string{
-		fmt.Sprintf(`rsv_reservacion SELECT id, 1 + id %% %d, 'Reservado', 'Socio', day, day + INTERVAL 3 DAY, 8400, 1, NULL, NULL,
-			%[2]d + id, %[2]d + id, 'Privado', 1, SHA2(id, 256), day`, members, firstHistoryID) + from,
+		fmt.Sprintf(`rsv_reservacion SELECT id, 2 + id %% %d, 'Reservado', 'Socio', day, day + INTERVAL 3 DAY, 8400, 1, NULL, NULL,
+			%[2]d + id, %[2]d + id, 'Privado', 1, SHA2(id, 256), day`, members-1, firstHistoryID) + from,
 		`rsv_reservacionhabitacion SELECT ` + detail + `, id, id, 1 + id % 11, 'Activo', 'Socio',
 			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 2, 1, 1, 8400, NULL` + from,
 		`rsv_reservacionhabitacionpaquete SELECT NULL, ` + detail + `, id, 1 + id % 31,
 			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 7500.50, 'Activo'` + from,
 		`rsv_reservacionhabitacionextra SELECT NULL, ` + detail + `, id, 1 + id % 2, 1, 870, day, day + INTERVAL 3 DAY, 4, 'Adulto'` + from,
 		`rsv_replicacion SELECT id, id, 'Replicado', 1, NULL, NULL, NULL, day, day` + fmt.Sprintf(stays, 1, total, year),
+		`espejo_historial SELECT idReservacion, UNIX_TIMESTAMP() * 1000000, 'cambiada', 'recepcion', '', idReservacion, idReservacionPrivado,
+			reservacionNoPrivado, idMembresia, '', 0, idReservacion, '[["reservacionImporte","8000.00","8400.00"]]' FROM rsv_reservacion`,
 	} {
 		if _, err := t.DB.Exec("SET STATEMENT foreign_key_checks = 0 FOR INSERT INTO " + insert); err != nil {
 			return fmt.Errorf("seed the history: %w", err)
@@ -80,7 +82,7 @@ func SeedHistory(t Target, total int) error {
 	}
 	// A database that grew over years has its statistics up to date.
 	_, err := t.DB.Exec(`ANALYZE TABLE rsv_reservacion, rsv_reservacionhabitacion, rsv_reservacionhabitacionpaquete,
-		rsv_reservacionhabitacionextra, rsv_replicacion`)
+		rsv_reservacionhabitacionextra, rsv_replicacion, espejo_historial`)
 	return err
 }
 

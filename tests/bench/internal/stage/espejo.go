@@ -17,10 +17,12 @@ import (
 var services = []string{"monitor", "catalogos", "reservaciones", "gateway"}
 
 func (p *Portal) createKey(ctx context.Context) error {
-	create := exec.CommandContext(ctx, p.stage.program("espejo"),
-		"keys", "create", "--integration", "bench", "--scopes", "catalogo,reservaciones,tx", "--json")
-	create.Dir, create.Env = p.dir, p.env
-	out, err := Output(create)
+	p.Command = func(args ...string) *exec.Cmd {
+		command := exec.CommandContext(ctx, p.stage.program("espejo"), args...)
+		command.Dir, command.Env = p.dir, p.env
+		return command
+	}
+	out, err := Output(p.Command("keys", "create", "--integration", "bench", "--scopes", "catalogo,reservaciones,tx,socios", "--json"))
 	if err != nil {
 		return err
 	}
@@ -35,6 +37,10 @@ func (p *Portal) startTogether(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if p.Console, err = dbtest.FreeAddr(); err != nil {
+		return err
+	}
+	p.env = append(p.env, "ADMIN_ADDR="+p.Console, "ADMIN_PASSWORD="+p.Secret)
 	return p.startService(ctx, "espejo", addr)
 }
 
