@@ -7,7 +7,7 @@ require github.com/espejo-replica/espejo/internal v0.1.0
 replace github.com/espejo-replica/espejo/internal => ../internal
 
 require (
-	github.com/espejo-replica/espejo/canonicalizer v0.1.0
+	github.com/espejo-replica/espejo/canonicalizer v0.0.0-20261226092503-60083b27732a
 	github.com/gin-gonic/gin v1.12.0
 	github.com/go-json-experiment/json v1.27.2
 	github.com/prometheus/client_golang v1.25.0

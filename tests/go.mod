@@ -6,7 +6,7 @@ require github.com/espejo-replica/espejo/internal v0.1.0
 
 replace github.com/espejo-replica/espejo/internal => ../internal
 
-require github.com/espejo-replica/espejo/canonicalizer v0.1.0
+require github.com/espejo-replica/espejo/canonicalizer v0.0.0-20261226092503-60083b27732a
 
 replace github.com/espejo-replica/espejo/canonicalizer => ../canonicalizer
 

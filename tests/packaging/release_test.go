@@ -87,6 +87,41 @@ func TestAnotherModuleImportsTheReleasedLibraries(t *testing.T) {
 	repository := newRepository(t)
 	repository.run(t, "scripts/release", version)
 
+	outside := newImporter(t, repository)
+	outside.run(t, "go", "get", project+"/gateway/client@"+version)
+	assertImporterWorks(t, outside)
+	outside.run(t, "go", "get", project+"/canonicalizer@"+version)
+	outside.run(t, "go", "vet", ".")
+}
+
+func TestAnotherModuleImportsTheLibrariesFromAnUntaggedClone(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	// The working tree goes on top of the project's history, which has the commit that the client requires.
+	repository := newRepository(t)
+	repository.run(t, "git", "fetch", "--quiet", "--no-tags", rig.Root(t), "HEAD")
+	repository.run(t, "git", "reset", "--soft", "FETCH_HEAD")
+	repository.run(t, "git", "commit", "--quiet", "--allow-empty", "--message", "the working tree")
+	require.Empty(t, repository.run(t, "git", "tag"))
+
+	pinned := regexp.MustCompile(`/canonicalizer v0\.0\.0-\d{14}-(\w+)`).FindStringSubmatch(read(t, "gateway/client/go.mod"))
+	require.NotNil(t, pinned, "the client must require the canonicalizer by a commit")
+	assert.Empty(t, repository.run(t, "git", "diff", "--name-only", pinned[1], "--", ":(glob)canonicalizer/*.go", ":!*_test.go"),
+		"importers would get an older canonicalizer: require its last commit in every go.mod")
+
+	outside := newImporter(t, repository)
+	outside.run(t, "go", "get", project+"/gateway/client")
+	assertImporterWorks(t, outside)
+
+	outside.env = append(outside.env, "GOBIN="+outside.dir)
+	outside.run(t, "go", "get", project+"/canonicalizer@latest")
+	outside.run(t, "go", "install", project+"/canonicalizer/cmd/canonicalizer@latest")
+	assert.FileExists(t, filepath.Join(outside.dir, "canonicalizer"))
+}
+
+// newImporter is another team's module, which requires nothing yet.
+func newImporter(t *testing.T, repository shell) shell {
+	t.Helper()
 	// Its module cache is empty. The project comes from the repository above, and other libraries
 	// from this machine's cache before the usual proxy.
 	outside := shell{dir: t.TempDir(), env: []string{
@@ -97,12 +132,14 @@ func TestAnotherModuleImportsTheReleasedLibraries(t *testing.T) {
 	}}
 	require.NoError(t, os.CopyFS(outside.dir, os.DirFS("testdata/importer")))
 	outside.run(t, "go", "mod", "init", "example.com/importer")
-	// Only the client is asked for, so the canonicalizer's version is the one that the client requires.
-	outside.run(t, "go", "mod", "edit", "-require", project+"/gateway/client@"+version)
-	outside.run(t, "go", "mod", "tidy")
+	return outside
+}
 
+func assertImporterWorks(t *testing.T, outside shell) {
+	t.Helper()
+	outside.run(t, "go", "mod", "tidy")
 	modules := outside.run(t, "go", "list", "-m", "all")
-	assert.Contains(t, modules, project+"/canonicalizer "+version)
+	assert.Contains(t, modules, project+"/canonicalizer v0.0.0-")
 	assert.NotRegexp(t, `gin-gonic|gorm\.io|go\.uber\.org/fx|espejo/internal|=>`, modules)
 
 	d := rig.Start(t, rig.Together, dbtest.SQLite(t))
