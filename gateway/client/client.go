@@ -142,7 +142,9 @@ func (c *Client) exchange(ctx context.Context, r Request) (*Reply, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w from %s: %w", ErrUnreachable, req.URL.Host, err)
 	}
-	return newReply(res, body), nil
+	reply := newReply(res, body)
+	reply.cause = headerFault(reply, c.cfg.Signature)
+	return reply, nil
 }
 
 func (c *Client) signed(ctx context.Context, r Request) (*http.Request, error) {

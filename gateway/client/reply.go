@@ -34,6 +34,7 @@ type Reply struct {
 
 	success bool
 	data    json.RawMessage
+	cause   error // what the client can tell of a refusal
 }
 
 func newReply(res *http.Response, body []byte) *Reply {
@@ -85,5 +86,11 @@ func (e *ReplyError) Error() string {
 	for _, field := range slices.Sorted(maps.Keys(e.Errors)) {
 		fmt.Fprintf(&text, " [%s: %s]", field, strings.Join(e.Errors[field], " "))
 	}
+	if e.cause != nil {
+		fmt.Fprintf(&text, " (%v)", e.cause)
+	}
 	return text.String()
 }
+
+// Unwrap gives [ErrSignatureHeaders], where that is why the request was refused.
+func (e *ReplyError) Unwrap() error { return e.cause }

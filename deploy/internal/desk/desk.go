@@ -149,6 +149,9 @@ func explain(err error) error {
 		return fmt.Errorf("%w\nCheck that Espejo is running, and ESPEJO_URL or HTTP_ADDR", err)
 	case !errors.As(err, &refusal):
 		return err
+	case errors.Is(err, client.ErrSignatureHeaders):
+		return fmt.Errorf("%s\nNext: give REPLICACION_FIRMA_CABECERA and REPLICACION_FIRMA_CABECERA_TIEMPO the same values here as at the gateway",
+			cli.Printable(err.Error()))
 	case remedies[refusal.Motivo] != "":
 		return fmt.Errorf("%s\nNext: %s", cli.Printable(err.Error()), remedies[refusal.Motivo])
 	default:

@@ -98,6 +98,15 @@ func TestCall(t *testing.T) {
 		assert.Equal(t, "firma_invalida", doc(t, result.Stdout).Text("motivo"))
 		requireFault(t, run(t, d, rig.Settings{"ESPEJO_URL": "http://" + rig.FreeAddr(t)}, "call", "GET", "/healthz"), 1, "Espejo is running")
 	})
+	t.Run("names the gateway's other header settings", func(t *testing.T) {
+		for _, args := range [][]string{
+			{"call", "GET", rig.Pendientes}, {"catalog", "send", save(t, source(t))}, {"reservations", "verify", save(t, listOf(1))},
+		} {
+			result := run(t, d, rig.Settings{"REPLICACION_FIRMA_CABECERA": ""}, args...)
+			requireFault(t, result, 1, "REPLICACION_FIRMA_CABECERA=X-Firma", "this sender uses X-Signature")
+			assert.NotRegexp(t, "SECRETO|clock", result.Stderr)
+		}
+	})
 	t.Run("refuses wrong usage", func(t *testing.T) {
 		requireFault(t, d.Run(t, "call", "GET", "healthz"), 2, "must start with /")
 		requireFault(t, d.Run(t, "call", "POST", rig.Entrante, "absent.json"), 2, "absent.json")
