@@ -7,6 +7,7 @@ import (
 )
 
 // Cents is an amount of money. On the wire it is a number with two decimals.
+// database/sql takes it for a whole number of cents, so a column that holds 6000.00 needs [Decimal].
 type Cents int64
 
 func (c Cents) String() string {

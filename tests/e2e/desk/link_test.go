@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"testing"
 
@@ -82,4 +83,43 @@ func TestTheClientAgainstARealEspejo(t *testing.T) {
 
 	require.NoError(t, c.Report(t.Context(), client.Incident{Code: "R1", Cause: "cola", Subject: "1", Message: "Marca apartada."}))
 	d.AwaitIncident(t, "R1", "1")
+}
+
+func TestAnAmountKeepsItsValueFromTheDesksColumnToThePortals(t *testing.T) {
+	t.Parallel()
+	d, desk := start(t, dbtest.SQLite(t)), dbtest.MySQL(t)
+	d.Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, 200)
+	c, err := client.New(client.Config{URL: d.URL, Secret: rig.Secret})
+	require.NoError(t, err)
+	defer c.Close()
+	var snapshot reservaciones.Snapshot
+	require.NoError(t, json.Unmarshal(rig.Encode(t, rig.Reservation(t)), &snapshot))
+	push := func() {
+		snapshot.Version, snapshot.Hash = snapshot.Version+1, ""
+		_, err := reservaciones.Push(t.Context(), c, snapshot)
+		require.NoError(t, err)
+	}
+	db, err := sql.Open("mysql", desk.DSN())
+	require.NoError(t, err)
+	defer db.Close()
+	desk.Exec(t, "CREATE TABLE amounts (exact decimal(12,2), approximate double(18,2), whole int)")
+	amount := reservaciones.Decimal(600000)
+	_, err = db.ExecContext(t.Context(), "INSERT INTO amounts VALUES (?, ?, ?)", amount, amount, amount)
+	require.NoError(t, err)
+	assert.Equal(t, "1", desk.Row(t, "SELECT COUNT(*) FROM amounts WHERE exact = 6000 AND approximate = 6000 AND whole = 6000"))
+
+	for _, column := range []string{"exact", "approximate", "whole"} {
+		snapshot.Reservation.Amount = 0
+		row := db.QueryRowContext(t.Context(), "SELECT "+column+" FROM amounts WHERE whole > ?", 0)
+		require.NoError(t, row.Scan((*reservaciones.Decimal)(&snapshot.Reservation.Amount)))
+		push()
+		assert.Equal(t, "1", d.DB.Row(t, "SELECT COUNT(*) FROM rsv_reservacion WHERE reservacionImporte = 6000"), column)
+	}
+
+	t.Run("and a deleted reservation is sent as the README says", func(t *testing.T) {
+		snapshot.Reservation.State, snapshot.Rooms = "Cancelado", []reservaciones.Room{}
+		push()
+		assert.Equal(t, "Cancelado|Cancelado", d.DB.Row(t,
+			"SELECT reservacionEstado, reservacionHabitacionEstado FROM rsv_reservacion JOIN rsv_reservacionhabitacion USING (idReservacion)"))
+	})
 }
