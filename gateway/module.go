@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 	"go.uber.org/zap"
@@ -68,8 +69,8 @@ func newRouter(config Config, observer *httpx.Observer) *gin.Engine {
 	return router
 }
 
-func newGuard(config Config, incidents incident.Reporter) (*guard.Guard, error) {
-	return guard.New(config.Guard, incidents, time.Now)
+func newGuard(config Config, incidents incident.Reporter, metrics prometheus.Registerer) (*guard.Guard, error) {
+	return guard.New(config.Guard, incidents, metrics, time.Now)
 }
 
 func serveReplication(config Config, door *proxy.Proxy, router *gin.Engine, ready *app.Readiness, tasks *app.Tasks, draining app.Draining) {
@@ -112,7 +113,7 @@ func newJudge(source settings.Source) (judge.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	checks, err := guard.New(config, nil, time.Now)
+	checks, err := guard.New(config, nil, nil, time.Now)
 	return func(c judge.Case) ([]judge.Finding, error) { return proxy.Judge(checks, c.Exchange), nil }, err
 }
 

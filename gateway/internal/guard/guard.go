@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"github.com/espejo-replica/espejo/gateway/client/signature"
 	"github.com/espejo-replica/espejo/gateway/internal/upload"
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -53,15 +56,20 @@ type Rule struct {
 type Guard struct {
 	config    Config
 	scheme    *signature.Scheme
-	secrets   []string
+	secrets   []countedSecret
 	budget    Budget
 	uploads   *upload.Reader
 	incidents incident.Reporter
 	now       func() time.Time
 }
 
-// New returns a guard with a full rate budget.
-func New(config Config, incidents incident.Reporter, now func() time.Time) (*Guard, error) {
+type countedSecret struct {
+	text string
+	uses prometheus.Counter
+}
+
+// New returns a guard with a full rate budget. metrics may be nil.
+func New(config Config, incidents incident.Reporter, metrics prometheus.Registerer, now func() time.Time) (*Guard, error) {
 	scheme, err := signature.New(signature.Config{
 		Header: config.Header, TimestampHeader: config.TimestampHeader,
 		PathTemplate: config.PathTemplate, BodyTemplate: config.BodyTemplate,
@@ -73,8 +81,11 @@ func New(config Config, incidents incident.Reporter, now func() time.Time) (*Gua
 		config: config, scheme: scheme, budget: NewBudget(config.PerMinute), uploads: upload.NewReader(),
 		incidents: incidents, now: now,
 	}
-	for _, secret := range config.Secrets {
-		g.secrets = append(g.secrets, string(secret))
+	uses := promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
+		Name: "espejo_secret_uses_total", Help: "Requests signed with each secret of REPLICACION_SECRETO, by its place in that list.",
+	}, []string{"position"})
+	for i, secret := range config.Secrets {
+		g.secrets = append(g.secrets, countedSecret{string(secret), uses.WithLabelValues(strconv.Itoa(i + 1))})
 	}
 	return g, nil
 }

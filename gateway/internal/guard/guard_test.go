@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
@@ -97,7 +98,7 @@ var noon = time.Unix(1_800_000_000, 900_000_000)
 func newGuard(t testing.TB) *Guard {
 	config, err := settings.Parse[Config](settings.Source{{"REPLICACION_SECRETO": "s", "REPLICACION_IPS": "192.0.2.1", "SINCRONIZACION_RATE_LIMIT": "0"}})
 	require.NoError(t, err)
-	g, err := New(config, incident.NewQueue(zap.NewNop(), nil), func() time.Time { return noon })
+	g, err := New(config, incident.NewQueue(zap.NewNop(), nil), nil, func() time.Time { return noon })
 	require.NoError(t, err)
 	return g
 }
@@ -114,6 +115,23 @@ func TestASignatureMayBe300SecondsOffEitherWay(t *testing.T) {
 		_, err := g.Admit(httptest.NewRecorder(), signedAt(g, noon.Add(time.Duration(seconds)*time.Second)), Rule{Mode: signature.Path})
 		assert.Equal(t, fresh, err == nil, seconds)
 	}
+}
+
+func TestEachSecretIsCountedByItsPlace(t *testing.T) {
+	config, metrics := newGuard(t).config, prometheus.NewRegistry()
+	config.Secrets = []settings.Secret{"new", "s"}
+	g, err := New(config, incident.NewQueue(zap.NewNop(), nil), metrics, func() time.Time { return noon })
+	require.NoError(t, err)
+	for _, mode := range []signature.Mode{signature.Path, signature.Body, signature.Path} { // the second is refused
+		_, _ = g.Admit(httptest.NewRecorder(), signedAt(g, noon), Rule{Mode: mode})
+	}
+	families, err := metrics.Gather()
+	require.NoError(t, err)
+	uses := map[string]float64{}
+	for _, series := range families[0].GetMetric() {
+		uses[series.GetLabel()[0].GetValue()] = series.GetCounter().GetValue()
+	}
+	assert.Equal(t, map[string]float64{"1": 0, "2": 2}, uses)
 }
 
 // Only the right pair of headers passes, and every other is a 401.

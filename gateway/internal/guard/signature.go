@@ -34,6 +34,7 @@ type flaw struct {
 func (g *Guard) readProof(r *http.Request, mode signature.Mode) (proof, *flaw) {
 	claim, err := g.scheme.Claim(r.Header)
 	if err != nil {
+		// The client reads the two names from this sentence.
 		return proof{}, &flaw{causeInvalid, httpx.ErrSignature.Sayf(
 			"Falta la firma o está mal formada: %s lleva 64 dígitos hexadecimales y %s, segundos Unix.",
 			g.config.Header, g.config.TimestampHeader)}
@@ -55,8 +56,11 @@ func (g *Guard) readProof(r *http.Request, mode signature.Mode) (proof, *flaw) {
 
 func (g *Guard) verify(p proof, r *http.Request, body []byte) *flaw {
 	signed := signature.Request{Method: r.Method, Path: r.URL.EscapedPath(), Query: r.URL.RawQuery, Body: body}
-	if g.scheme.Verify(p.claim, p.mode, g.secrets, &signed) {
-		return nil
+	for _, secret := range g.secrets {
+		if g.scheme.Verify(p.claim, p.mode, []string{secret.text}, &signed) {
+			secret.uses.Inc()
+			return nil
+		}
 	}
 	return &flaw{causeInvalid, httpx.ErrSignature}
 }
