@@ -24,7 +24,7 @@ var kinds = []struct {
 	{reservaciones.Missing, "send them again; `espejo incidents list` shows those that were refused"},
 	{reservaciones.Behind, "send them again; for those mastered by Portal, `espejo reservations handover` first"},
 	{reservaciones.Different, "the same version with other content: send them again at a higher version"},
-	{reservaciones.Ahead, "the list is old, or the front desk was restored: then `espejo reservations rewind`, and send everything again"},
+	{reservaciones.Ahead, "the list is old, or the front desk was restored: then follow the manual's procedure, which uses `espejo reservations rewind`"},
 	{portalOnly, "the list is old or partial, or the front desk has lost them: enter them there again"},
 }
 
@@ -56,9 +56,30 @@ func portalSide(s reservaciones.State) *portalState {
 }
 
 type totals struct {
-	Checked int                            `json:"checked"`
-	Counts  map[reservaciones.Mismatch]int `json:"counts"`
-	Portal  *portalTotals                  `json:"portalDatabase"` // nil if it was not opened
+	Checked  int                               `json:"checked"`
+	Counts   map[reservaciones.Mismatch]int    `json:"counts"`
+	Portal   *portalTotals                     `json:"portalDatabase"` // nil if it was not opened
+	Remedies map[reservaciones.Mismatch]string `json:"remedies"`       // for the kinds that were found
+}
+
+// advise holds back a resend of what may be in the portal already, where it would make twins.
+func (t *totals) advise() {
+	t.Remedies = map[reservaciones.Mismatch]string{}
+	for _, k := range kinds {
+		if t.Counts[k.kind] > 0 {
+			t.Remedies[k.kind] = k.remedy
+		}
+	}
+	switch {
+	case t.Counts[reservaciones.Missing] == 0:
+	case t.Portal == nil:
+		t.Remedies[reservaciones.Missing] = "they may be in the portal without a pointer; to find out, run this with the portal's DB_* settings " +
+			"and without --partial, or run `espejo reservations link --list FILE --dry-run` there"
+	case t.Portal.WithoutPointer > 0:
+		t.Remedies[reservaciones.Missing] = fmt.Sprintf("they may be among the %d confirmed in the portal without a pointer, and would then be booked twice; "+
+			"pair them with `espejo reservations link --list FILE --dry-run`, where FILE has the front desk's ids, members and dates, "+
+			"and check by hand those that it leaves", t.Portal.WithoutPointer)
+	}
 }
 
 type portalTotals struct {
@@ -124,6 +145,7 @@ func (r *report) print(w io.Writer) error {
 	if _, err := r.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
+	r.totals.advise()
 	before, after := "", r.summary()
 	if r.json {
 		summary, err := json.Marshal(r.totals, json.Deterministic(true))
@@ -144,7 +166,7 @@ func (r *report) summary() string {
 	fmt.Fprintf(&text, "%d checked, %d equal.\n", r.totals.Checked, r.totals.Checked-r.findings+counts[portalOnly])
 	for _, k := range kinds {
 		if counts[k.kind] > 0 {
-			fmt.Fprintf(&text, "%d %s: %s.\n", counts[k.kind], k.kind, k.remedy)
+			fmt.Fprintf(&text, "%d %s: %s.\n", counts[k.kind], k.kind, r.totals.Remedies[k.kind])
 		}
 	}
 	portal := r.totals.Portal

@@ -69,6 +69,33 @@ func TestVerifyNamesEachMismatch(t *testing.T) {
 	})
 }
 
+func TestVerifyAdvisesNoResendThatMayMakeTwins(t *testing.T) {
+	t.Parallel()
+	d, file := start(t, dbtest.SQLite(t)), save(t, listOf(3))
+	advice := func(flags ...string) string {
+		args := append([]string{"reservations", "verify", file}, flags...)
+		remedy := doc(t, d.Run(t, append(args, "--json")...).Stdout).Text("summary.remedies.missing")
+		assert.Contains(t, d.Run(t, args...).Stdout, "3 missing: "+remedy+".\n")
+		return remedy
+	}
+	assert.Contains(t, advice(), "send them again")
+	unsure := advice("--partial")
+	assert.Contains(t, unsure, "`espejo reservations link --list FILE --dry-run`")
+	assert.NotContains(t, unsure, "send")
+
+	d.Post(t, rig.Aplicar, rig.Catalogue(t)).Require(t, 200)
+	for id := 1; id <= 2; id++ {
+		d.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", id)).Require(t, 200)
+	}
+	d.DB.Exec(t, "UPDATE rsv_reservacion SET idReservacionPrivado = NULL")
+	remedy := advice()
+	assert.Regexp(t, "the 2 confirmed .* `espejo reservations link --list FILE --dry-run`", remedy)
+	assert.NotContains(t, remedy, "send")
+
+	d.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionEstado = 'Cancelado'")
+	assert.Contains(t, advice(), "send them again")
+}
+
 func TestVerifyPrintsNoHalfResult(t *testing.T) {
 	t.Parallel()
 	d := start(t, dbtest.SQLite(t))
