@@ -26,8 +26,7 @@ http {
 	client_max_body_size 1k;
 	server {
 		listen ADDR;
-		location / { return 200 "the PHP site"; }
-		location ~ ^/(reservaciones|api)/ { return 200 "the PHP site"; }
+		LOCATIONS
 		include espejo.conf;
 	}
 }`
@@ -35,17 +34,25 @@ http {
 // behindNginx returns a client that reaches the deployment through the example.
 func behindNginx(t *testing.T, d *rig.Deployment) rig.Client {
 	t.Helper()
+	const php = `location / { return 200 "the PHP site"; } location ~ ^/(reservaciones|api)/ { return 200 "the PHP site"; }`
+	example := strings.ReplaceAll(read(t, "deploy/nginx/espejo.conf"), "http://127.0.0.1:8080", d.URL)
+	return rig.Client{URL: startNginx(t, php, example), Secret: d.Secret}
+}
+
+// startNginx serves a site with its own locations, and an example included.
+func startNginx(t *testing.T, locations, example string) (url string) {
+	t.Helper()
 	dir, addr := t.TempDir(), rig.FreeAddr(t)
-	write(t, dir, "espejo.conf", strings.ReplaceAll(read(t, "deploy/nginx/espejo.conf"), "http://127.0.0.1:8080", d.URL))
-	args := []string{"-p", dir, "-e", "stderr", "-c", write(t, dir, "nginx.conf", strings.Replace(site, "ADDR", addr, 1))}
+	write(t, dir, "espejo.conf", example)
+	config := strings.NewReplacer("ADDR", addr, "LOCATIONS", locations).Replace(site)
+	args := []string{"-p", dir, "-e", "stderr", "-c", write(t, dir, "nginx.conf", config)}
 	shell{}.run(t, "nginx", append(args, "-t")...)
 
 	nginx, err := dbtest.Launch(exec.Command("nginx", args...), filepath.Join(dir, "log"))
 	require.NoError(t, err)
 	t.Cleanup(nginx.Kill)
-	proxy := rig.Client{URL: "http://" + addr, Secret: d.Secret}
-	require.NoError(t, nginx.Await(t.Context(), rig.Patience, rig.Answers(proxy.URL, http.StatusOK)))
-	return proxy
+	require.NoError(t, nginx.Await(t.Context(), rig.Patience, rig.Answers("http://"+addr, http.StatusOK)))
+	return "http://" + addr
 }
 
 func TestNginxExample(t *testing.T) {
