@@ -13,6 +13,12 @@ description: |-
 depends: [passwd]
 recommends: [ca-certificates]
 
+scripts:
+  postinstall: deploy/debian/postinst
+  preremove: deploy/debian/prerm
+  postremove: deploy/debian/postrm
+
+# This stays last: espejo-only.yaml continues it.
 contents:
   - src: ${BINARY}
     dst: /usr/bin/${PACKAGE}
@@ -34,8 +40,3 @@ contents:
     dst: /usr/share/${PACKAGE}/alerts.yml
     expand: true
     file_info: {mode: 0644}
-
-scripts:
-  postinstall: deploy/debian/postinst
-  preremove: deploy/debian/prerm
-  postremove: deploy/debian/postrm
