@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,10 +57,16 @@ func startShadow(t *testing.T, db *dbtest.Database, upstream string, settings ..
 	return shadow{rig.Client{URL: process.URL(), Secret: rig.Secret}, process}
 }
 
-// stop also checks the exit code.
-func (s shadow) stop(t *testing.T) (r report) {
+func (s shadow) stop(t *testing.T) report {
 	t.Helper()
-	code := s.process.Terminate(t)
+	s.process.Signal(syscall.SIGTERM)
+	return s.report(t)
+}
+
+// report waits for the exit, and checks its code.
+func (s shadow) report(t *testing.T) (r report) {
+	t.Helper()
+	code := s.process.Wait(t)
 	_, printed, _ := strings.Cut(s.process.Log(t), "\n{\n") // after the log's lines
 	require.NoError(t, json.Unmarshal([]byte("{"+printed), &r))
 	require.Equal(t, min(len(r.Findings), 1), code)
@@ -182,6 +189,50 @@ func TestAVersionThatWasOvertakenIsUnjudged(t *testing.T) {
 	s := startShadow(t, portal.DB, altering(t, portal, strings.NewReplacer(`"replicaVersion":3`, `"replicaVersion":4`), untouched))
 	s.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, http.StatusOK)
 	assert.Equal(t, counts{Seen: 1, Unjudged: 1}, s.stop(t).Routes["replicacion/entrante"])
+}
+
+func TestALongPollPassesAndIsFinishedAtAStop(t *testing.T) {
+	t.Parallel()
+	waiting, booked := make(chan struct{}), make(chan struct{})
+	php := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		close(waiting)
+		select {
+		case <-booked:
+			_, _ = io.WriteString(w, `{"data":{"items":[]}}`)
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(php.Close)
+	s := startShadow(t, dbtest.MySQL(t).WithPortal(t), php.URL)
+	request, polled := s.Signed(t, http.MethodGet, rig.Pendientes+"?wait=30", nil), make(chan rig.Reply, 1)
+	go func() {
+		reply, err := rig.Try(request)
+		assert.NoError(t, err)
+		polled <- reply
+	}()
+	<-waiting
+	s.process.Signal(syscall.SIGTERM)
+	rig.Await(t, "the listener to close", func() bool { return !rig.Answers(s.URL+"/healthz", http.StatusOK)() })
+	close(booked)
+	assert.JSONEq(t, `{"data":{"items":[]}}`, string((<-polled).Body))
+	assert.Equal(t, counts{Seen: 1, Agreed: 1}, s.report(t).Routes["replicacion/pendientes"])
+}
+
+func TestAJudgeThatWaitsForTheDatabaseFailsNoRequest(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	php := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "{}") }))
+	t.Cleanup(php.Close)
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0") // connects, and never greets
+	require.NoError(t, err)
+	_, port, _ := net.SplitHostPort(silent.Addr().String())
+	s := startShadow(t, dbtest.MySQL(t), php.URL, rig.Settings{"DB_PORT": port})
+	const moreThanTheQueueHolds = 4200
+	for range moreThanTheQueueHolds {
+		s.Get(t, rig.CatalogueEstado).Require(t, http.StatusOK)
+	}
+	require.NoError(t, silent.Close())
+	assert.Equal(t, counts{Seen: moreThanTheQueueHolds, Unjudged: moreThanTheQueueHolds}, s.stop(t).Routes["catalogo/estado"])
 }
 
 func TestItNeedsNoTableOfEspejosAndMakesNone(t *testing.T) {
