@@ -43,12 +43,12 @@ func (c club) deskSends(t *testing.T, status, pointer, version int, member strin
 // book gives the portal id of a booking that is paid online.
 func (c club) book(t *testing.T, key string) string {
 	t.Helper()
-	return c.Book(t, c.key, key, rig.Booking(t).Set("pagoEnLinea", true)).Require(t, http.StatusOK).Text("datos.idReservacion")
+	return c.Book(t, c.key, "carrito-"+key, rig.Booking(t).Set("pagoEnLinea", true)).Require(t, http.StatusOK).Text("datos.idReservacion")
 }
 
 func (c club) tell(t *testing.T, id, route string, body rig.Doc) rig.Reply {
 	t.Helper()
-	return c.API(t, c.key, http.MethodPost, "reservaciones/"+id+"/"+route, body, "Idempotency-Key", route+"-"+id)
+	return c.API(t, c.key, http.MethodPost, "reservaciones/"+id+"/"+route, body, "Idempotency-Key", "intento-"+route+"-"+id)
 }
 
 func (c club) stateOf(t *testing.T, id string) string {
@@ -59,7 +59,7 @@ func (c club) stateOf(t *testing.T, id string) string {
 // actionsBy lists what the history has of an actor.
 func (c club) actionsBy(t *testing.T, name string) []string {
 	t.Helper()
-	return c.DB.Rows(t, "SELECT motivo FROM espejo_historial WHERE actor = ? ORDER BY id", "operador:"+name)
+	return c.DB.Rows(t, "SELECT motivo FROM espejo_historial WHERE tipo = 'operador' AND actor = ? ORDER BY id", "operador:"+name)
 }
 
 func (b browser) searchFor(text string) {
@@ -113,7 +113,7 @@ func TestReceptionFindsAReservationAndAnswersItsMember(t *testing.T) {
 	b.resize(phone)
 	for _, typed := range []string{"PEÑA", "nunez maria", "1001", fmt.Sprint("16/03/", rig.Year)} {
 		b.searchFor(typed)
-		assert.Equal(t, []string{"Folio 70412"}, b.texts(".reservacion b"), typed)
+		assert.Equal(t, []string{"Folio 70412"}, b.texts(".resultado b"), typed)
 	}
 	b.searchFor("80200")
 	assert.Contains(t, b.text("#situacion"), "No llegó al portal El socio no la ve. Recepción la envió, pero no se aplicó: el socio no existe en el portal.")
@@ -123,9 +123,9 @@ func TestReceptionFindsAReservationAndAnswersItsMember(t *testing.T) {
 	assert.Equal(t, "27 resultados", b.text("#cuenta"))
 	b.press("[rel=next]")
 	b.fits("resultados")
-	b.follow(".reservacion")
+	b.follow(".resultado")
 	b.follow(".titulo a")
-	assert.Equal(t, 2, b.count(".reservacion"), "the way back is to the same page")
+	assert.Equal(t, 2, b.count(".resultado"), "the way back is to the same page")
 	assert.Equal(t, http.StatusNotFound, b.visit("/reservaciones/folio/1"))
 
 	c.tell(t, id, "solicitudes", rig.Doc{"tipo": "CANCELAR", "notas": markup}).Require(t, http.StatusOK)
