@@ -126,5 +126,5 @@ func listPayments(s sales.Sale) string {
 }
 
 func settleHint(s sales.Sale) string {
-	return fmt.Sprintf(" La revisión se cierra con «espejo payments settle %d».%s", s.ID, listPayments(s))
+	return " La revisión se cierra en la consola, en «Por atender»." + listPayments(s)
 }
