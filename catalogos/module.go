@@ -43,7 +43,7 @@ var needs = portal.Needs{
 func Service() app.Service {
 	return app.Service{
 		Name: peer.Catalogos, Summary: "Espejo's catalogue channel", Addr: "127.0.0.1:8082", Switch: wire.CatalogueSwitch,
-		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: commands, Judge: newJudge,
+		Pools: []int{connections}, Needs: needs, Wiring: app.Wire(Module), Commands: commands, Summarize: summarize, Judge: newJudge,
 	}
 }
 
@@ -55,7 +55,7 @@ func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
 		fx.Provide(openDatabase, newOptions, mirror.New, mirror.NewWatchdog, fx.Private),
-		fx.Invoke(serve, serveConsole, pruneHistory),
+		fx.Invoke(serve, serveConsole, serveSummary, pruneHistory),
 	)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/summary"
+	"github.com/espejo-replica/espejo/reservaciones/internal/backoffice"
 	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
 )
 
@@ -17,6 +18,9 @@ var summaryModule = fx.Invoke(func(routes app.Routes, reads *database.DB, now cl
 })
 
 func summarize(tx *database.Tx, now time.Time, report *summary.Report) (err error) {
-	report.Reservations, err = traffic.Count(tx, now, *report)
+	if report.Reservations, err = traffic.Count(tx, now, *report); err != nil {
+		return err
+	}
+	report.Reservations.Waiting, err = backoffice.Waiting(tx, now)
 	return err
 }

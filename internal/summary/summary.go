@@ -62,8 +62,10 @@ type Waiting struct {
 	OpenMarks  int `json:"marcasAbiertas"`
 	StuckMarks int `json:"marcasEnError"`
 	Held       int `json:"retenidas"`
-	Requests   int `json:"solicitudes"`
-	Payments   int `json:"pagosEnRevision"`
+	// OtherMember counts the snapshots that are held for naming another member. Held leaves them out.
+	OtherMember int `json:"otroSocio"`
+	Requests    int `json:"solicitudes"`
+	Payments    int `json:"pagosEnRevision"`
 }
 
 // Rates counts the prices that were added, changed or removed.

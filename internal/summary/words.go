@@ -7,6 +7,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/staff"
 )
 
 // Section is one part of a report, in Spanish.
@@ -59,7 +60,7 @@ func (r Reservations) lines() []string {
 		lines = append(lines, fmt.Sprintf("Tiempo en confirmar: la mitad en %s o menos; la más lenta, %s",
 			Span(time.Duration(r.MedianSeconds)*time.Second), Span(time.Duration(r.LongestSeconds)*time.Second)))
 	}
-	return append(lines, fmt.Sprintf("Pagos en línea confirmados: %d, por %s", r.Payments, r.Paid))
+	return append(lines, fmt.Sprintf("Pagos en línea confirmados: %d, por %s", r.Payments, staff.Money(r.Paid)))
 }
 
 func (w Waiting) lines() (lines []string) {
@@ -71,6 +72,7 @@ func (w Waiting) lines() (lines []string) {
 	add("Reservaciones del portal que recepción aún no contesta", w.OpenMarks)
 	add("Reservaciones del portal en error", w.StuckMarks)
 	add("Reservaciones de recepción retenidas", w.Held)
+	add("Reservaciones de recepción que llegaron con otro socio", w.OtherMember)
 	add("Solicitudes de socios", w.Requests)
 	add("Pagos en revisión", w.Payments)
 	if lines == nil {

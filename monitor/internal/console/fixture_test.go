@@ -38,6 +38,7 @@ type world struct {
 	catalogosOff  bool
 	gatewayOff    []string
 	traffic       summary.Reservations
+	trafficFails  error
 	// known are the reservations, by the number that an incident has.
 	known map[staff.Ref]staff.Identity
 }
@@ -103,7 +104,7 @@ func (s *site) answerAsReservaciones(routes app.Routes) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		report.Reservations = new(s.world.traffic)
-		return nil
+		return s.world.trafficFails
 	})
 	staff.Identify.Mount(routes, func(_ context.Context, refs []staff.Ref) (found []staff.Identity, _ error) {
 		s.mu.Lock()

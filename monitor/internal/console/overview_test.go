@@ -47,14 +47,16 @@ func TestTheVerdict(t *testing.T) {
 			gap + "#servicios Las reservaciones de recepción no llegan al portal: REPLICACION_INVERSA_HABILITADA está apagada.": func(w *world) {
 				w.gatewayOff = []string{"REPLICACION_INVERSA_HABILITADA"}
 			},
-			fault + "#servicios El servicio catalogos no puede atender.":                               func(w *world) { w.catalogosDown = errors.New("down") },
-			fault + "#salida El sistema privado no recoge reservaciones desde hace 10 min.":            func(w *world) { w.outbox.LastPoll = start.Add(-10 * time.Minute) },
-			fault + "/atender/marcas Una reservación espera al sistema privado desde hace 10 min.":     func(w *world) { w.outbox.OldestSeconds = 600 },
-			fault + "/tarifas#deriva Las tarifas del portal se cambiaron por fuera de la replicación.": func(w *world) { w.catalogue.Drifted = true },
-			caution + "/atender/marcas 2 reservaciones quedaron en error.":                             func(w *world) { w.outbox.Stuck = 2 },
-			caution + "/atender 55 reservaciones de recepción siguen sin aplicarse.":                   func(w *world) { w.traffic.Waiting.Held = 55 },
-			caution + "/atender/solicitudes 1 solicitud de un socio espera respuesta.":                 func(w *world) { w.traffic.Waiting.Requests = 1 },
-			caution + "/atender/pagos 1 pago está en revisión.":                                        func(w *world) { w.traffic.Waiting.Payments = 1 },
+			fault + "#servicios El servicio catalogos no puede atender.":                                           func(w *world) { w.catalogosDown = errors.New("down") },
+			fault + "#salida El sistema privado no recoge reservaciones desde hace 10 min.":                        func(w *world) { w.outbox.LastPoll = start.Add(-10 * time.Minute) },
+			fault + "/atender/marcas Una reservación espera al sistema privado desde hace 10 min.":                 func(w *world) { w.outbox.OldestSeconds = 600 },
+			fault + "/tarifas#deriva Las tarifas del portal se cambiaron por fuera de la replicación.":             func(w *world) { w.catalogue.Drifted = true },
+			caution + "/atender/marcas 2 reservaciones quedaron en error.":                                         func(w *world) { w.outbox.Stuck = 2 },
+			caution + "/atender/retenidas 55 reservaciones de recepción siguen sin aplicarse.":                     func(w *world) { w.traffic.Waiting.Held = 55 },
+			caution + "/atender/otro-socio 1 reservación llegó con otro socio.":                                    func(w *world) { w.traffic.Waiting.OtherMember = 1 },
+			caution + "#trafico No se pudo saber si hay reservaciones retenidas, solicitudes o pagos por atender.": func(w *world) { w.trafficFails = errors.New("slow") },
+			caution + "/atender/solicitudes 1 solicitud de un socio espera respuesta.":                             func(w *world) { w.traffic.Waiting.Requests = 1 },
+			caution + "/atender/pagos 1 pago está en revisión.":                                                    func(w *world) { w.traffic.Waiting.Payments = 1 },
 		} {
 			s.set(change)
 			require.Equal(t, want, s.verdict(t))

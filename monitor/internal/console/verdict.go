@@ -102,9 +102,11 @@ func (o overview) waiting() (found grounds) {
 	if o.Outbox != nil {
 		found.addCount(o.Outbox.Stuck, "/atender/marcas", "reservación quedó en error.", "reservaciones quedaron en error.")
 	}
+	found.add(o.Traffic == nil && o.Outbox != nil, "#trafico", "No se pudo saber si hay reservaciones retenidas, solicitudes o pagos por atender.")
 	if o.Traffic != nil {
 		waits := o.Traffic.Waiting
-		found.addCount(waits.Held, "/atender", "reservación de recepción sigue sin aplicarse.", "reservaciones de recepción siguen sin aplicarse.")
+		found.addCount(waits.Held, "/atender/retenidas", "reservación de recepción sigue sin aplicarse.", "reservaciones de recepción siguen sin aplicarse.")
+		found.addCount(waits.OtherMember, "/atender/otro-socio", "reservación llegó con otro socio.", "reservaciones llegaron con otro socio.")
 		found.addCount(waits.Requests, "/atender/solicitudes", "solicitud de un socio espera respuesta.", "solicitudes de socios esperan respuesta.")
 		found.addCount(waits.Payments, "/atender/pagos", "pago está en revisión.", "pagos están en revisión.")
 	}

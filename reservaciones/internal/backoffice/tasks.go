@@ -11,6 +11,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/staff"
+	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
@@ -64,15 +65,18 @@ func (t *task) offer(action staff.Action, do deed) {
 
 func done(text string) staff.Label { return staff.Label{Text: text, Tone: staff.Good} }
 
-// Count tells how many tasks each queue has.
-func Count(tx *database.Tx, now time.Time) (map[staff.Queue]int, error) {
-	counts := map[staff.Queue]int{}
-	for name, q := range queues {
-		ids, err := q.ids(view{tx: tx, now: now})
+// Waiting counts the queues. A late mark counts among the open ones, and only one in Error as stuck.
+func Waiting(tx *database.Tx, now time.Time) (counts summary.Waiting, err error) {
+	for count, list := range map[*int]func(view) ([]int, error){
+		&counts.OpenMarks: view.openMarks, &counts.StuckMarks: view.failedMarks,
+		&counts.Held: queues[staff.Held].ids, &counts.OtherMember: queues[staff.OtherMember].ids,
+		&counts.Requests: queues[staff.Requests].ids, &counts.Payments: queues[staff.Payments].ids,
+	} {
+		ids, err := list(view{tx: tx, now: now})
 		if err != nil {
-			return nil, fmt.Errorf("count %s: %w", name, err)
+			return summary.Waiting{}, fmt.Errorf("count what waits: %w", err)
 		}
-		counts[name] = len(ids)
+		*count = len(ids)
 	}
 	return counts, nil
 }

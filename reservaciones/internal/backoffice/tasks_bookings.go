@@ -33,6 +33,16 @@ func (v view) stuckMarks() (ids []int, err error) {
 	return ids, err
 }
 
+func (v view) failedMarks() (ids []int, err error) {
+	err = v.stuck().Where("replicacionEstado = ?", outbox.Failed).Pluck("idReplicacion", &ids).Error
+	return ids, err
+}
+
+func (v view) openMarks() (ids []int, err error) {
+	err = v.tx.Model(&outbox.Mark{}).Where("replicacionEstado IN ?", []string{outbox.Pending, outbox.Leased}).Pluck("idReplicacion", &ids).Error
+	return ids, err
+}
+
 func (v view) markTask(id int) (*task, error) {
 	var owners []int
 	if err := v.stuck().Where("idReplicacion = ?", id).Pluck("idReservacion", &owners).Error; err != nil || len(owners) == 0 {
