@@ -687,7 +687,7 @@ components:
       description: The booking as it stands now.
       content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Booking"}}}]}}}
     Failure:
-      description: "`error.recuperacion` says what to do next. member-api.md gives each code's status and cause."
+      description: "`error.recuperacion` says what to do next. api-reference.md gives each code's status and cause."
       headers: {Retry-After: {description: With `LIMITE_USO`., schema: {type: integer, minimum: 1}}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
 

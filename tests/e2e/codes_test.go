@@ -138,7 +138,7 @@ func TestEveryCodeIsProvokedByItsCause(t *testing.T) {
 	d := rig.Start(t, rig.Apart, dbtest.MySQL(t).WithPortal(t), rig.Settings{"API_TIPOS_WHATSAPP": "77"})
 	d.Post(t, rig.Aplicar, rig.Catalogue(t).Set("catalogos.tipoHabitacion.0.tipoHabitacionCantidad", 19).Rehash(t)).Require(t, 200)
 	key := d.Key(t, "sitio")
-	manual, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "member-api.md"))
+	manual, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "api-reference.md"))
 	require.NoError(t, err)
 
 	var provoked, defined []string

@@ -14,7 +14,7 @@ import (
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
-// The page's shell blocks run in order, and print the lines that they show as comments.
+// The pages' shell blocks run in order, and print the lines that they show as comments.
 func TestTheMemberAPIManualRunsAsWritten(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{"bash", "curl", "jq"} {
@@ -22,11 +22,13 @@ func TestTheMemberAPIManualRunsAsWritten(t *testing.T) {
 			dbtest.Lacking(t, program)
 		}
 	}
-	page, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "member-api.md"))
-	require.NoError(t, err)
 	blocks := []string{"set -eo pipefail"}
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		blocks = append(blocks, block[1])
+	for _, name := range []string{"member-api.md", "operating.md"} {
+		page, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", name))
+		require.NoError(t, err)
+		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+			blocks = append(blocks, block[1])
+		}
 	}
 	script := strings.Join(blocks, "\n")
 

@@ -13,7 +13,7 @@ import (
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
-// recovers waits for a condition, and logs how long that took: docs/guarantees.md has these figures.
+// recovers waits for a condition, and logs how long that took: docs/databases.md has the promised limits.
 func recovers(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	began := time.Now()

@@ -15,7 +15,7 @@ import (
 // lateRetry is the longest that a message is expected to trail a newer one.
 const lateRetry = 10 * time.Minute
 
-// refusalContext holds what a refusal names; each sets the fields that docs/reservations.md gives it.
+// refusalContext holds what a refusal names; each sets only the fields that concern it.
 type refusalContext struct {
 	Member  string `json:"membresiaNo,omitzero"`
 	ID      int    `json:"idReservacionPortal,omitzero"`
