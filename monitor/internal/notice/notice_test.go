@@ -111,7 +111,7 @@ func TestAPayloadsTextStaysText(t *testing.T) {
 }
 
 func TestEveryCodeIsInTheManuals(t *testing.T) {
-	require.Equal(t, "[E1 E2 E3 E4 E5 E6 E7 E8 E9 E10 E11 E12 E13 R4 R9 R18]", fmt.Sprint(notice.Codes()))
+	require.Equal(t, "[E1 E2 E3 E4 E5 E6 E7 E8 E9 E10 E11 E12 E13 E14 E15 E16 E17 R4 R9 R18]", fmt.Sprint(notice.Codes()))
 	for _, page := range []string{"incidents.md", "guia-de-avisos.md"} {
 		text, err := os.ReadFile("../../../docs/" + page)
 		require.NoError(t, err)
