@@ -48,6 +48,7 @@ type Mirror struct {
 	clock     clock.Clock
 	incidents incident.Reporter
 	options   Options
+	snapshots snapshot.Memo
 	// These only ration connections and memory. The seal's row lock is what orders applies.
 	writers, largeBodies chan struct{}
 	lastWindow           atomic.Int64
@@ -56,7 +57,7 @@ type Mirror struct {
 // New returns a mirror on a database whose tables are prepared.
 func New(db *database.DB, now clock.Clock, incidents incident.Reporter, options Options) *Mirror {
 	return &Mirror{
-		db: db, clock: now, incidents: incidents, options: options,
+		db: db, clock: now, incidents: incidents, options: options, snapshots: snapshot.Memo{Rules: options.Rules},
 		// Applies that wait for a lock hold at most half of the connections, so reads go on.
 		writers: make(chan struct{}, max(1, db.Connections()/2)), largeBodies: make(chan struct{}, 1),
 	}
@@ -94,7 +95,7 @@ func (m *Mirror) inTurn(ctx context.Context, slots chan struct{}, work func() er
 
 // readSnapshot checks the body of the request that ctx belongs to.
 func (m *Mirror) readSnapshot(ctx context.Context) (*snapshot.Snapshot, error) {
-	return m.options.Rules.Read(peer.From(ctx).Body, m.clock.Now().Year())
+	return m.snapshots.Read(peer.From(ctx).Body, m.clock.Now().Year())
 }
 
 // asContention gives a lock time-out or a deadlock the reply that a sender retries without alarm.

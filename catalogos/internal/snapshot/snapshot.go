@@ -39,7 +39,11 @@ type Rules struct {
 // Read makes the checks of docs/catalogues.md in their order, with year as the current one. Its only
 // error is the httpx.Refusal of the first that fails.
 func (r Rules) Read(body []byte, year int) (*Snapshot, error) {
-	c := &checker{limits: r.Limits(), hotels: r.Hotels, body: body, year: year}
+	return r.read(body, r.Limits(), year)
+}
+
+func (r Rules) read(body []byte, limits portal.Limits, year int) (*Snapshot, error) {
+	c := &checker{limits: limits, hotels: r.Hotels, body: body, year: year}
 	for _, check := range []func() error{
 		c.shapeIsRight,
 		c.windowIsCurrent,
@@ -53,7 +57,7 @@ func (r Rules) Read(body []byte, year int) (*Snapshot, error) {
 			return nil, err
 		}
 	}
-	return &c.Snapshot, nil
+	return new(c.Snapshot), nil // a copy, which does not keep the body alive
 }
 
 // A checker fills its Snapshot in the first check, and judges it in the others.

@@ -21,13 +21,13 @@ import (
 
 var (
 	good  = sample.Real()
-	rules = func() snapshot.Rules {
-		var needs portal.Needs
+	needs = func() (needs portal.Needs) {
 		for _, t := range snapshot.Tables {
 			needs.Tables = append(needs.Tables, t.SQLName)
 		}
-		return snapshot.Rules{Limits: portal.NewSchema(nil, needs).Limits, Hotels: []string{"Hotel 1", "Hotel 2"}}
+		return needs
 	}()
+	rules = snapshot.Rules{Limits: portal.NewSchema(nil, needs).Limits, Hotels: []string{"Hotel 1", "Hotel 2"}}
 )
 
 func refused(t *testing.T, body []byte, motivo string) httpx.Refusal {
