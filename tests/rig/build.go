@@ -29,10 +29,11 @@ var workspace = sync.OnceValues(func() (string, error) {
 
 // Linking is slow, so the services' own programs are built only for a test that runs them apart.
 var (
-	buildTogether = sync.OnceValues(func() (string, error) { return build("./deploy/cmd/espejo") })
-	buildApart    = sync.OnceValues(func() (string, error) {
-		return build("./gateway/cmd/gateway", "./reservaciones/cmd/reservaciones", "./catalogos/cmd/catalogos", "./monitor/cmd/monitor")
-	})
+	buildTogether = sync.OnceValues(func() (string, error) { return build(mainTogether) })
+	buildApart    = sync.OnceValues(func() (string, error) { return build(mainsApart...) })
+
+	mainTogether = "./deploy/cmd/espejo"
+	mainsApart   = []string{"./gateway/cmd/gateway", "./reservaciones/cmd/reservaciones", "./catalogos/cmd/catalogos", "./monitor/cmd/monitor"}
 )
 
 // Root is the repository's folder.
@@ -67,21 +68,34 @@ func build(packages ...string) (folder string, err error) {
 		return "", err
 	}
 	folder = filepath.Join(root, "bin", "test")
+	return folder, alone(folder, func() error { return compile(root, folder, packages...) })
+}
+
+// alone makes folder, and runs work while no other package's tests are building there.
+func alone(folder string, work func() error) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
-		return "", err
+		return err
 	}
-	lock, err := os.Open(folder) // another package's tests may be building too
+	lock, err := os.Open(folder)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer lock.Close()
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return "", err
+		return err
 	}
-	command := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", folder}, packages...)...)
-	command.Dir = root
+	return work()
+}
+
+func compile(source, folder string, packages ...string) error {
+	return runIn(source, "go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", folder}, packages...)...)
+}
+
+func runIn(folder, program string, args ...string) error {
+	command := exec.Command(program, args...)
+	command.Dir = folder
 	if out, err := command.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("go build: %w\n%s", err, out)
+		return fmt.Errorf("%s %s: %w\n%s", program, args[0], err, out)
 	}
-	return folder, nil
+	return nil
 }

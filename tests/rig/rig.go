@@ -62,6 +62,8 @@ type Deployment struct {
 	DB *dbtest.Database
 	// Settings are those that commands get. Each process has a copy of its own.
 	Settings Settings
+	// Version is that of the commands.
+	Version Version
 
 	processes []*Process // in starting order, so the gateway is last
 }
@@ -143,6 +145,14 @@ func (d *Deployment) Restart(t testing.TB, changes Settings) {
 	d.Start(t)
 }
 
+// Install makes the commands, and each process from its next start, be of that version.
+func (d *Deployment) Install(version Version) {
+	d.Version = version
+	for _, process := range d.processes {
+		process.Version = version
+	}
+}
+
 // Process returns the process that runs a service: together, the only one.
 func (d *Deployment) Process(service string) *Process {
 	return d.processes[max(0, slices.IndexFunc(d.processes, func(p *Process) bool { return p.Program == service }))]
@@ -151,13 +161,16 @@ func (d *Deployment) Process(service string) *Process {
 // Run runs an espejo command with the deployment's settings.
 func (d *Deployment) Run(t testing.TB, args ...string) Result {
 	t.Helper()
-	return Command{Settings: d.Settings}.Run(t, args...)
+	return d.Command().Run(t, args...)
 }
+
+// Command is what Run runs.
+func (d *Deployment) Command() Command { return Command{Version: d.Version, Settings: d.Settings} }
 
 // Key creates a secret API key with every scope, or else as the flags of `espejo keys create` say.
 func (d *Deployment) Key(t testing.TB, integration string, flags ...string) Key {
 	t.Helper()
-	return CreateKey(t, d.Settings, integration, flags...)
+	return d.Command().createKey(t, integration, flags...)
 }
 
 // Key is an API key.
@@ -167,13 +180,18 @@ type Key struct {
 }
 
 // CreateKey is Deployment.Key for processes that were put together by hand.
-func CreateKey(t testing.TB, settings Settings, integration string, flags ...string) (key Key) {
+func CreateKey(t testing.TB, settings Settings, integration string, flags ...string) Key {
+	t.Helper()
+	return Command{Settings: settings}.createKey(t, integration, flags...)
+}
+
+func (c Command) createKey(t testing.TB, integration string, flags ...string) (key Key) {
 	t.Helper()
 	if len(flags) == 0 {
 		flags = []string{"--scopes", "catalogo,reservaciones,pagos,tx"}
 	}
 	args := append([]string{"keys", "create", "--json", "--integration", integration}, flags...)
-	require.NoError(t, json.Unmarshal([]byte(Command{Settings: settings}.Run(t, args...).OK(t)), &key))
+	require.NoError(t, json.Unmarshal([]byte(c.Run(t, args...).OK(t)), &key))
 	return key
 }
 
@@ -190,13 +208,18 @@ type Incident struct {
 // Incidents lists every incident, the resolved ones too.
 func (d *Deployment) Incidents(t testing.TB) []Incident {
 	t.Helper()
-	return ListIncidents(t, d.Settings)
+	return d.Command().incidents(t)
 }
 
 // ListIncidents is Deployment.Incidents for processes that were put together by hand.
-func ListIncidents(t testing.TB, settings Settings) (incidents []Incident) {
+func ListIncidents(t testing.TB, settings Settings) []Incident {
 	t.Helper()
-	listed := Command{Settings: settings}.Run(t, "incidents", "list", "--all", "--json")
+	return Command{Settings: settings}.incidents(t)
+}
+
+func (c Command) incidents(t testing.TB) (incidents []Incident) {
+	t.Helper()
+	listed := c.Run(t, "incidents", "list", "--all", "--json")
 	require.NoError(t, json.Unmarshal([]byte(listed.Stdout), &incidents), listed.Stderr)
 	return incidents
 }
