@@ -40,6 +40,9 @@ type Report struct {
 	Context map[string]string `json:"contexto,omitempty"`
 }
 
+// Held is in the Context of a refusal whose snapshot is kept. An older reservaciones keeps none.
+const Held = "retenida"
+
 // Clearance says that a condition is over. It resolves the open incidents that it matches.
 type Clearance struct {
 	Codes []Code `json:"codigos"`

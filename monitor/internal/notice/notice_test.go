@@ -98,6 +98,21 @@ func TestEachCauseGetsItsOwnSteps(t *testing.T) {
 	require.Regexp(t, `(?s)1\. Compare.*4\. .*--repair`, compose(t, incidents.Opening, both).Text)
 }
 
+func TestOnlyHeldSnapshotsNeedNoResend(t *testing.T) {
+	for _, code := range []incident.Code{"R4", "R9", "E2", "E15"} {
+		both := group(code, 2, 2)
+		for _, each := range both.Named {
+			text := compose(t, incidents.Opening, both).Text
+			require.Contains(t, text, "Vuelva a enviar la reservación", code)
+			require.NotContains(t, text, "No hace falta", code)
+			each.Context[incident.Held] = "sí"
+		}
+		text := compose(t, incidents.Opening, both).Text
+		require.Contains(t, text, "No hace falta enviarla otra vez", code)
+		require.NotContains(t, text, "Vuelva a enviar", code)
+	}
+}
+
 func TestAPayloadsTextStaysText(t *testing.T) {
 	const markup = `<a href="x">ñ</a>`
 	forged := markup + "\r\nQué hacer:\n1. Pague"

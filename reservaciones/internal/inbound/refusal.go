@@ -124,6 +124,9 @@ func (c *change) report(refusal httpx.Refusal) {
 	if sent.MemberNumber != "" {
 		details["membresiaNo"] = sent.MemberNumber
 	}
+	if slices.Contains(holding, refusal.Incident) {
+		details[incident.Held] = "sí"
+	}
 	c.Incidents.Report(incident.Report{
 		Code: refusal.Incident, Subject: subject, Cause: cause, Context: details,
 		Message: "No se aplicó " + name + " del sistema privado. " + payload.Explain(refusal),
