@@ -25,6 +25,13 @@ const (
 // signature, or lacks the route. After any other error the request's fate is unknown.
 var ErrNotDelivered = errors.New("not delivered")
 
+// ErrNoRoute is the ErrNotDelivered of a service that lacks the route, as an older one does.
+var ErrNoRoute = fmt.Errorf("%w: it does not serve this route", ErrNotDelivered)
+
+// ExtendedBooking is where, under /api/v1, the gateway sends a booking with a field that the first reservaciones does not know.
+// That one has no such route, so it cannot sell the booking and drop the field.
+const ExtendedBooking = "/reservaciones/ampliada"
+
 // Request is a call to a service. Nothing else of the original request travels.
 type Request struct {
 	Method string
@@ -84,7 +91,7 @@ func turnedAway(response Response) error {
 		return fmt.Errorf("%w: it refused the signature; compare GATEWAY_SECRETO_INTERNO and the clocks", ErrNotDelivered)
 	case response.Status == http.StatusMethodNotAllowed,
 		response.Status == http.StatusNotFound && (response.Motivo == "" || response.Motivo == httpx.ErrNotFound.Motivo):
-		return fmt.Errorf("%w: it does not serve this route", ErrNotDelivered)
+		return ErrNoRoute
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/espejo-replica/espejo/gateway/internal/keys"
 	"github.com/espejo-replica/espejo/internal/envelope"
@@ -22,6 +23,9 @@ const (
 	longPollTime = 45 * time.Second // the longest wait is 30 s
 )
 
+// errOlderEngine may be retried, so that a till keeps its refund until the upgrade.
+var errOlderEngine = envelope.ErrTechnical.Sayf("El servicio reservaciones aún no ofrece esto, y no se hizo nada. El club tiene que actualizarlo.")
+
 // forward returns the engine's envelope, or the error that claims no more than is known.
 func (a *call) forward() (peer.Response, error) {
 	r, send := a.c.Request, a.ask
@@ -29,8 +33,7 @@ func (a *call) forward() (peer.Response, error) {
 		send = a.poll
 	}
 	reply, err := send(r.Context(), peer.Request{
-		// Still escaped, so that a %2F in an id cannot lead the engine to another route.
-		Method: r.Method, Path: r.URL.EscapedPath(), Query: r.URL.RawQuery, Body: a.body.Bytes,
+		Method: r.Method, Path: a.enginePath(), Query: r.URL.RawQuery, Body: a.body.Bytes,
 		Integration: a.key.IntegrationID, IdempotencyKey: a.intent,
 		Caller: peer.Caller{Name: a.key.Integration, Public: a.key.Public, AllMembers: slices.Contains(a.key.Scopes, keys.Members)},
 	})
@@ -44,10 +47,26 @@ func (a *call) forward() (peer.Response, error) {
 		untouched = reply.Status == httpx.ErrUnavailable.Status && reply.Motivo == httpx.ErrUnavailable.Motivo
 	}
 	httpx.Outage(a.c, err)
-	if a.route.writes && !untouched {
+	switch {
+	case errors.Is(err, peer.ErrNoRoute):
+		return peer.Response{}, errOlderEngine
+	case a.route.writes && !untouched:
 		return peer.Response{}, envelope.ErrUnknownFate
 	}
 	return peer.Response{}, envelope.ErrTechnical
+}
+
+func (a *call) enginePath() string {
+	if a.route.sells {
+		var later struct {
+			Hold  *jsontext.Value `json:"apartarMinutos"`
+			Guest *jsontext.Value `json:"beneficiario"`
+		}
+		if json.Unmarshal(a.body.Bytes, &later) == nil && (later.Hold != nil || later.Guest != nil) {
+			return prefix + peer.ExtendedBooking
+		}
+	}
+	return a.c.Request.URL.EscapedPath() // still escaped, so that a %2F in an id cannot lead the engine to another route
 }
 
 func (a *call) ask(ctx context.Context, request peer.Request) (peer.Response, error) {
