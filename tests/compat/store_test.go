@@ -3,6 +3,7 @@ package compat
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,12 +19,25 @@ const (
 	paidBooking = "reserva-pagada"
 	notes       = "Cuna para el bebé 👶, 'sin' \"escaleras\" \\"
 	tillSale    = `{"id_externo": "T-9001", "fan": "1001", "importe": "1,500.50"}`
+
+	refundedSale = `{"id_externo": "T-9002", "fan": "1001", "importe": "300"}`
+	wholeRefund  = `{"id_externo": "D-1", "venta": "T-9002", "importe": "300"}`
 )
 
 func pay(t *testing.T, d *rig.Deployment, key rig.Key) rig.Reply {
 	t.Helper()
 	payment := rig.Doc{"referencia": "cobro-1", "importe": "9270.00", "estado": "CONFIRMADO"}
 	return d.API(t, key, http.MethodPost, "reservaciones/2/pago", payment, "Idempotency-Key", "pago-0001").Require(t, http.StatusOK)
+}
+
+func hold(t *testing.T) rig.Doc {
+	t.Helper()
+	return rig.Booking(t).Set("pagoEnLinea", true).Set("apartarMinutos", 120)
+}
+
+func askToCancel(t *testing.T, d *rig.Deployment, key rig.Key, id string) rig.Reply {
+	t.Helper()
+	return d.API(t, key, http.MethodPost, "reservaciones/"+id+"/solicitudes", `{"tipo": "CANCELAR"}`, "Idempotency-Key", "solicitud-"+id)
 }
 
 // TestTheSampleFillsEveryTable makes the sample of today's format, and with -store saves it.
@@ -34,7 +48,10 @@ func TestTheSampleFillsEveryTable(t *testing.T) {
 		require.NoError(t, os.Mkdir(folder, 0o750), "a stored format is never written again")
 	}
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
-		held := fill(t, db)
+		d := withMailDown(t, db, rig.Today)
+		held := fillFirstFormat(t, d)
+		fillSecondFormat(t, d, held)
+		d.Stop(t)
 		require.NotEmpty(t, storedRows(t, db))
 		if *store != "" {
 			save(t, folder, db, held)
@@ -42,13 +59,21 @@ func TestTheSampleFillsEveryTable(t *testing.T) {
 	})
 }
 
-// fill starts from an empty database, and has an SMTP server that is down so that mail stays queued.
-func fill(t *testing.T, db *dbtest.Database) callers {
+// withMailDown starts on an empty database, and has an SMTP server that is down so that mail stays queued.
+func withMailDown(t *testing.T, db *dbtest.Database, version rig.Version) *rig.Deployment {
 	t.Helper()
 	mailbox := rig.NewMailbox(t)
 	mailbox.Stop()
-	d := rig.Start(t, rig.Together, db, mailbox.Settings())
-	rig.Command{Settings: d.Settings, Stdin: "membresiaNo,nombre,correo\n1001,Socio 1001,socio1001@example.com\n"}.Run(t, "members", "import", "-").OK(t)
+	d := rig.New(t, rig.Apart, db, mailbox.Settings())
+	d.Install(version)
+	d.Start(t)
+	return d
+}
+
+// fillFirstFormat uses only what the released version has.
+func fillFirstFormat(t *testing.T, d *rig.Deployment) callers {
+	t.Helper()
+	rig.Command{Version: d.Version, Settings: d.Settings, Stdin: "membresiaNo,nombre,correo\n1001,Socio 1001,socio1001@example.com\n"}.Run(t, "members", "import", "-").OK(t)
 
 	catalogue := rig.Catalogue(t)
 	retired := rig.Doc{"idExtra": 2, "extraAlias": "Cuna", "extraEstado": "Activo"}
@@ -70,12 +95,30 @@ func fill(t *testing.T, db *dbtest.Database) callers {
 	d.Run(t, "points", "adjust", till.Text("data.tx"), "1200", "--reason", "Error de captura").OK(t)
 
 	d.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", 700).Set("reservacion.membresiaNo", "9999"))
-	rig.Await(t, "a mail in the queue", func() bool { return len(db.Rows(t, "SELECT id FROM espejo_avisos")) > 0 })
+	rig.Await(t, "a mail in the queue", func() bool { return len(d.DB.Rows(t, "SELECT id FROM espejo_avisos")) > 0 })
 	d.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", 600).Set("habitaciones.0.idTipoHabitacion", 99))
 	d.Run(t, "incidents", "ack", fmt.Sprint(d.AwaitIncident(t, "R9", "600").ID)).OK(t)
 	d.Run(t, "incidents", "silence", "--code", "E12").OK(t)
-	d.Stop(t)
 	return held
+}
+
+// fillSecondFormat adds no mark and leaves the balance as it was, so that the checks of the first format still hold.
+func fillSecondFormat(t *testing.T, d *rig.Deployment, held callers) {
+	t.Helper()
+	askToCancel(t, d, held.Key, "2").Require(t, http.StatusOK)
+	d.Book(t, held.Key, "reserva-apartada", hold(t)).Require(t, http.StatusOK)
+	d.API(t, held.Key, http.MethodPost, "tx", refundedSale).Require(t, http.StatusOK)
+	d.API(t, held.Key, http.MethodPost, "tx/devolucion", wholeRefund).Require(t, http.StatusOK)
+	d.API(t, held.Key, http.MethodGet, "eventos?wait=0", nil).Require(t, http.StatusOK)
+	d.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", 800).Set("reservacion.reservacionEstado", "Otro")).
+		Require(t, http.StatusUnprocessableEntity)
+
+	monitor := d.Process(rig.Monitor) // started last, it finds the others ready for its summary
+	monitor.Restart(t, consoleSettings(t).With(rig.Settings{"RESUMEN_CORREOS": rig.Operator}))
+	staff := enter(t, monitor.Settings)
+	staff.post(t, fmt.Sprint("/incidencias/", d.AwaitIncident(t, "E1", "800").ID), url.Values{"accion": {"reconocer"}})
+	staff.post(t, "/salir", nil)
+	rig.Await(t, "the weekly summary", func() bool { return len(d.DB.Rows(t, "SELECT semana FROM espejo_resumenes")) > 0 })
 }
 
 func save(t *testing.T, folder string, db *dbtest.Database, held callers) {

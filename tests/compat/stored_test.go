@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -43,22 +44,43 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
 				held := load(t, folder, db)
-				mailbox := rig.NewMailbox(t)
-				d := rig.New(t, rig.Together, db, mailbox.Settings())
-				before := storedRows(t, db)
-
-				d.Run(t, "migrate").OK(t)
-				for query, rows := range before {
-					assert.ElementsMatch(t, rows, db.Rows(t, query), query)
+				d := opensWhole(t, db, held)
+				if filepath.Base(folder) != "format-1" {
+					checkSecondFormat(t, d, held)
 				}
-				d.Start(t)
-				checkReplication(t, d, held)
-				checkSales(t, d, held)
-				assert.Equal(t, "reconocida", d.AwaitIncident(t, "R9", "600").State)
-				assert.Contains(t, mailbox.Await(t, "R4").Text, "9999", "the mail that was still unsent")
 			})
 		})
 	}
+}
+
+func TestWhatTheReleasedVersionStoresOpensWhole(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		released := withMailDown(t, db, rig.Released)
+		held := fillFirstFormat(t, released)
+		released.Stop(t)
+		opensWhole(t, db, held)
+	})
+}
+
+// opensWhole starts today's code on what fillFirstFormat left.
+func opensWhole(t *testing.T, db *dbtest.Database, held callers) *rig.Deployment {
+	t.Helper()
+	mailbox := rig.NewMailbox(t)
+	d := rig.New(t, rig.Together, db, mailbox.Settings())
+	before := storedRows(t, db)
+
+	d.Run(t, "migrate").OK(t)
+	for query, rows := range before {
+		assert.ElementsMatch(t, rows, db.Rows(t, query), query)
+	}
+	d.Start(t)
+	checkReplication(t, d, held)
+	checkSales(t, d, held)
+	assert.Equal(t, "reconocida", d.AwaitIncident(t, "R9", "600").State)
+	mailbox.Await(t, "R4", "9999") // the mail that was still unsent
+	return d
 }
 
 func load(t *testing.T, folder string, db *dbtest.Database) (held callers) {
@@ -79,6 +101,9 @@ func load(t *testing.T, folder string, db *dbtest.Database) (held callers) {
 	return held
 }
 
+// keepsNoData matches the tables of versions, and those that have a row only for a moment.
+var keepsNoData = regexp.MustCompile(`^sqlite_|_migraciones$|_pulso$|^espejo_portal_creacion$`)
+
 // storedRows maps a query for each table's present columns to its rows. A migration that must rewrite
 // rows needs an exception here, and a check of its own.
 func storedRows(t *testing.T, db *dbtest.Database) map[string][]string {
@@ -90,9 +115,7 @@ func storedRows(t *testing.T, db *dbtest.Database) map[string][]string {
 		columnsOf = "SELECT name FROM pragma_table_info(?)"
 	}
 	rows := map[string][]string{}
-	for _, table := range slices.DeleteFunc(tables, func(name string) bool {
-		return strings.HasSuffix(name, "_migraciones") || strings.HasPrefix(name, "sqlite_")
-	}) {
+	for _, table := range slices.DeleteFunc(tables, keepsNoData.MatchString) {
 		query := "SELECT " + strings.Join(db.Rows(t, columnsOf, table), ", ") + " FROM " + table
 		rows[query] = db.Rows(t, query)
 		assert.NotEmpty(t, rows[query], "the sample must have a row in %s", table)
@@ -120,13 +143,28 @@ func checkReplication(t *testing.T, d *rig.Deployment, held callers) {
 func checkSales(t *testing.T, d *rig.Deployment, held callers) {
 	t.Helper()
 	repeat := d.Book(t, held.Key, paidBooking, held.Booking).Require(t, http.StatusOK)
-	assert.Equal(t, "true 2 9270.00 CONFIRMADO CONFIRMADO", strings.Join([]string{
-		repeat.Text("datos.duplicado"), repeat.Text("datos.idReservacion"), repeat.Text("datos.importe"),
-		repeat.Text("progreso.principal"), repeat.Text("progreso.pago"),
-	}, " "))
+	assert.Equal(t, "true 2 9270.00 CONFIRMADO CONFIRMADO",
+		texts(repeat, "datos.duplicado", "datos.idReservacion", "datos.importe", "progreso.principal", "progreso.pago"))
 	assert.Equal(t, "true", pay(t, d, held.Key).Text("datos.duplicado"))
 	till := d.API(t, held.Key, http.MethodPost, "tx", tillSale).Require(t, http.StatusOK)
-	assert.Equal(t, "true 1200", till.Text("data.duplicado")+" "+till.Text("data.saldo"))
+	assert.Equal(t, "true 1200", texts(till, "data.duplicado", "data.saldo"))
 	assert.Equal(t, "CREDENCIAL_REVOCADA", d.API(t, held.Revoked, http.MethodGet, "ping", nil).Text("error.codigo"))
 	assert.Equal(t, "PLAN_SIN_API", d.API(t, held.Suspended, http.MethodGet, "ping", nil).Text("error.codigo"))
+}
+
+func checkSecondFormat(t *testing.T, d *rig.Deployment, held callers) {
+	t.Helper()
+	assert.Equal(t, "true ABIERTA", texts(askToCancel(t, d, held.Key, "2"), "datos.duplicado", "datos.solicitud.estado"))
+	assert.Equal(t, "true 1200", texts(d.API(t, held.Key, http.MethodPost, "tx/devolucion", wholeRefund), "data.duplicado", "data.saldo"))
+	assert.Contains(t, d.Run(t, "held", "show", "700").OK(t), "9999")
+	d.Run(t, "catalog", "drift").OK(t)
+}
+
+// texts joins some values of a reply with spaces.
+func texts(reply rig.Reply, paths ...string) string {
+	values := make([]string, len(paths))
+	for i, path := range paths {
+		values[i] = reply.Text(path)
+	}
+	return strings.Join(values, " ")
 }
