@@ -93,9 +93,9 @@ func TestAFloodOfCodesGivesAMailOfTheUsualSize(t *testing.T) {
 
 func TestEachCauseGetsItsOwnSteps(t *testing.T) {
 	both := group("R18", 2, 2)
-	require.NotContains(t, compose(t, incidents.Opening, both).Text, "--repair")
+	require.NotContains(t, compose(t, incidents.Opening, both).Text, "catalog repair")
 	both.Named[1].Cause = "deriva"
-	require.Regexp(t, `(?s)1\. Compare.*4\. .*--repair`, compose(t, incidents.Opening, both).Text)
+	require.Regexp(t, `(?s)1\. Corrija.*4\. .*catalog repair`, compose(t, incidents.Opening, both).Text)
 }
 
 func TestOnlyHeldSnapshotsNeedNoResend(t *testing.T) {
