@@ -763,7 +763,11 @@ components:
             reservacionNoHabitaciones: &count {$ref: "#/components/schemas/LooseCount"}
             reservacionNotas: &tolerant {$ref: "#/components/schemas/Tolerant"}
             beneficiarioNombreCompleto: *tolerant
-        habitaciones: {type: array, maxItems: 500, description: Rooms that it lacks are cancelled., items: {$ref: "#/components/schemas/SnapshotRoom"}}
+        habitaciones:
+          description: Rooms that it lacks are cancelled. PHP writes a filtered list as an object whose keys are all digits.
+          anyOf:
+            - {type: array, maxItems: 500, items: &snapshotRoom {$ref: "#/components/schemas/SnapshotRoom"}}
+            - {type: object, minProperties: 1, maxProperties: 500, additionalProperties: *snapshotRoom}
     SnapshotRoom:
       type: object
       description: A room without `paquetes` or `extras` keeps those that it has.
@@ -775,7 +779,6 @@ components:
         - reservacionHabitacionFechaLlegada
         - reservacionHabitacionFechaSalida
         - reservacionHabitacionNoAdultos
-        - reservacionHabitacionNoMenores
         - reservacionHabitacionCantidad
         - reservacionHabitacionImporte
       properties:
@@ -786,46 +789,50 @@ components:
         reservacionHabitacionFechaLlegada: *looseDate
         reservacionHabitacionFechaSalida: *looseDate
         reservacionHabitacionNoAdultos: *count
-        reservacionHabitacionNoMenores: *count
+        reservacionHabitacionNoMenores: {nullable: true, description: Null or missing is 0., anyOf: [*count]}
         reservacionHabitacionCantidad: *count
         reservacionHabitacionImporte: *looseAmount
         reservacionHabitacionNotas: *tolerant
         paquetes:
-          type: array
           nullable: true
-          items:
-            type: object
-            required: [idReservacionHabitacionPaquetePrivado, idPaquete, fechaLlegada, fechaSalida, importeHabitacionPaquete, reservacionHabitacionPaqueteEstado]
-            properties:
-              idReservacionHabitacionPaquetePrivado: *id
-              idPaquete: *id
-              fechaLlegada: *looseDate
-              fechaSalida: *looseDate
-              importeHabitacionPaquete: *looseAmount
-              reservacionHabitacionPaqueteEstado: *detailState
+          anyOf:
+            - {type: array, items: &snapshotPackage {$ref: "#/components/schemas/SnapshotPackage"}}
+            - {type: object, minProperties: 1, additionalProperties: *snapshotPackage, description: A filtered list.}
         extras:
-          type: array
           nullable: true
-          items:
-            type: object
-            required:
-              - idReservacionHabitacionExtraPrivado
-              - idExtra
-              - reservacionHabitacionExtraCantidad
-              - reservacionHabitacionExtraImporte
-              - reservacionHabitacionExtraFechaInicio
-              - reservacionHabitacionExtraFechaFin
-              - reservacionHabitacionExtraNoDias
-              - reservacionHabitacionExtraTipoPersona
-            properties:
-              idReservacionHabitacionExtraPrivado: *id
-              idExtra: *id
-              reservacionHabitacionExtraCantidad: *count
-              reservacionHabitacionExtraImporte: *looseAmount
-              reservacionHabitacionExtraFechaInicio: *looseDate
-              reservacionHabitacionExtraFechaFin: *looseDate
-              reservacionHabitacionExtraNoDias: *count
-              reservacionHabitacionExtraTipoPersona: &person {$ref: "#/components/schemas/Person"}
+          anyOf:
+            - {type: array, items: &snapshotExtra {$ref: "#/components/schemas/SnapshotExtra"}}
+            - {type: object, minProperties: 1, additionalProperties: *snapshotExtra, description: A filtered list.}
+    SnapshotPackage:
+      type: object
+      required: [idReservacionHabitacionPaquetePrivado, idPaquete, fechaLlegada, fechaSalida, importeHabitacionPaquete, reservacionHabitacionPaqueteEstado]
+      properties:
+        idReservacionHabitacionPaquetePrivado: *id
+        idPaquete: *id
+        fechaLlegada: *looseDate
+        fechaSalida: *looseDate
+        importeHabitacionPaquete: *looseAmount
+        reservacionHabitacionPaqueteEstado: *detailState
+    SnapshotExtra:
+      type: object
+      required:
+        - idReservacionHabitacionExtraPrivado
+        - idExtra
+        - reservacionHabitacionExtraCantidad
+        - reservacionHabitacionExtraImporte
+        - reservacionHabitacionExtraFechaInicio
+        - reservacionHabitacionExtraFechaFin
+        - reservacionHabitacionExtraNoDias
+        - reservacionHabitacionExtraTipoPersona
+      properties:
+        idReservacionHabitacionExtraPrivado: *id
+        idExtra: *id
+        reservacionHabitacionExtraCantidad: *count
+        reservacionHabitacionExtraImporte: *looseAmount
+        reservacionHabitacionExtraFechaInicio: *looseDate
+        reservacionHabitacionExtraFechaFin: *looseDate
+        reservacionHabitacionExtraNoDias: *count
+        reservacionHabitacionExtraTipoPersona: &person {$ref: "#/components/schemas/Person"}
 
     PendingItem:
       type: object
@@ -927,26 +934,27 @@ components:
         idReservacion: *id
         estado: {type: string, enum: [OK, SIN_CUPO, ERROR]}
         mensaje: *tolerant
-        idReservacionRemoto: *optionalInteger
-        reservacionNoRemoto: *optionalInteger
-        tiposSinCupo: {type: array, nullable: true, items: *id}
+        idReservacionRemoto: {nullable: true, description: "With `OK`, an id, null or empty; anything else is refused. Otherwise it is ignored."}
+        reservacionNoRemoto: {nullable: true, description: "With `OK`, an integer from 0, null or empty; anything else is refused. Otherwise it is ignored."}
+        tiposSinCupo: {nullable: true, description: "A list of room types' ids, which may be a filtered one. Whatever is no id is left out.", example: [1]}
         mapeo:
           nullable: true
-          description: The private ids of the detail. Read only while the reverse channel is on.
+          description: The private ids of the detail. Read only with `OK`, while the reverse channel is on.
           anyOf:
             - type: object
               properties:
-                habitaciones:
-                  type: array
-                  nullable: true
-                  items:
-                    allOf:
-                      - &link {$ref: "#/components/schemas/Link"}
-                      - properties:
-                          paquetes: {type: array, nullable: true, items: *link}
-                          extras: {type: array, nullable: true, items: *link}
-            - {type: array, maxItems: 0, items: {}, description: PHP's empty object.}
-    Link: {type: object, required: [portal, privado], properties: {portal: *id, privado: *id}}
+                habitaciones: &links {$ref: "#/components/schemas/Links"}
+            - {description: "What cannot be read is skipped with incident E6, and the verdict stands. PHP's empty object, `[]`, maps nothing."}
+    Links:
+      nullable: true
+      anyOf:
+        - {type: array, items: &link {$ref: "#/components/schemas/Link"}}
+        - {type: object, minProperties: 1, additionalProperties: *link, description: A filtered list.}
+    Link:
+      type: object
+      description: Only a room's has `paquetes` and `extras`.
+      required: [portal, privado]
+      properties: {portal: *id, privado: *id, paquetes: *links, extras: *links}
 
     ReservationState:
       type: object

@@ -1,9 +1,13 @@
 package wire
 
+import "strconv"
+
 // Field is one key of a JSON object, or a parameter of a query.
 type Field struct {
 	Name           string
 	Required, List bool
+	// Gaps lets a List come as PHP writes a filtered one: an object that has keys, each an index.
+	Gaps bool
 	// Members are the keys of an object, or of each item of a List. A plain value has none.
 	Members []Field
 }
@@ -22,4 +26,10 @@ func plain(names []string, required bool) (fields []Field) {
 		fields = append(fields, Field{Name: name, Required: required})
 	}
 	return fields
+}
+
+// IsIndex tells whether an object's key is a position in a PHP list.
+func IsIndex(key string) bool {
+	_, err := strconv.ParseUint(key, 10, 63)
+	return err == nil
 }

@@ -22,7 +22,7 @@ type comparison struct {
 type place struct{ path, general string }
 
 func (p place) member(name string) place { return place{p.path + name + ".", p.general + name + "."} }
-func (p place) item(index int) place     { return place{p.path + strconv.Itoa(index) + ".", p.general} }
+func (p place) item(key string) place    { return place{p.path + key + ".", p.general} }
 func (p place) String() string           { return strings.TrimSuffix(p.path, ".") }
 
 func (r *report) checkFields(fields []wire.Field, payload map[string]any) {
@@ -71,10 +71,14 @@ func (c comparison) object(at place, fields []wire.Field, given map[string]any) 
 func (c comparison) nested(at place, f wire.Field, value any) {
 	items, isList := value.([]any)
 	members, isObject := value.(map[string]any)
-	switch {
+	switch keys := slices.Sorted(maps.Keys(members)); {
 	case f.List && isList:
 		for i, item := range items {
-			c.nested(at.item(i), wire.Field{Members: f.Members}, item)
+			c.nested(at.item(strconv.Itoa(i)), wire.Field{Members: f.Members}, item)
+		}
+	case f.Gaps && len(members) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !wire.IsIndex(key) }):
+		for _, key := range keys {
+			c.nested(at.item(key), wire.Field{Members: f.Members}, members[key])
 		}
 	case f.List:
 		c.tell(failed, at, "must be a list")

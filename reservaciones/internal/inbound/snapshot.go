@@ -3,7 +3,6 @@ package inbound
 import (
 	"math"
 	"reflect"
-	"strconv"
 
 	"gorm.io/gorm/schema"
 
@@ -66,7 +65,7 @@ func shapeOf[Row schema.Tabler](ignored []string, fields []payload.Field[Row], c
 		if read == nil {
 			panic("inbound: the field of " + column.DBName + " cannot hold a value of the kind " + kind)
 		}
-		fields = append(fields, payload.Field[Row]{Name: column.DBName, Optional: kind == "text", Read: read})
+		fields = append(fields, payload.Field[Row]{Name: column.DBName, Optional: kind == "text" || column.Tag.Get("absent") == "zero", Read: read})
 	}
 	return payload.Shape[Row]{Table: (*new(Row)).TableName(), Fields: fields, Ignored: ignored, Check: check}
 }
@@ -85,13 +84,13 @@ func extraPointer(e *store.Extra) store.Pointer     { return e.Pointer }
 
 // readRows reads a list of detail, whose shape has the pointer first.
 func readRows[Row any](r *reader, most int, shape *payload.Shape[Row], pointerOf func(*Row) store.Pointer) []Row {
-	rows, seen := payload.List(r, most, func(r *reader, row *Row) { payload.Object(r, shape, row) }), map[store.Pointer]bool{}
-	for i := range rows {
-		pointer := pointerOf(&rows[i])
+	seen := map[store.Pointer]bool{}
+	return payload.List(r, most, func(r *reader, row *Row) {
+		payload.Object(r, shape, row)
+		pointer := pointerOf(row)
 		if seen[pointer] {
-			r.FailAt(strconv.Itoa(i)+"."+shape.Fields[0].Name, "Se repite en su lista.")
+			r.FailAt(shape.Fields[0].Name, "Se repite en su lista.")
 		}
 		seen[pointer] = pointer != 0 // a bad pointer is already a fault
-	}
-	return rows
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -66,6 +67,44 @@ func TestEveryFieldReachesItsColumn(t *testing.T) {
 	})
 }
 
+const children = room + "reservacionHabitacionNoMenores"
+
+// filtered is a list as PHP writes it once its first item was filtered out.
+func filtered(items ...body) body {
+	list := body{}
+	for i, item := range items {
+		list[strconv.Itoa(1+i)] = item
+	}
+	return list
+}
+
+// withGaps is the example with each of its lists filtered.
+func withGaps(pointer int) body {
+	only := roomOf(610001, 1)
+	packages, extras := only["paquetes"].([]body), only["extras"].([]body)
+	return snapshot(pointer).With(body{"habitaciones": filtered(only.With(body{
+		"paquetes": filtered(packages[0].With(body{"idReservacionHabitacionPaquetePrivado": 720001})),
+		"extras":   filtered(extras[0].With(body{"idReservacionHabitacionExtraPrivado": 830001})),
+	}))})
+}
+
+func TestAFilteredListIsAList(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		p.Expect("200", entrante, withGaps(7))
+		requireTheExample(t, p, 7)
+	})
+}
+
+func TestNoCountOfChildrenIsZero(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		for i, none := range []any{nil, absent} {
+			p.Expect("200", entrante, snapshot(7).Version(1+2*i))
+			p.Expect("200", entrante, snapshot(7).Version(2+2*i).With(body{children: none}))
+			assert.Equal(t, "0", p.DB.Row(t, "SELECT reservacionHabitacionNoMenores FROM rsv_reservacionhabitacion"))
+		}
+	})
+}
+
 func TestTheLargestValuesAreKeptExactly(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		const top = 1<<31 - 1
@@ -119,7 +158,7 @@ func TestEachStrictFieldIsRefusedByItsPath(t *testing.T) {
 			pack + "idReservacionHabitacionPaquetePrivado", pack + "idPaquete", extra + "idReservacionHabitacionExtraPrivado", extra + "idExtra",
 		}},
 		{[]any{-1, 1.5}, []string{
-			header + "reservacionNoHabitaciones", room + "reservacionHabitacionNoAdultos", room + "reservacionHabitacionNoMenores",
+			header + "reservacionNoHabitaciones", room + "reservacionHabitacionNoAdultos",
 			room + "reservacionHabitacionCantidad", extra + "reservacionHabitacionExtraCantidad", extra + "reservacionHabitacionExtraNoDias",
 		}},
 		{[]any{-0.01, 1e13}, []string{
@@ -147,6 +186,12 @@ func TestEachStrictFieldIsRefusedByItsPath(t *testing.T) {
 	refused(snapshot(7).With(body{hash: absent, header + "reservacionNo": "A-1", room + "extras": body{}}), hash, header+"reservacionNo", room+"extras")
 	refused(snapshot(7).Rooms(roomOf(1, 5, 5), roomOf(1, 5)), "habitaciones.1.idReservacionHabitacionPrivado",
 		room+"paquetes.1.idReservacionHabitacionPaquetePrivado", room+"extras.1.idReservacionHabitacionExtraPrivado")
+	for _, value := range []any{-1, 1.5, true, "x"} {
+		refused(snapshot(7).With(body{children: value}), children)
+	}
+	refused(snapshot(7).With(body{"habitaciones": body{}}), "habitaciones")
+	refused(snapshot(7).With(body{"habitaciones": body{"4": roomOf(1), "8": roomOf(1)}}), "habitaciones.8.idReservacionHabitacionPrivado")
+	refused(snapshot(7).With(body{"habitaciones": filtered(manyRooms(501, nil)...)}), "habitaciones")
 	refused(snapshot(7).Rooms(manyRooms(501, nil)...), "habitaciones")
 	assert.Len(t, p.Post(entrante, snapshot(7).Rooms(manyRooms(150, body{"idTipoHabitacion": 0})...)).Errors, 100)
 }
@@ -180,6 +225,7 @@ func FuzzEntrante(f *testing.F) {
 	for _, seed := range [][]byte{
 		whole, whole[:len(whole)/2], snapshot(0).With(asADriverGivesIt).JSON(), snapshot(7).Version(4).Rooms(roomOf(1, 1, 2), roomOf(2)).JSON(),
 		bytes.Replace(whole, []byte("Socio de"), []byte("\xff\\ud800"), 1), snapshot(9).With(body{member: "ñ%\x00"}).JSON(),
+		withGaps(8).JSON(), snapshot(8).With(body{children: nil, room + "extras": body{"0": nil, "a": 1}}).JSON(),
 		{}, []byte("[]"), []byte("null"), []byte(`{"habitaciones":` + strings.Repeat("[", 20000)),
 	} {
 		f.Add(seed)

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -34,8 +35,8 @@ func point[Row any](kind string, rows []Row, links []link, keys func(*Row) (id i
 	}
 	for _, l := range links {
 		holder, held := holders[l.pointer]
-		if unmapped[l.id] == nil || held && holder != l.id {
-			skipped = append(skipped, fmt.Sprintf("%s %d → %d", kind, l.id, l.pointer))
+		if l.fault != "" || unmapped[l.id] == nil || held && holder != l.id {
+			skipped = append(skipped, cmp.Or(l.fault, fmt.Sprintf("%s %d → %d", kind, l.id, l.pointer)))
 			continue
 		}
 		*unmapped[l.id], holders[l.pointer] = l.pointer, l.id

@@ -203,7 +203,7 @@ func (s settlement) mapDetail() (before, after []store.Room, err error) {
 	wanted, skipped := mapRooms(stored.Rooms, s.mapping)
 	if count := len(skipped); count > 0 {
 		const shown = 10
-		s.raise(incident.Contradiction, "mapeo", "el veredicto se aplicó, salvo las entradas del mapeo que son de otra reservación o repiten un id (%d): %s.",
+		s.raise(incident.Contradiction, "mapeo", "el veredicto se aplicó, salvo las entradas del mapeo que no se pueden leer, son de otra reservación o repiten un id (%d): %s.",
 			count, strings.Join(skipped[:min(count, shown)], ", "))
 	}
 	return stored.Rooms, wanted, store.SaveDetail(s.tx, stored.ID, stored.Rooms, wanted)

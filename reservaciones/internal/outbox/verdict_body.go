@@ -3,6 +3,7 @@ package outbox
 import (
 	"database/sql"
 	"math"
+	"slices"
 
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
@@ -30,11 +31,13 @@ type link struct {
 	id               int
 	pointer          store.Pointer
 	packages, extras []link
+	// fault is the path of what could not be read in the entry, which is then skipped.
+	fault string
 }
 
 type reader = payload.Reader
 
-var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Fields: []payload.Field[verdict]{
+var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Check: forgiveOptional, Fields: []payload.Field[verdict]{
 	{Name: "idReplicacion", Read: func(r *reader, v *verdict) { v.markID = r.ID() }},
 	{Name: "idReservacion", Read: func(r *reader, v *verdict) { v.reservationID = r.ID() }},
 	{Name: "estado", Column: "replicacionEstado", Read: func(r *reader, v *verdict) { v.word = r.OneOf("OK", "SIN_CUPO", "ERROR") }},
@@ -48,7 +51,13 @@ var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Fields: []payload
 		Read: func(r *reader, v *verdict) { v.number = r.OptionalInteger(0) },
 	},
 	{Name: "tiposSinCupo", Optional: true, Table: portal.Rooms, Column: "idTipoHabitacion", Read: func(r *reader, v *verdict) {
-		v.fullTypes = payload.List(r, math.MaxInt, func(r *reader, id *int) { *id = r.ID() })
+		ids := payload.List(r, math.MaxInt, func(r *reader, id *int) {
+			*id = r.ID()
+			r.Forgive()
+		})
+		if r.Forgive() == "" {
+			v.fullTypes = slices.DeleteFunc(ids, func(id int) bool { return id == 0 })
+		}
 	}},
 	{Name: "mapeo", Optional: true, Members: mappingShape.Describe(), Read: func(r *reader, v *verdict) {
 		if v.mapped {
@@ -58,6 +67,20 @@ var verdictShape = payload.Shape[verdict]{Table: portal.Marks, Fields: []payload
 		}
 	}},
 }}
+
+// forgiveOptional lets a verdict stand without what it does not need, since a refused one comes back
+// for ever. An OK needs its remote id and number to be right: it cannot be given others later.
+func forgiveOptional(r *reader, v *verdict) {
+	r.ForgiveAt("mensaje")
+	r.ForgiveAt("tiposSinCupo")
+	if fault := r.ForgiveAt("mapeo"); fault != "" && v.mapped {
+		v.mapping = append(v.mapping, link{fault: fault})
+	}
+	if state := closesAs[v.word]; state == NoRooms || state == Failed {
+		r.ForgiveAt("idReservacionRemoto")
+		r.ForgiveAt("reservacionNoRemoto")
+	}
+}
 
 var mappingShape = payload.Shape[verdict]{Fields: []payload.Field[verdict]{
 	links("habitaciones", portal.Rooms, "idReservacionHabitacion", func(v *verdict) *[]link { return &v.mapping },
@@ -72,6 +95,12 @@ func links[Parent any](name, table, idColumn string, list func(*Parent) *[]link,
 		{Name: "privado", Column: idColumn + "Privado", Read: func(r *reader, l *link) { l.pointer = store.Pointer(r.ID()) }},
 	}, inner...)}
 	return payload.Field[Parent]{Name: name, Optional: true, List: true, Members: shape.Describe(), Read: func(r *reader, parent *Parent) {
-		*list(parent) = payload.List(r, math.MaxInt, func(r *reader, l *link) { payload.Object(r, &shape, l) })
+		*list(parent) = payload.List(r, math.MaxInt, func(r *reader, l *link) {
+			payload.Object(r, &shape, l)
+			l.fault = r.Forgive()
+		})
+		if fault := r.Forgive(); fault != "" {
+			*list(parent) = []link{{fault: fault}}
+		}
 	}}
 }

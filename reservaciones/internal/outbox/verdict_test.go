@@ -1,6 +1,7 @@
 package outbox_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -146,6 +147,68 @@ func TestMapeoSkipsItsBadEntriesOneByOne(t *testing.T) {
 	})
 }
 
+func TestMapeoSkipsWhatCannotBeRead(t *testing.T) {
+	const room, none = "mapeo.habitaciones.0.", "NULL|NULL|NULL"
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		for i, c := range []struct {
+			path           string
+			value          any
+			pointers, told string
+		}{
+			{room + "privado", nil, "NULL|720001|830001", ""},
+			{room + "portal", absent, none, ""},
+			{room + "paquetes.0.privado", 0, "610001|NULL|830001", ""},
+			{room + "extras", "x", "610001|720001|NULL", ""},
+			{room + "extras", make([]any, 150), "610001|720001|NULL", "(150): " + room + "extras.0, "},
+			{"mapeo.habitaciones", body{"a": 1}, none, ""},
+			{"mapeo", 5, none, ""},
+		} {
+			b := booking(1 + i)
+			p.Book("Procesando", 1, b)
+			p.Expect("200", veredicto, b.Verdict("OK").With(body{c.path: c.value}))
+			assert.Equal(t, fmt.Sprint("Replicado|Reservado|Privado|", b.Pointer()), p.Standing(b), c.path)
+			assert.Equal(t, c.pointers, pointers(t, p, b), c.path)
+			assert.Contains(t, p.AwaitReport(t, incident.Contradiction, fmt.Sprint(b.Mark())).Message, cmp.Or(c.told, "(1): "+c.path+"."))
+		}
+	})
+}
+
+func TestMapeoTakesFilteredLists(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		p.Book("Procesando", 1, first)
+		p.Expect("200", veredicto, first.Verdict("OK").With(body{"mapeo.habitaciones": body{"3": body{
+			"portal": 301, "privado": 6, "paquetes": body{"1": body{"portal": 401, "privado": 7}}, "extras": body{"2": body{"portal": 501, "privado": 8}},
+		}}}))
+		assert.Equal(t, "6|7|8", pointers(t, p, first))
+		assert.Empty(t, p.NewIncidents())
+	})
+}
+
+func TestOptionalFieldsNeverRefuseANo(t *testing.T) {
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		var b booking
+		for _, c := range []struct {
+			sent      any
+			fullTypes string
+		}{
+			{0, "NULL"}, {-1, "NULL"}, {"x", "NULL"}, {false, "NULL"}, {body{}, "NULL"}, {body{"a": 1}, "NULL"},
+			{body{"1": 2, "3": "1"}, "[2,1]"}, {append(make([]any, 150), 0, 2), "[2]"},
+		} {
+			odd := body{remoteID: c.sent, "reservacionNoRemoto": c.sent, "tiposSinCupo": c.sent, "mapeo": c.sent, "mensaje": c.sent}
+			b += 2
+			p.Book("Procesando", 1, b, b+1)
+			p.Expect("200", veredicto, b.Verdict("SIN_CUPO").With(odd))
+			p.Expect("200", veredicto, (b + 1).Verdict("ERROR").With(odd))
+			assert.Equal(t, []string{"SinCupo|Rechazado|Portal|NULL", "Error|Pendiente|Portal|NULL"}, []string{p.Standing(b), p.Standing(b + 1)})
+			assert.Equal(t, c.fullTypes, p.DB.Row(t, "SELECT REPLACE(replicacionTiposSinCupo, ' ', '') FROM rsv_replicacion WHERE idReplicacion = ?", b.Mark()))
+			assert.Equal(t, []string{fmt.Sprint("E4 ", b.Mark(), " sin_cupo"), fmt.Sprint("E5 ", b.Mark()+1, " veredicto")}, p.NewIncidents())
+		}
+		p.Book("Procesando", 1, first)
+		twice := `{"idReplicacion": 101, "idReservacion": 201, "idReservacionRemoto": 1, "idReservacionRemoto": 2, "mapeo": 1, "mapeo": 1, "estado": "ERROR"}`
+		assert.Equal(t, "200", p.Call(t.Context(), veredicto, []byte(twice)).Outcome())
+	})
+}
+
 func TestARemoteIDBelongsToOneReservation(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Procesando", 1, first, second)
@@ -213,7 +276,7 @@ func TestAnUnusableVerdictRaisesE1UntilAGoodOneComes(t *testing.T) {
 		for _, wrong := range []body{{"idReplicacion": 7}, {"idReservacion": 7}, {"idReservacion": second.ID()}} {
 			p.Expect("422 replicacion_desconocida", veredicto, first.Verdict("OK").With(wrong))
 		}
-		bad := body{"idReservacion": absent, "estado": "ok", remoteID: 0, "reservacionNoRemoto": -1, "tiposSinCupo": 1, "mapeo.habitaciones.0.privado": "x"}
+		bad := body{"idReservacion": absent, "estado": "ok", remoteID: 0, "reservacionNoRemoto": -1}
 		reply := p.Expect("422 contrato", veredicto, first.Verdict("OK").With(bad))
 		assert.ElementsMatch(t, slices.Collect(maps.Keys(bad)), slices.Collect(maps.Keys(reply.Errors)))
 		assert.Equal(t, []string{"E1 7 veredicto", "E1 101 veredicto", "E1 101 veredicto", "E1 101 veredicto"}, p.NewIncidents())
@@ -230,6 +293,8 @@ func FuzzVeredicto(f *testing.F) {
 	for _, seed := range []body{
 		first.Verdict("OK"), second.Verdict("OK").With(body{remoteID: first.Pointer()}), first.Verdict("ERROR").With(body{"mensaje": "\x00'"}),
 		first.Verdict("SIN_CUPO").With(body{"tiposSinCupo": []int{1, 2}, "mapeo": []int{}}), {},
+		first.Verdict("SIN_CUPO").With(body{remoteID: 0, "tiposSinCupo": body{"1": 1, "4": nil}}),
+		first.Verdict("OK").With(body{"mapeo.habitaciones": body{"2": body{"portal": 301, "privado": nil, "extras": body{"1": 5}}}}),
 	} {
 		f.Add(seed.JSON())
 	}

@@ -130,14 +130,26 @@ func TestAMissingListIsNotAnEmptyOne(t *testing.T) {
 	assert.Equal(t, tree{1, []tree{{2, []tree{}}, {3, nil}}}, found)
 }
 
+func TestAFilteredListKeepsTheOrderInWhichItCame(t *testing.T) {
+	found, faults := readTree(`{"v": 1, "items": {"9000": {"v": 2, "items": {"1": {"v": 4}}}, "2": {"v": 3}}}`)
+	assert.Empty(t, faults)
+	assert.Equal(t, tree{1, []tree{{2, []tree{{4, nil}}}, {3, nil}}}, found)
+}
+
 func TestFaultsAreNamedByTheirPaths(t *testing.T) {
 	for paths, bodies := range map[string][]string{
 		"cuerpo": {
 			``, `[]`, `null`, `{"v": 1`, `{"v": 1}}`, `{"v": 1} {}`, `{"v": 1,}`, `{"v": 01}`, "{\"v\": 1, \"x\": \"\xf1\"}", "\ufeff{\"v\": 1}",
-			`{"v": 1, "items": [{"v": 1}, ]}`, `{"v": 1, "x": ` + strings.Repeat("[", 1<<20),
+			`{"v": 1, "items": [{"v": 1}, ]}`, `{"v": 1, "items": {"0": {"v": 1}, 1}}`, `{"v": 1, "items": {"0"`, `{"v": 1, "x": ` + strings.Repeat("[", 1<<20),
 		},
-		"v":                               {`{}`, `{"v": 1, "v": 1}`},
-		"items":                           {`{"v": 1, "items": {}}`, `{"v": 1, "items": [{"v": 1}, {"v": 1}, {"v": 1}]}`},
+		"v":         {`{}`, `{"v": 1, "v": 1}`},
+		"items.7.v": {`{"v": 1, "items": {"3": {"v": 1}, "7": {"v": 0}}}`},
+		"items.3":   {`{"v": 1, "items": {"3": {"v": 1}, "\u0033": {"v": 2}}}`},
+		"items": {
+			`{"v": 1, "items": {"0": {"v": 1}, "a": {"v": 1}}}`, `{"v": 1, "items": {"v": 1}}`, `{"v": 1, "items": {"": {"v": 1}}}`,
+			`{"v": 1, "items": {"-1": {"v": 1}}}`, `{"v": 1, "items": {"1.5": {"v": 1}}}`, `{"v": 1, "items": {"1": {"v": 1}, "2": {"v": 1}, "3": {"v": 1}}}`,
+			`{"v": 1, "items": {}}`, `{"v": 1, "items": [{"v": 1}, {"v": 1}, {"v": 1}]}`,
+		},
 		"items.0.v items.1":               {`{"v": 1, "items": [[ ], [1]]}`},
 		"items.1.items.0.v items.1.v v":   {`{"items": [{"v": 1}, {"items": [{"v": 0}]}]}`},
 		"items.0 items.1.items items.1.v": {`{"v": 1, "items": [null, {"items": 1}]}`},

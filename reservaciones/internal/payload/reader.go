@@ -4,6 +4,7 @@ package payload
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,6 +39,8 @@ type step struct {
 
 // wholeBody is the path of a fault that no field has.
 const wholeBody = "cuerpo"
+
+const repeatedKey = "Aparece más de una vez."
 
 var readers = sync.Pool{New: func() any { return new(Reader) }}
 
@@ -102,7 +105,7 @@ func members[T any](r *Reader, shape *Shape[T], into *T) (seen uint64) {
 		switch {
 		case seen&(1<<i) != 0:
 			r.Skip()
-			r.Fail("Aparece más de una vez.")
+			r.Fail(repeatedKey)
 		case field.Optional && r.peek() == 'n':
 			r.Skip()
 		default:
@@ -115,43 +118,44 @@ func members[T any](r *Reader, shape *Shape[T], into *T) (seen uint64) {
 	return seen
 }
 
-// List reads a list of up to most items. The result is not nil, though it may be empty.
-func List[T any](r *Reader, most int, read func(*Reader, *T)) []T {
-	items, count := []T{}, 0
-	if r.peek() != '[' {
-		r.Skip()
-		r.Fail("Debe ser una lista.")
-		return items
-	}
-	for r.token(); r.more(']'); count++ {
-		if count >= most || r.faults.Full() {
-			r.Skip()
-			continue
-		}
-		items = append(items, *new(T))
-		r.path = append(r.path, step{index: count})
-		read(r, &items[count])
-		r.path = r.path[:len(r.path)-1]
-	}
-	r.token()
-	if count > most {
-		r.Fail(fmt.Sprintf("Tiene %d elementos, y se admiten %d.", count, most))
-	}
-	return items
-}
-
 // Skip passes over a value.
 func (r *Reader) Skip() { r.value() }
 
 // Fail records what is wrong with the value just read.
-func (r *Reader) Fail(message string) {
+func (r *Reader) Fail(message string) { r.faults.Add(r.here(), message) }
+
+// here is the dotted path of the value just read.
+func (r *Reader) here() string {
 	parts := make([]string, len(r.path))
 	for i, step := range r.path {
 		if parts[i] = step.key; step.key == "" {
 			parts[i] = strconv.Itoa(step.index)
 		}
 	}
-	r.faults.Add(strings.Join(parts, "."), message)
+	return strings.Join(parts, ".")
+}
+
+// Forgive withdraws the faults in the value just read, and returns the first of their paths, or "".
+func (r *Reader) Forgive() (first string) {
+	if len(r.faults) == 0 {
+		return ""
+	}
+	within := r.here() + "."
+	for path := range r.faults {
+		if strings.HasPrefix(path+".", within) {
+			first = min(cmp.Or(first, path), path)
+			delete(r.faults, path)
+		}
+	}
+	return first
+}
+
+// ForgiveAt is Forgive for one field of the object just read.
+func (r *Reader) ForgiveAt(field string) (first string) {
+	r.path = append(r.path, step{key: field})
+	first = r.Forgive()
+	r.path = r.path[:len(r.path)-1]
+	return first
 }
 
 // FailAt records what is wrong with something inside the value just read.

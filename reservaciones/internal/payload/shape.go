@@ -43,7 +43,7 @@ func (s *Shape[T]) Describe() (described []wire.Field) {
 		if table, column := s.columnOf(&field); field.Members == nil {
 			portal.Baseline(table).Column(table, column)
 		}
-		described = append(described, wire.Field{Name: field.Name, Required: !field.Optional, List: field.List, Members: field.Members})
+		described = append(described, wire.Field{Name: field.Name, Required: !field.Optional, List: field.List, Gaps: field.List, Members: field.Members})
 	}
 	return append(described, wire.Optional(s.Ignored...)...)
 }

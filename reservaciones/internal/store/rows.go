@@ -52,7 +52,8 @@ func (p *Pointer) Scan(column any) error {
 // Reservation is a header with its detail. Dates are wall-clock text: 2027-03-12, 2027-03-12 15:00:00.
 //
 // A field with a wire tag travels under its column's name in both directions, in entrante and in
-// pendientes. The tag is its kind of value, as docs/reservations.md lists them. Only text is optional.
+// pendientes. The tag is its kind of value, as docs/reservations.md lists them. Only text is optional,
+// and a field that is tagged as zero when absent.
 type Reservation struct {
 	Header
 	// MemberNumber is read by Load and never written. It is empty if the member is gone.
@@ -99,7 +100,7 @@ type Room struct {
 	Arrival       string         `gorm:"column:reservacionHabitacionFechaLlegada" wire:"datetime"`
 	Departure     string         `gorm:"column:reservacionHabitacionFechaSalida" wire:"datetime"`
 	Adults        int            `gorm:"column:reservacionHabitacionNoAdultos" wire:"count"`
-	Children      int            `gorm:"column:reservacionHabitacionNoMenores" wire:"count"`
+	Children      int            `gorm:"column:reservacionHabitacionNoMenores" wire:"count" absent:"zero"`
 	Quantity      int            `gorm:"column:reservacionHabitacionCantidad" wire:"count"`
 	Amount        money.Cents    `gorm:"column:reservacionHabitacionImporte" wire:"amount"`
 	Notes         sql.NullString `gorm:"column:reservacionHabitacionNotas" wire:"text"`

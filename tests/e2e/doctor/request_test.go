@@ -188,6 +188,9 @@ func TestFieldsThatDifferAreNamedOnceEach(t *testing.T) {
 	for _, sound := range []sent{post(t, rig.Entrante, rig.Reservation(t)), post(t, rig.Aplicar, rig.Catalogue(t)), get(rig.Estado, "ids=1,2")} {
 		assert.Equal(t, []string{"ok: every field has the protocol's name and place"}, fields(sound))
 	}
+	filtered := rig.Reservation(t).Delete("habitaciones.0.reservacionHabitacionNoMenores").Delete("habitaciones.0.idTipoHabitacion")
+	filtered.Set("habitaciones", map[string]any{"2": filtered.Get("habitaciones.0")})
+	assert.Equal(t, []string{"failed: habitaciones.2.idTipoHabitacion is missing"}, fields(post(t, rig.Entrante, filtered)))
 	body := rig.Reservation(t).Delete("replicaVersion").Set("replica_version", 3).Set("origen", "mostrador").
 		Set("reservacion.membresiaNo", nil).Delete("habitaciones.0.idTipoHabitacion").Set("habitaciones.0.extras", "ninguno")
 	body.Set("habitaciones", []any{body.Get("habitaciones.0"), body.Get("habitaciones.0")})
