@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
@@ -24,11 +22,7 @@ var listColumns = []textfile.Column{
 var (
 	// A row of three values where the header would be, as SELECT … INTO OUTFILE writes it.
 	headerless = regexp.MustCompile(`^[" ]*\d+[" ]*([,;\t|])[" ]*\d+[" ]*[,;\t|][" ]*([[:xdigit:]]{64}|NULL|\\N|)[" ]*(\r|\n|$)`)
-	// A whole number as a spreadsheet may show it: 500123, 500123.00 or 500,123.
-	wholeNumber = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:[,.'’ \x{a0}\x{202f}]\d{3})+)(?:[.,]00?)?$`)
-	// One, with three decimals, or a thousand?
-	oneOrAThousand = regexp.MustCompile(`^\d{1,3}[.,]000$`)
-	hexHash        = regexp.MustCompile(`^[[:xdigit:]]{64}$`)
+	hexHash    = regexp.MustCompile(`^[[:xdigit:]]{64}$`)
 )
 
 // list reads the front desk's ids, versions and hashes, one reservation at a time.
@@ -83,10 +77,10 @@ func (l *list) batch() ([]reservaciones.Expected, error) {
 }
 
 func parseExpected(cells []string) (expected reservaciones.Expected, err error) {
-	if expected.PrivateID, err = parseWhole("id", cells[0], 1); err != nil {
+	if expected.PrivateID, err = textfile.Whole("id", cells[0], 1); err != nil {
 		return expected, err
 	}
-	if expected.Version, err = parseWhole("version", cells[1], 0); err != nil {
+	if expected.Version, err = textfile.Whole("version", cells[1], 0); err != nil {
 		return expected, err
 	}
 	switch hash := strings.ToLower(cells[2]); {
@@ -97,19 +91,4 @@ func parseExpected(cells []string) (expected reservaciones.Expected, err error) 
 		return expected, fmt.Errorf("the hash %.80q must be 64 hex digits, or empty", cells[2])
 	}
 	return expected, nil
-}
-
-func parseWhole(name, cell string, least int64) (int64, error) {
-	if match := wholeNumber.FindStringSubmatch(cell); match != nil && !oneOrAThousand.MatchString(cell) {
-		digits := strings.Map(func(r rune) rune {
-			if r < '0' || r > '9' {
-				return -1
-			}
-			return r
-		}, match[1])
-		if n, err := strconv.ParseInt(digits, 10, 32); err == nil && n >= least {
-			return n, nil
-		}
-	}
-	return 0, fmt.Errorf("the %s %.80q must be a whole number from %d to %d, in plain digits", name, cell, least, math.MaxInt32)
 }

@@ -109,7 +109,7 @@ func (v *verification) compareFile(ctx context.Context, c *client.Client, path s
 func (v *verification) compare(ctx context.Context, c *client.Client, batch []reservaciones.Expected) error {
 	findings, err := reservaciones.Reconcile(ctx, c, batch)
 	for _, expected := range batch {
-		v.listed = append(v.listed, int32(expected.PrivateID)) //nolint:gosec // parseWhole admits 31 bits
+		v.listed = append(v.listed, int32(expected.PrivateID)) //nolint:gosec // Whole admits 31 bits
 	}
 	v.report.totals.Checked += len(batch)
 	for _, f := range findings {
