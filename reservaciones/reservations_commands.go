@@ -27,7 +27,7 @@ func idArgument(id *int, count int) cobra.PositionalArgs {
 
 func reservationsCommand(env *cli.Env) *cobra.Command {
 	group := &cobra.Command{Use: "reservations", Short: "Check and mend replicated reservations", Example: "  espejo reservations handover --dry-run"}
-	group.AddCommand(handoverCommand(env), rewindCommand(env), moveCommand(env), unlinkCommand(env))
+	group.AddCommand(handoverCommand(env), rewindCommand(env), moveCommand(env), linkCommand(env), unlinkCommand(env))
 	return group
 }
 
@@ -66,7 +66,7 @@ func printHandover(command *cobra.Command, result inbound.Handover, dryRun bool)
 		return
 	}
 	command.Println("These were replicated but have no private id, so a snapshot of one would make a twin.")
-	command.Println("Set rsv_reservacion.idReservacionPrivado for each, and run this again:")
+	command.Println("Give each its id with `espejo reservations link`:")
 	for _, id := range result.WithoutPointer {
 		command.Printf("  idReservacion %d\n", id)
 	}

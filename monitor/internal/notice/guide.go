@@ -119,7 +119,8 @@ var stepsByCause = map[[2]string][]string{
 	},
 	{string(incident.Contradiction), "posible_gemela"}: {
 		"Compare las dos reservaciones del portal que señala el aviso. Si son distintas, no hay nada que corregir.",
-		"Si son la misma, aparta sus habitaciones dos veces: siga el procedimiento del manual para las gemelas.", closeByHand,
+		"Si son la misma, aparta sus habitaciones dos veces. Ejecute la orden del aviso, «espejo reservations link» con «--replace»: enlaza la reservación original y cancela la copia.",
+		"Después vuelva a enviarla desde el sistema privado. No la cancele allí: el socio la perdería.", closeByHand,
 	},
 	{string(incident.ErrorVerdict), "id_reutilizado"}: {
 		"No se puede volver a ofrecer. Descártela en «Por atender», en la consola, avise al socio y reserve de nuevo.", closeByHand,

@@ -76,9 +76,14 @@ func (w *Watcher) resolve(ctx context.Context) error {
 }
 
 func (w *Watcher) resolveThese(tx *database.Tx, ended []note) error {
-	var pointers, heldAgain []store.Pointer
+	var pointers, applied, heldAgain []store.Pointer
 	for _, n := range ended {
-		pointers = append(pointers, n.Pointer)
+		if pointers = append(pointers, n.Pointer); n.Applied > 0 {
+			applied = append(applied, n.Pointer)
+		}
+	}
+	if err := w.Review(tx, applied); err != nil {
+		return err
 	}
 	these := "idReservacionPrivado IN " + database.List(pointers)
 	tx.AfterCommit(func() {

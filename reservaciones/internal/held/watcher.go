@@ -32,6 +32,8 @@ type Watcher struct {
 	Clock     clock.Clock
 	// Try applies a snapshot or gives it its new cause. It tells whether the snapshot has left its wait.
 	Try func(context.Context, *Snapshot) (left bool, err error)
+	// Review looks at reservations whose held snapshots were applied, by anyone, in the transaction that notes it.
+	Review func(tx *database.Tx, applied []store.Pointer) error
 	// Ended hears that a reservation is no longer held, and whether what was applied is past every malformed version.
 	Ended func(pointer store.Pointer, pastMalformed bool)
 

@@ -43,6 +43,7 @@ type found struct {
 	// Of this pointer, the version that is held and the last that was applied after being held.
 	heldVersion, replayedVersion int
 	lastSale                     int  // the highest portal id that a sale of the member API has
+	lookalike                    int  // the portal id of what a new reservation may be a twin of
 	clashed                      bool // a unique index refused a row
 }
 
@@ -137,6 +138,9 @@ func (c *change) insert(tx *database.Tx) (none httpx.Reply[applied], err error) 
 		if err := sales.Retire(tx, fresh.ID); err != nil {
 			return none, err
 		}
+	}
+	if c.actor == history.FrontDesk { // the watcher tells of those that were held
+		c.tellOfTwin(tx, fresh, c.lookalike)
 	}
 	return written(fresh.ID), c.record(tx, history.Received, nil, &fresh)
 }

@@ -91,9 +91,15 @@ func (c *change) repeatsReplay() bool {
 }
 
 // noVerdictIsDue holds back a snapshot that may have overtaken the verdict which sets its pointer.
+// Every new reservation costs this hand-written statement, so the same one looks for a lookalike.
 func (c *change) noVerdictIsDue(q *database.Tx) error {
-	if due, err := outbox.VerdictIsDue(q, c.memberID); err != nil || !due {
-		return err
+	var due int
+	if err := database.Each(q, "SELECT "+outbox.VerdictIsDueSQL+", "+lookalikeSQL,
+		[]any{c.memberID, c.memberID, c.sent.Arrival, c.sent.Departure}, []any{&due, &c.lookalike}, func() {}); err != nil {
+		return fmt.Errorf("look for a mark that awaits its verdict: %w", err)
+	}
+	if due == 0 {
+		return nil
 	}
 	return errPortalIsMaster.Sayf("La membresía tiene una reservación del portal que espera su veredicto. Reintente después de enviarlo.")
 }

@@ -17,7 +17,7 @@ import (
 
 // Watcher gives the watcher that applies the channel's held snapshots. It looks through reads.
 func (ch *Channel) Watcher(reads *database.DB) *held.Watcher {
-	return &held.Watcher{DB: ch.DB, Reads: reads, Clock: ch.Clock, Try: ch.try, Ended: func(pointer store.Pointer, pastMalformed bool) {
+	return &held.Watcher{DB: ch.DB, Reads: reads, Clock: ch.Clock, Try: ch.try, Review: ch.tellOfHeldTwins, Ended: func(pointer store.Pointer, pastMalformed bool) {
 		if pastMalformed {
 			ch.clear(pointer, mendedByApplying)
 		} else {

@@ -144,17 +144,11 @@ func HasMark(states ...string) string {
 		" AND replicacionEstado IN ('" + strings.Join(states, "','") + "'))"
 }
 
-// VerdictIsDue tells whether a member has an open mark that was handed out, and not yet given up on.
-func VerdictIsDue(q *database.Tx, memberID int) (bool, error) {
-	// It is no join, so that it starts from the few open marks and not from the member's history.
-	// It is hand-written, because every new reservation of entrante asks it.
-	found, err := database.Ints(q, "SELECT 1 FROM rsv_replicacion k WHERE "+isOpen+" AND replicacionIntentos BETWEEN 1 AND ?"+
-		" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = ? LIMIT 1", tooManyAttempts-1, memberID)
-	if err != nil {
-		return false, fmt.Errorf("look for a mark that awaits its verdict: %w", err)
-	}
-	return len(found) > 0, nil
-}
+// VerdictIsDueSQL is a column for a SELECT, with a member's id as its argument: 1 if that member has an
+// open mark that was handed out, and not yet given up on, or else NULL. It is no join, so that it
+// starts from the few open marks and not from the member's history.
+var VerdictIsDueSQL = fmt.Sprintf("(SELECT 1 FROM rsv_replicacion k WHERE %s AND replicacionIntentos BETWEEN 1 AND %d"+
+	" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = ? LIMIT 1)", isOpen, tooManyAttempts-1)
 
 // lockMark locks a mark's reservation and then the mark. It gives ErrNoMark, or a header with no
 // id for a mark whose reservation was deleted with foreign keys off.

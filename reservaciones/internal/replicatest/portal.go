@@ -107,18 +107,30 @@ func start(t testing.TB, db *dbtest.Database, values map[string]string, service 
 // Statements counts what work sends to a MySQL server through the one connection of pool.
 func Statements(t testing.TB, pool *database.DB, work func()) int {
 	t.Helper()
+	return counted(t, pool, "Questions", work) - 1
+}
+
+// RowsRead is Statements for the rows that the server reads, and a few that counting them costs.
+func RowsRead(t testing.TB, pool *database.DB, work func()) int {
+	t.Helper()
+	return counted(t, pool, "Handler_read%", work)
+}
+
+func counted(t testing.TB, pool *database.DB, counters string, work func()) int {
+	t.Helper()
 	connections, err := pool.Read(t.Context()).DB.DB()
 	require.NoError(t, err)
 	connections.SetConnMaxLifetime(0) // a new connection would start its count again
 	connections.SetConnMaxIdleTime(0)
 	require.NoError(t, pool.Read(t.Context()).Exec("SET wait_timeout = 3600").Error)
-	asked := func() (count int) {
-		require.NoError(t, database.Each(pool.Read(t.Context()), "SHOW SESSION STATUS LIKE 'Questions'", nil, []any{new(string), &count}, func() {}))
-		return count
+	asked := func() (sum int) {
+		var count int
+		require.NoError(t, database.Each(pool.Read(t.Context()), "SHOW SESSION STATUS LIKE '"+counters+"'", nil, []any{new(string), &count}, func() { sum += count }))
+		return sum
 	}
 	before := asked()
 	work()
-	return asked() - before - 1
+	return asked() - before
 }
 
 // Reply is an answer of a replication route.
