@@ -109,6 +109,7 @@ func (c *cluster) add(t *testing.T, program, name string, settings rig.Settings)
 	t.Helper()
 	toDatabase := newHop(t, name+" to the database", c.databaseAddr())
 	n := &node{name: name, Process: rig.NewProcess(t, program, c.settings.With(settings))}
+	n.Settings[dbtest.StateFolder] = t.TempDir()
 	n.Settings["DB_HOST"], n.Settings["DB_PORT"], _ = net.SplitHostPort(toDatabase.Listen)
 	inbound := newHop(t, "callers to "+name, n.Settings["HTTP_ADDR"])
 	c.nodes, c.databaseHops, c.httpHops = append(c.nodes, n), append(c.databaseHops, toDatabase), append(c.httpHops, inbound)

@@ -75,7 +75,7 @@ type Call struct {
 func (c Call) OK() bool { return c.Status == http.StatusOK || c.Status == http.StatusAccepted }
 
 func (c Call) saidStored() bool {
-	return c.OK() || c.Code == "COMPRA_GUARDADA_REVISAR" || c.Code == "PAGO_NO_VERIFICADO"
+	return c.OK() || c.Code == "COMPRA_GUARDADA_REVISAR" || c.Kind == Pay && (c.Code == "PAGO_NO_VERIFICADO" || c.Code == "ESTADO_CAMBIO")
 }
 
 func (c Call) mayHaveWritten() bool {
@@ -169,6 +169,7 @@ type Version struct {
 const (
 	Confirmed = "CONFIRMADO"
 	InReview  = "EN_REVISION"
+	Unapplied = "NO_APLICADO"
 )
 
 // The outcomes of a verdict.

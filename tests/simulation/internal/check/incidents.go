@@ -74,7 +74,7 @@ func (c *checker) outcomes() {
 		}
 		demand(mark.State == "SinCupo", "E4", Verdict)
 		demand(mark.State == "Error" && desk[order.Subject].Outcome == Failed, "E5", Verdict)
-		demand(slices.Contains(c.portal.Payments[row.ID], InReview), "E7", Pay)
+		demand(slices.Contains(c.portal.Payments[row.ID], InReview) || slices.Contains(c.portal.Payments[row.ID], Unapplied), "E7", Pay)
 	}
 }
 

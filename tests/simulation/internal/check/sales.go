@@ -58,7 +58,7 @@ func (c *checker) cancellations() {
 	}
 }
 
-// payments: one that was acknowledged is recorded once, in review if its amount is wrong. A refused one is not.
+// payments: one that was acknowledged is recorded once, in review if its amount is wrong, and unapplied if its booking had ended.
 func (c *checker) payments() {
 	desk := c.deskBySubject()
 	for _, order := range c.Orders {
@@ -69,6 +69,7 @@ func (c *checker) payments() {
 			c.failf(Lost, order.Subject, "its payment was acknowledged, and is not recorded")
 		case len(recorded) > 1 || len(recorded) == 1 && !tries.mayHaveWritten():
 			c.failf(Phantom, order.Subject, "it has the payments %v", recorded)
+		case len(recorded) == 1 && recorded[0] == Unapplied && (!row.holdsRooms() || desk[order.Subject].firstCancelledAt() != Never):
 		case len(recorded) == 1 && recorded[0] != tries[0].Want && !desk[order.Subject].repriced():
 			c.failf(Price, order.Subject, "its payment is %s, and not %s", recorded[0], tries[0].Want)
 		}
