@@ -155,9 +155,9 @@ func TestAReservationsStoryReadsInPlainSpanish(t *testing.T) {
 		assert.ErrorContains(t, err, "Falta el motivo")
 		asConsole(c, staff.Attend, orderFor(request, "denegar", "Sin cupo"))
 		assert.Equal(t, []string{
-			"La integración «sitio» la vendió | Del 30 de diciembre de 2027 al 2 de enero de 2028, Cabaña, por $3,100.55. | " +
+			"Se reservó en línea, desde «sitio» | Del 30 de diciembre de 2027 al 2 de enero de 2028, Cabaña, por $3,100.55. | " +
 				"Quedó apartada, en espera del pago, hasta el 20 de diciembre de 2027, 21:15.",
-			"La integración «sitio» informó de un pago de $3,100.55: confirmado | Referencia: «ch_1» | Quedó pagada. | Pasó a la cola de recepción.",
+			"Pago en línea de $3,100.55: confirmado | Referencia: «ch_1» | Quedó pagada. | Pasó a la cola de recepción.",
 			"Recepción la recogió para revisarla",
 			fmt.Sprint("Recepción la confirmó con el folio ", 70000+id),
 			"El socio pidió cancelar",

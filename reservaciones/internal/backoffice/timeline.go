@@ -49,8 +49,10 @@ func (t teller) who() string {
 	case isOperator:
 		return name
 	}
-	return "La integración «" + strings.TrimPrefix(actor, "integracion:") + "»"
+	return "La integración «" + t.integration() + "»"
 }
+
+func (t teller) integration() string { return strings.TrimPrefix(string(t.Actor), "integracion:") }
 
 func (t teller) moment() staff.Moment {
 	m := staff.Moment{At: t.At}
@@ -84,7 +86,7 @@ func (t teller) moment() staff.Moment {
 func (t teller) creation() (string, []string) {
 	text := "Recepción la envió al portal"
 	if t.Kind == history.Sold {
-		text = t.who() + " la vendió"
+		text = "Se reservó en línea, desde «" + t.integration() + "»"
 	} else if t.Actor != history.FrontDesk {
 		text = t.who() + " aplicó el envío retenido, y quedó en el portal"
 	}
@@ -144,7 +146,7 @@ func (t teller) payment() (staff.Label, []string) {
 	if t.after("pago.referencia") == "" && standing.Text != "" {
 		return staff.Label{Text: "Con el nuevo total, el pago quedó " + strings.ToLower(standing.Text), Tone: standing.Tone}, nil
 	}
-	text := t.who() + " informó de un pago"
+	text := "Pago en línea"
 	if amount := t.after("pago.importe"); amount != "" {
 		text += " de " + staff.Money(amount)
 	}

@@ -104,7 +104,7 @@ func TestReceptionFindsAReservationAndAnswersItsMember(t *testing.T) {
 	assert.Equal(t, "Folio 70412 Reservada", b.text("h1"))
 	assert.Equal(t, []string{
 		"Recepción cambió la salida del 15 al 16 de marzo", "Recepción la confirmó con el folio 70412", "Recepción la recogió para revisarla",
-		"La integración «sitio» informó de un pago de $9,270.00: confirmado", "La integración «sitio» la vendió",
+		"Pago en línea de $9,270.00: confirmado", "Se reservó en línea, desde «sitio»",
 	}, b.texts("#historia h3"))
 	assert.Contains(t, b.text("#habitaciones"), "Cabaña doble")
 	assert.Contains(t, b.text("#pagos"), "ch_3PqL8x")
