@@ -3,17 +3,22 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/espejo-replica/espejo/deploy/internal/trial"
+	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/internal/app"
+	"github.com/espejo-replica/espejo/internal/clock"
+	"github.com/espejo-replica/espejo/internal/settings"
 )
 
 const stepTimeout = 30 * time.Second
@@ -32,7 +37,7 @@ func Command() *cobra.Command {
 			return run(command.Context(), command.OutOrStdout(), chapters, keep)
 		},
 	}
-	command.Flags().BoolVar(&keep, "keep", false, "leave Espejo and its console up afterwards, until Ctrl-C")
+	command.Flags().BoolVar(&keep, "keep", false, "add a week of data, and leave Espejo and its console up until Ctrl-C")
 	return command
 }
 
@@ -53,37 +58,69 @@ func run(ctx context.Context, out io.Writer, steps []step, keep bool) (err error
 		err = os.RemoveAll(folder)
 	}()
 
-	espejo, err := trial.Start(ctx, folder, map[string]string{
-		"HTTP_ADDR": "127.0.0.1:0", "ADMIN_ADDR": "127.0.0.1:0", "REPLICACION_MONITOREO_ESPERA": "1",
-	}, app.NewLog(log))
+	zone, err := settings.Parse[settings.Zone](nil)
 	if err != nil {
 		return err
 	}
-	if err := tell(ctx, out, espejo, steps); err != nil || !keep {
+	times := &calendar{present: clock.System(zone.Location)}
+	if keep {
+		times.behind.Store(int64(weekDays * day))
+	}
+	espejo, err := trial.Start(ctx, folder, map[string]string{
+		"HTTP_ADDR": "127.0.0.1:0", "ADMIN_ADDR": "127.0.0.1:0", "REPLICACION_MONITOREO_ESPERA": "1", "RECEPCION_PASSWORD": rand.Text(),
+	}, app.NewLog(log), times)
+	if err != nil {
+		return err
+	}
+	s, err := newStory(out, espejo, times)
+	if err == nil {
+		defer s.desk.link.Close()
+		err = s.tell(ctx, steps)
+	}
+	if err == nil && keep {
+		err = s.open(ctx, espejo)
+	}
+	if err != nil || !keep {
 		return errors.Join(err, espejo.Stop())
 	}
-	fmt.Fprintf(out, "\nThe console is at http://%s (password %s).\nOther commands reach this Espejo with --env-file %s. Ctrl-C ends it.\n",
-		espejo.AdminAddr(), espejo.Settings.Get("ADMIN_PASSWORD"), espejo.EnvFile)
+	return s.attend(ctx, espejo)
+}
+
+// open fills the console with a week of work, and says where it is.
+func (s *story) open(ctx context.Context, espejo *trial.Trial) error {
+	fmt.Fprintln(s.out, "\nA week now passes at the club: bookings each way, changes, payments, new prices, and a few things that go wrong.")
+	folio, err := s.liveAWeek(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(s.out, "\nThe console is at http://%s (password %s).\nReception's password is %s. Try Por atender, or search for %d or peña.\n"+
+		"Other commands reach this Espejo with --env-file %s. Ctrl-C ends it.\n",
+		espejo.AdminAddr(), s.settings.Get("ADMIN_PASSWORD"), s.settings.Get("RECEPCION_PASSWORD"), folio, espejo.EnvFile)
+	return nil
+}
+
+// attend has the desk confirm whatever is booked or retried, until Espejo ends.
+func (s *story) attend(ctx context.Context, espejo *trial.Trial) error {
+	polling, stop := context.WithCancel(ctx)
+	var desk sync.WaitGroup
+	defer desk.Wait()
+	defer stop()
+	desk.Go(func() { (&reservaciones.Poller{Client: s.desk.link, Decide: s.desk.accept}).Run(polling) })
 	return espejo.Wait(ctx)
 }
 
-func tell(ctx context.Context, out io.Writer, espejo *trial.Trial, steps []step) error {
-	s, err := newStory(out, espejo)
-	if err != nil {
-		return err
-	}
-	defer s.desk.link.Close()
+func (s *story) tell(ctx context.Context, steps []step) error {
 	began := time.Now()
 	for i, each := range steps {
-		fmt.Fprintf(out, "%d. %s\n", i+1, each.title)
+		fmt.Fprintf(s.out, "%d. %s\n", i+1, each.title)
 		stepCtx, cancel := context.WithTimeout(ctx, stepTimeout)
 		err := each.act(s, stepCtx)
 		cancel()
 		if err != nil {
 			return fmt.Errorf("step %d failed: %w", i+1, err)
 		}
-		fmt.Fprintln(out)
+		fmt.Fprintln(s.out)
 	}
-	fmt.Fprintf(out, "All %d steps passed, in %.1f s.\n", len(steps), time.Since(began).Seconds())
+	fmt.Fprintf(s.out, "All %d steps passed, in %.1f s.\n", len(steps), time.Since(began).Seconds())
 	return nil
 }

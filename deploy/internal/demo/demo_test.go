@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"context"
 	"os"
 	"strings"
 	"testing"
@@ -29,25 +28,4 @@ func TestAStepWhoseResultIsWrongFailsTheDemo(t *testing.T) {
 	unedited := []step{chapters[0], chapters[1], chapters[7]}
 	err := run(t.Context(), new(strings.Builder), unedited, false)
 	require.ErrorContains(t, err, "step 3 failed: this is not as it should be: 0 row written")
-}
-
-// consoleWatcher ends the demo once it has told where the console is.
-type consoleWatcher struct {
-	said string
-	end  context.CancelFunc
-}
-
-func (w *consoleWatcher) Write(text []byte) (int, error) {
-	if w.said += string(text); strings.Contains(w.said, "Ctrl-C") {
-		w.end()
-	}
-	return len(text), nil
-}
-
-func TestKeepServesUntilItIsEnded(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	out := &consoleWatcher{end: cancel}
-	require.NoError(t, run(ctx, out, chapters[:1], true))
-	assert.Regexp(t, `The console is at http://127\.0\.0\.1:\d+ \(password \w+\)`, out.said)
 }

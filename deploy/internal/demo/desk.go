@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,51 +17,89 @@ import (
 )
 
 //go:embed rates.json
-var rates string
+var firstRates string
 
 const (
-	privateID = 500123
-	folio     = 70412
+	firstID    = 500123
+	firstFolio = 70412
+	// mostRooms spaces the ids of the reservations' rooms.
+	mostRooms = 10
 )
 
-// frontDesk is the master of the rates and, once it accepts it, of one reservation.
+// frontDesk is the master of the rates, and of the reservations that it makes or accepts.
 type frontDesk struct {
-	link        *client.Client
-	now         func() time.Time
-	reservation reservaciones.Snapshot
+	link *client.Client
+	now  func() time.Time
+	// season is the year that the rates are for. It is always ahead.
+	season int
+	rates  string
+	// entered counts its reservations, and accepted has those of the portal, by their id there.
+	entered  int64
+	accepted map[int64]*reservaciones.Snapshot
 }
-
-// season is the year that the rates are for. It is always ahead.
-func (d *frontDesk) season() string { return strconv.Itoa(d.now().Year() + 1) }
 
 func (d *frontDesk) rateSender(options catalogos.Options) *catalogos.Sender {
 	return &catalogos.Sender{Client: d.link, Options: options, Now: d.now, Source: func(context.Context, int) (catalogos.Snapshot, error) {
-		return catalogos.ParseSnapshot([]byte(strings.ReplaceAll(rates, "SEASON", d.season())))
+		return catalogos.ParseSnapshot([]byte(strings.ReplaceAll(d.rates, "SEASON", strconv.Itoa(d.season))))
 	}}
 }
 
-// accept registers a booking of the portal under the desk's own ids.
-func (d *frontDesk) accept(_ context.Context, booking reservaciones.Booking) (reservaciones.Verdict, error) {
-	for i := range booking.Rooms {
-		booking.Rooms[i].PrivateID = int64(i + 1)
+// enter gives a reservation the desk's next ids.
+func (d *frontDesk) enter(header reservaciones.Reservation, rooms []reservaciones.Room) *reservaciones.Snapshot {
+	r := &reservaciones.Snapshot{PrivateID: firstID + d.entered, Reservation: header, Rooms: slices.Clone(rooms)}
+	r.Reservation.State, r.Reservation.Number = "Reservado", firstFolio+d.entered
+	for i := range r.Rooms {
+		r.Rooms[i].PrivateID = r.PrivateID*mostRooms + int64(i)
 	}
-	d.reservation = reservaciones.Snapshot{PrivateID: privateID, Reservation: booking.Reservation, Rooms: booking.Rooms}
-	d.reservation.Reservation.State, d.reservation.Reservation.Number = "Reservado", folio
-	return reservaciones.Verdict{Outcome: reservaciones.Accepted, PrivateID: privateID, Number: folio, Rooms: booking.Rooms}, nil
+	d.entered++
+	return r
 }
 
-// revise returns the next version of the reservation, ready to be sent.
-func (d *frontDesk) revise(change func(*reservaciones.Snapshot)) (reservaciones.Snapshot, error) {
-	next := d.reservation
-	next.Rooms = append([]reservaciones.Room(nil), next.Rooms...)
-	next.Version++
-	change(&next)
+// accept registers a booking of the portal, once however often it is delivered.
+func (d *frontDesk) accept(_ context.Context, booking reservaciones.Booking) (reservaciones.Verdict, error) {
+	if d.accepted[booking.PortalID] == nil {
+		d.accepted[booking.PortalID] = d.enter(booking.Reservation, booking.Rooms)
+	}
+	r := d.accepted[booking.PortalID]
+	return reservaciones.Verdict{Outcome: reservaciones.Accepted, PrivateID: r.PrivateID, Number: r.Reservation.Number, Rooms: r.Rooms}, nil
+}
+
+// revise makes the next version of a reservation, and returns it ready to be sent.
+func revise(r *reservaciones.Snapshot, change func(*reservaciones.Snapshot)) (reservaciones.Snapshot, error) {
+	r.Rooms = slices.Clone(r.Rooms)
+	r.Version++
+	change(r)
 	content, err := json.Marshal(struct {
 		Header reservaciones.Reservation
 		Rooms  []reservaciones.Room
-	}{next.Reservation, next.Rooms})
+	}{r.Reservation, r.Rooms})
 	sum := sha256.Sum256(content)
-	next.Hash = hex.EncodeToString(sum[:])
-	d.reservation = next
-	return next, err
+	r.Hash = hex.EncodeToString(sum[:])
+	return *r, err
+}
+
+func unchanged(*reservaciones.Snapshot) {}
+
+func cancelled(r *reservaciones.Snapshot) {
+	r.Reservation.State, r.Rooms[0].State = "Cancelado", "Cancelado"
+}
+
+func oneMoreChild(r *reservaciones.Snapshot) { r.Rooms[0].Children++ }
+
+func oneMoreNight(r *reservaciones.Snapshot) {
+	arrival, departure := datesOf(r)
+	r.Reservation.Amount += r.Reservation.Amount / reservaciones.Cents(departure.Sub(arrival)/day)
+	r.Reservation.Departure = departure.Add(day).Format(time.DateOnly)
+	r.Rooms[0].Departure, r.Rooms[0].Amount = r.Reservation.Departure+checkOut, r.Reservation.Amount
+}
+
+const (
+	day               = 24 * time.Hour
+	checkIn, checkOut = " 15:00:00", " 12:00:00"
+)
+
+func datesOf(r *reservaciones.Snapshot) (arrival, departure time.Time) {
+	arrival, _ = time.Parse(time.DateOnly, r.Reservation.Arrival) // the demo's own
+	departure, _ = time.Parse(time.DateOnly, r.Reservation.Departure)
+	return arrival, departure
 }

@@ -27,13 +27,18 @@ type booking struct {
 	Duplicate bool   `json:"duplicado"`
 }
 
+// apiError is the member API's refusal.
+type apiError struct{ Codigo, Mensaje string }
+
+func (e apiError) Error() string { return e.Codigo + ": " + e.Mensaje }
+
 // enrol gets the site its key, as an operator would.
 func (s *site) enrol(ctx context.Context, source settings.Source) error {
 	var output strings.Builder
 	program := app.NewProgram("espejo", "", &cli.Env{Source: source}, gateway.Service())
 	program.SetOut(&output)
 	program.SetErr(io.Discard)
-	program.SetArgs(strings.Fields("keys create --integration sitio --scopes catalogo,reservaciones --json"))
+	program.SetArgs(strings.Fields("keys create --integration sitio --scopes catalogo,reservaciones,pagos --json"))
 	if err := program.ExecuteContext(ctx); err != nil {
 		return fmt.Errorf("create a key: %w", err)
 	}
@@ -43,14 +48,14 @@ func (s *site) enrol(ctx context.Context, source settings.Source) error {
 	return err
 }
 
-func (s *site) call(ctx context.Context, method, route, body string) (booking, error) {
+func (s *site) call(ctx context.Context, method, route, idempotencyKey, body string) (booking, error) {
 	request, err := http.NewRequestWithContext(ctx, method, s.base+"/api/v1/"+route, strings.NewReader(body))
 	if err != nil {
 		return booking{}, err
 	}
 	request.Close = true
 	request.Header.Set("Authorization", "Bearer "+s.key)
-	request.Header.Set("Idempotency-Key", "carrito-0001")
+	request.Header.Set("Idempotency-Key", idempotencyKey)
 	reply, err := new(http.Transport).RoundTrip(request) // never through a proxy of the environment
 	if err != nil {
 		return booking{}, err
@@ -58,13 +63,13 @@ func (s *site) call(ctx context.Context, method, route, body string) (booking, e
 	defer reply.Body.Close()
 	var envelope struct {
 		Datos booking
-		Error struct{ Codigo, Mensaje string }
+		Error apiError
 	}
 	if err := json.NewDecoder(reply.Body).Decode(&envelope); err != nil {
 		return booking{}, err
 	}
 	if reply.StatusCode != http.StatusOK {
-		return booking{}, fmt.Errorf("%s %s: %s: %s", method, route, envelope.Error.Codigo, envelope.Error.Mensaje)
+		return booking{}, fmt.Errorf("%s %s: %w", method, route, envelope.Error)
 	}
 	return envelope.Datos, nil
 }

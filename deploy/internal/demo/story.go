@@ -13,7 +13,6 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client"
 	"github.com/espejo-replica/espejo/gateway/client/catalogos"
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
-	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -21,6 +20,9 @@ import (
 
 // newcomer is a member whom the portal lacks at first.
 const newcomer = "9999"
+
+// cart is the Idempotency-Key of the member's booking.
+const cart = "carrito-0001"
 
 type step struct {
 	title string
@@ -42,22 +44,19 @@ var chapters = []step{
 type story struct {
 	out      io.Writer
 	settings settings.Source
+	calendar *calendar
 	desk     *frontDesk
 	site     *site
 	booked   booking
 	delayed  reservaciones.Snapshot
 }
 
-func newStory(out io.Writer, espejo *trial.Trial) (*story, error) {
+func newStory(out io.Writer, espejo *trial.Trial, times *calendar) (*story, error) {
 	base := "http://" + espejo.Addr()
-	zone, err := settings.Parse[settings.Zone](espejo.Settings)
-	if err != nil {
-		return nil, err
-	}
 	link, err := client.New(client.Config{URL: base, Secret: espejo.Settings.Get("REPLICACION_SECRETO"), MinBackoff: 50 * time.Millisecond})
 	return &story{
-		out: out, settings: espejo.Settings, site: &site{base: base},
-		desk: &frontDesk{link: link, now: clock.System(zone.Location).Now},
+		out: out, settings: espejo.Settings, calendar: times, site: &site{base: base},
+		desk: &frontDesk{link: link, now: times.Now, season: times.present.Now().Year() + 1, rates: firstRates, accepted: map[int64]*reservaciones.Snapshot{}},
 	}, err
 }
 
@@ -86,18 +85,18 @@ func (s *story) ratesArrive(ctx context.Context) error {
 }
 
 func (s *story) stay() string {
-	return fmt.Sprintf(`{"membresiaNo": "1001", "llegada": "%[1]s-03-12", "salida": "%[1]s-03-15",
-		"habitaciones": [{"idTipoHabitacion": 1, "adultos": 2}]}`, s.desk.season())
+	return fmt.Sprintf(`{"membresiaNo": "1001", "llegada": "%[1]d-03-12", "salida": "%[1]d-03-15",
+		"habitaciones": [{"idTipoHabitacion": 1, "adultos": 2}]}`, s.desk.season)
 }
 
 func (s *story) memberBooksTwice(ctx context.Context) (err error) {
 	if err := s.site.enrol(ctx, s.settings); err != nil {
 		return err
 	}
-	if s.booked, err = s.site.call(ctx, http.MethodPost, "reservaciones", s.stay()); err != nil {
+	if s.booked, err = s.site.call(ctx, http.MethodPost, "reservaciones", cart, s.stay()); err != nil {
 		return err
 	}
-	repeat, err := s.site.call(ctx, http.MethodPost, "reservaciones", s.stay())
+	repeat, err := s.site.call(ctx, http.MethodPost, "reservaciones", cart, s.stay())
 	if err != nil {
 		return err
 	}
@@ -108,7 +107,7 @@ func (s *story) memberBooksTwice(ctx context.Context) (err error) {
 }
 
 func (s *story) readBooking(ctx context.Context) (booking, error) {
-	return s.site.call(ctx, http.MethodGet, fmt.Sprint("reservaciones/", s.booked.ID), "")
+	return s.site.call(ctx, http.MethodGet, fmt.Sprint("reservaciones/", s.booked.ID), "", "")
 }
 
 func (s *story) deskConfirms(ctx context.Context) error {
@@ -122,18 +121,16 @@ func (s *story) deskConfirms(ctx context.Context) error {
 	}
 	return errors.Join(
 		s.claim(collected == 1, "%d booking was waiting", collected),
-		s.claim(seen.State == "Reservado" && seen.Number == folio, "the member sees it %s, with the desk's number %d", seen.State, seen.Number))
+		s.claim(seen.State == "Reservado" && seen.Number == firstFolio, "the member sees it %s, with the desk's number %d", seen.State, seen.Number))
 }
 
 func (s *story) deskChanges(ctx context.Context) (err error) {
-	if s.delayed, err = s.desk.revise(func(*reservaciones.Snapshot) {}); err != nil {
+	accepted := s.desk.accepted[int64(s.booked.ID)]
+	if s.delayed, err = revise(accepted, unchanged); err != nil {
 		return err
 	}
-	departure := s.desk.season() + "-03-16"
-	longer, err := s.desk.revise(func(r *reservaciones.Snapshot) {
-		r.Reservation.Departure, r.Reservation.Amount = departure, 12400_00
-		r.Rooms[0].Departure, r.Rooms[0].Amount = departure+" 12:00:00", 12400_00
-	})
+	departure := fmt.Sprint(s.desk.season, "-03-16")
+	longer, err := revise(accepted, oneMoreNight)
 	if err != nil {
 		return err
 	}
@@ -172,8 +169,10 @@ func (s *story) lateMessage(ctx context.Context) error {
 }
 
 func (s *story) badMessage(ctx context.Context) error {
-	stranger := s.desk.reservation
-	stranger.PrivateID, stranger.Reservation.MemberNo = privateID+1, newcomer
+	stranger, err := revise(s.desk.enter(s.delayed.Reservation, s.delayed.Rooms), func(r *reservaciones.Snapshot) { r.Reservation.MemberNo = newcomer })
+	if err != nil {
+		return err
+	}
 	reply, err := s.refusal(ctx, stranger)
 	if err != nil {
 		return err
@@ -246,7 +245,7 @@ func (s *story) priceRepaired(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	quote, err := s.site.call(ctx, http.MethodPost, "cotizaciones", s.stay())
+	quote, err := s.site.call(ctx, http.MethodPost, "cotizaciones", "", s.stay())
 	if err != nil {
 		return err
 	}

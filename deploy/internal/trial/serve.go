@@ -35,7 +35,7 @@ func serveDev(command *cobra.Command) error {
 		return cli.Usagef("--dev makes its own settings: leave out --env-file, or set what you need in the environment")
 	}
 	folder := filepath.Dir(settings.DevFile)
-	t, err := Start(context.WithoutCancel(command.Context()), folder, env.ToMap(os.Environ()), app.NewLog(command.ErrOrStderr()))
+	t, err := Start(context.WithoutCancel(command.Context()), folder, env.ToMap(os.Environ()), app.NewLog(command.ErrOrStderr()), nil)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/espejo-replica/espejo/deploy/internal/stack"
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -43,7 +44,8 @@ type Trial struct {
 
 // Start runs all four services on SQLite in folder, with its data and secrets of an earlier time if any.
 // Overrides may change anything but what keeps a trial harmless: its database, its mail and loopback.
-func Start(ctx context.Context, folder string, overrides map[string]string, log *zap.Logger) (*Trial, error) {
+// A nil calendar is the system's.
+func Start(ctx context.Context, folder string, overrides map[string]string, log *zap.Logger, calendar clock.Clock) (*Trial, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
@@ -68,7 +70,7 @@ func Start(ctx context.Context, folder string, overrides map[string]string, log 
 	if err := t.save(saved, t.Settings.Get("HTTP_ADDR"), t.Settings.Get("ADMIN_ADDR")); err != nil {
 		return nil, err
 	}
-	if t.Process, err = app.Start(ctx, app.Options{Services: stack.Services(), Settings: t.Settings, Log: log}); err != nil {
+	if t.Process, err = app.Start(ctx, app.Options{Services: stack.Services(), Settings: t.Settings, Log: log, Clock: calendar}); err != nil {
 		return nil, err
 	}
 	if err := t.save(saved, t.Addr(), t.AdminAddr()); err != nil { // port 0 is known only now

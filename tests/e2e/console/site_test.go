@@ -28,6 +28,12 @@ type site struct {
 func startSite(t *testing.T, layout rig.Layout, settings ...rig.Settings) *site {
 	t.Helper()
 	dbtest.Slow(t)
+	return startQuickSite(t, layout, settings...)
+}
+
+// startQuickSite is startSite for the one test that the quick suite runs too.
+func startQuickSite(t *testing.T, layout rig.Layout, settings ...rig.Settings) *site {
+	t.Helper()
 	s := &site{mailbox: rig.NewMailbox(t)}
 	s.Deployment = rig.New(t, layout, dbtest.MySQL(t).WithPortal(t), s.mailbox.Settings().With(settings...))
 	monitor := s.Process(rig.Monitor).Settings

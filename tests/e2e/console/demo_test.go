@@ -1,0 +1,60 @@
+package console_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/tests/rig"
+)
+
+var invitation = regexp.MustCompile(`(?s)console is at (\S+) \(password (\w+)\).*search for (\d+) or (\S+)\.\n.*Ctrl-C`)
+
+// The pictures in docs/images are this test's "demo-reservacion" and "demo-estado".
+func TestTheDemoLeavesAWeekToExplore(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	demo := rig.NewProcess(t, rig.Espejo, rig.Settings{"TMPDIR": t.TempDir()})
+	demo.Args = []string{"demo", "--keep"}
+	demo.Launch(t)
+	var told []string
+	rig.Await(t, "the demo's invitation", func() bool {
+		told = invitation.FindStringSubmatch(demo.Log(t))
+		return told != nil
+	})
+	url, password, folio, name := told[1], told[2], told[3], told[4]
+	b := (&site{url: url, direct: url}).browse(t).signIn(password, "")
+
+	b.await("/reservaciones/folio/"+folio, "La solicitud del socio quedó atendida")
+	assert.Contains(t, b.text("#historia"), "Recepción cambió la salida")
+	assert.Contains(t, b.text("#pagos"), "Confirmado")
+	b.fits("demo-reservacion")
+	b.searchFor(name)
+	assert.Contains(t, b.text(".resultado"), "Familia Peña")
+	for picture, path := range map[string]string{"reservaciones": "/reservaciones", "tarifas": "/tarifas", "incidencias": "/incidencias", "estado": "/"} {
+		b.visit(path)
+		b.fits("demo-" + picture)
+	}
+
+	b.visit("/")
+	require.Equal(t, "La replicación funciona, pero hay algo que atender", b.text("h1"))
+	const figures = "[...document.querySelectorAll('#trafico a, #respuesta a')].map(a => [a.pathname + a.search, a.innerText])"
+	counts := evaluate[[][2]string](b, figures)
+	require.Greater(t, len(counts), 20)
+	for _, count := range counts {
+		b.visit(count[0])
+		assert.Regexp(t, "^"+count[1]+" resultados?$", b.text("#cuenta"), count[0])
+	}
+
+	b.visit("/atender")
+	assert.Equal(t, "5 asuntos por atender", b.text("h1"))
+	b.fits("demo-atender")
+	b.follow("#marcas .tarea a")
+	stuck := b.address()
+	b.follow("#tareas button")
+	b.await(stuck, "Recepción la confirmó con el folio")
+	assert.Zero(t, demo.Terminate(t))
+}
