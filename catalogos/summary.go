@@ -10,12 +10,19 @@ import (
 	"github.com/espejo-replica/espejo/internal/summary"
 )
 
+// historyMigration is the one that made the history's table.
+const historyMigration = 3
+
 func serveSummary(routes app.Routes, db *database.DB, calendar clock.Clock) {
 	summary.Mount(routes, db, calendar, summarize)
 }
 
-func summarize(tx *database.Tx, _ time.Time, report *summary.Report) error {
+func summarize(tx *database.Tx, now time.Time, report *summary.Report) error {
 	changes, err := history.CountPrices(tx, report.From, report.To)
+	if err != nil {
+		return err
+	}
 	report.Rates = &summary.Rates{Changes: changes}
+	report.Rates.Memory, err = report.Recall(tx, now, needs.Migrations, historyMigration)
 	return err
 }

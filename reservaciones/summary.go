@@ -13,12 +13,18 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
 )
 
+// historyMigration is the one that made the history's table.
+const historyMigration = 6
+
 var summaryModule = fx.Invoke(func(routes app.Routes, reads *database.DB, now clock.Clock) {
 	summary.Mount(routes, reads, now, summarize)
 })
 
 func summarize(tx *database.Tx, now time.Time, report *summary.Report) (err error) {
 	if report.Reservations, err = traffic.Count(tx, now, *report); err != nil {
+		return err
+	}
+	if report.Reservations.Memory, err = report.Recall(tx, now, needs.Migrations, historyMigration); err != nil {
 		return err
 	}
 	report.Reservations.Waiting, err = backoffice.Waiting(tx, now)

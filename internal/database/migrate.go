@@ -26,6 +26,15 @@ type Migrations struct {
 
 func (m Migrations) versionTable() string { return "espejo_" + m.Module + "_migraciones" }
 
+// Age is how long ago the migration with a number was applied.
+func (m Migrations) Age(tx *Tx, number int) (time.Duration, error) {
+	var seconds int
+	if err := tx.Table(m.versionTable()).Select(tx.SecondsSince("tstamp")).Where("version_id = ?", number).Scan(&seconds).Error; err != nil {
+		return 0, fmt.Errorf("read %s: %w", m.versionTable(), err)
+	}
+	return time.Duration(seconds) * time.Second, nil
+}
+
 // Prepare brings a module's tables up to date or, with DB_MIGRAR=false, checks that they are.
 func (db *DB) Prepare(ctx context.Context, m Migrations) error {
 	pending, err := db.Pending(ctx, m)

@@ -35,8 +35,24 @@ type Report struct {
 	Incidents    *Incidents    `json:"incidencias"`
 }
 
+// Memory says how far back the history behind a part goes.
+type Memory struct {
+	// Began is zero if the history covers the whole period.
+	Began time.Time `json:"historialDesde,omitzero"`
+}
+
+// Recall gives the Memory of a history whose table was made by the migration with that number.
+func (r Report) Recall(tx *database.Tx, now time.Time, migrations database.Migrations, number int) (Memory, error) {
+	age, err := migrations.Age(tx, number)
+	if began := now.Add(-age).Truncate(time.Second); err == nil && began.After(r.From) {
+		return Memory{began}, nil
+	}
+	return Memory{}, err
+}
+
 // Reservations is the traffic in both directions. Only Waiting is of now and not of the period.
 type Reservations struct {
+	Memory
 	Days []Day `json:"dias"`
 	// Confirmed and Rejected are the front desk's answers to the period's bookings.
 	Confirmed int `json:"confirmadas"`
@@ -70,6 +86,7 @@ type Waiting struct {
 
 // Rates counts the prices that were added, changed or removed.
 type Rates struct {
+	Memory
 	Changes int `json:"cambios"`
 }
 

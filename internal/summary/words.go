@@ -27,10 +27,10 @@ func (r Report) Sections() []Section {
 	unknown := func(service string) []string { return []string{"Sin datos del servicio " + service + "."} }
 	traffic, waiting, rates, incidents := unknown(peer.Reservaciones), unknown(peer.Reservaciones), unknown(peer.Catalogos), unknown(peer.Monitor)
 	if r.Reservations != nil {
-		traffic, waiting = r.Reservations.lines(), r.Reservations.Waiting.lines()
+		traffic, waiting = append(r.Reservations.lines(), r.Reservations.Caveats()...), r.Reservations.Waiting.lines()
 	}
 	if r.Rates != nil {
-		rates = []string{fmt.Sprintf("Precios nuevos, cambiados o retirados: %d", r.Rates.Changes)}
+		rates = append([]string{fmt.Sprintf("Precios nuevos, cambiados o retirados: %d", r.Rates.Changes)}, r.Rates.Caveats()...)
 	}
 	if r.Incidents != nil {
 		incidents = r.Incidents.lines()
@@ -45,6 +45,14 @@ func (r Report) Text() string {
 		text += "\n" + section.Title + "\n* " + strings.Join(section.Lines, "\n* ") + "\n"
 	}
 	return text
+}
+
+// Caveats keep the days before an upgrade from passing for days on which nothing arrived.
+func (m Memory) Caveats() []string {
+	if m.Began.IsZero() {
+		return nil
+	}
+	return []string{"El historial empieza el " + m.Began.Format("02/01/2006") + ": no se cuenta lo que recepción envió antes."}
 }
 
 func (r Reservations) lines() []string {

@@ -151,6 +151,22 @@ func age(t *testing.T, db *dbtest.Database, id string, days int) {
 	db.Exec(t, "UPDATE espejo_intenciones SET fecha = ? WHERE llave IN (SELECT llave FROM espejo_ventas WHERE idReservacion = ?)", then, id)
 }
 
+func TestASummarySaysThatItMissesTheDaysBeforeAnUpgrade(t *testing.T) {
+	onReleased(t, func(t *testing.T, c club) {
+		const caveat = "no se cuenta lo que recepción envió antes"
+		c.switchTo(t, rig.Today)
+		assert.Equal(t, 2, strings.Count(c.Run(t, "report").OK(t), caveat), "of reservations and of rates")
+		assert.Contains(t, enter(t, c.Settings).open(t, "/").Body, caveat)
+
+		for _, service := range []string{rig.Reservaciones, rig.Catalogos} {
+			c.DB.Exec(t, "UPDATE espejo_"+service+"_migraciones SET tstamp = ?", daysAgo(10).Format(time.DateTime))
+		}
+		assert.NotContains(t, c.Run(t, "report").OK(t), caveat)
+		assert.NotContains(t, enter(t, c.Settings).open(t, "/").Body, caveat)
+		assert.Equal(t, 2, strings.Count(c.Run(t, "report", "--days", "30").OK(t), caveat))
+	})
+}
+
 func TestARollbackAndASecondUpgradeLoseNothing(t *testing.T) {
 	onReleased(t, func(t *testing.T, c club) {
 		c.switchTo(t, rig.Today)

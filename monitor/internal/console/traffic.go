@@ -16,6 +16,7 @@ var weekdayNames = [...]string{"dom", "lun", "mar", "mié", "jue", "vie", "sáb"
 
 // traffic is the last week's reservations each way.
 type traffic struct {
+	summary.Memory
 	// Days has today first.
 	Days                []trafficRow
 	Week                trafficRow
@@ -45,6 +46,7 @@ func (c *Console) readTraffic(ctx context.Context, now time.Time) (*traffic, str
 	}
 	week, first, last := report.Reservations, report.From.Format(time.DateOnly), now.Format(time.DateOnly)
 	shown := &traffic{
+		Memory:    week.Memory,
 		Confirmed: figureOf(week.Confirmed, "confirmada", first, last), Rejected: figureOf(week.Rejected, "rechazada", first, last),
 		Median: time.Duration(week.MedianSeconds) * time.Second, Longest: time.Duration(week.LongestSeconds) * time.Second, Waiting: week.Waiting,
 	}
