@@ -114,7 +114,10 @@ func TestAnUpgradeRaisesOnlyWhatStillNeedsAPerson(t *testing.T) {
 		over, paid, short, atDesk, forgotten := c.book(t), c.book(t), c.book(t), c.bookAs(t, rig.Booking(t)), c.book(t)
 		c.pay(t, paid, total, "CONFIRMADO").Require(t, http.StatusOK)
 		c.pay(t, short, "100.00", "CONFIRMADO").Require(t, http.StatusConflict)
-		c.confirm(t, over, paid, short, atDesk, forgotten)
+		raised := c.book(t)
+		c.pay(t, raised, total, "CONFIRMADO").Require(t, http.StatusOK)
+		c.confirm(t, over, paid, short, atDesk, forgotten, raised)
+		c.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionImporte = 12000 WHERE idReservacion = ?", raised)
 		cancelled, refundable := c.book(t), c.book(t)
 		c.pay(t, refundable, total, "CONFIRMADO").Require(t, http.StatusOK)
 		c.cancel(t, cancelled).Require(t, http.StatusOK)
@@ -133,11 +136,13 @@ func TestAnUpgradeRaisesOnlyWhatStillNeedsAPerson(t *testing.T) {
 
 		c.switchTo(t, rig.Today)
 
-		c.AwaitIncident(t, "E7", c.DB.Row(t, "SELECT idReplicacion FROM rsv_replicacion WHERE idReservacion = ?", forgotten))
+		for _, id := range []string{forgotten, raised} {
+			c.AwaitIncident(t, "E7", c.DB.Row(t, "SELECT idReplicacion FROM rsv_replicacion WHERE idReservacion = ?", id))
+		}
 		dropped := enter(t, c.Settings).open(t, fmt.Sprint("/incidencias/", c.AwaitIncident(t, "R4", "700").ID))
 		assert.Contains(t, dropped.Body, askForResend, "the released version kept no copy")
 		c.Stop(t)
-		assert.ElementsMatch(t, append(before, "E7 sin_pago 1"), c.alarms(t))
+		assert.ElementsMatch(t, append(before, "E7 sin_pago 1", "E7 total_cambiado 1"), c.alarms(t))
 	})
 }
 
