@@ -79,6 +79,14 @@ groups:
           summary: "Bookings in Error still wait for an operator: {{ $value }}."
           description: Run `espejo outbox list`, then `retry` or `discard`.
 
+      - alert: EspejoHeldExpired
+        expr: max(espejo_held_expired) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Held snapshots that will no longer apply by themselves: {{ $value }}."
+          description: The portal lacks those changes. Run `espejo held list`, then `retry` or `discard`.
+
       - alert: EspejoCatalogueDrift
         expr: max(espejo_catalogue_drift) == 1
         for: 5m

@@ -158,6 +158,21 @@ tests:
               summary: "Bookings in Error still wait for an operator: 2."
               description: Run `espejo outbox list`, then `retry` or `discard`.
 
+  - name: held snapshots expire, as two copies see it
+    interval: 1m
+    input_series:
+      - {series: 'espejo_held_expired{instance="a"}', values: 0 3x70}
+      - {series: 'espejo_held_expired{instance="b"}', values: 0 3x70}
+    alert_rule_test:
+      - {alertname: EspejoHeldExpired, eval_time: 60m}
+      - alertname: EspejoHeldExpired
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "Held snapshots that will no longer apply by themselves: 3."
+              description: The portal lacks those changes. Run `espejo held list`, then `retry` or `discard`.
+
   - name: drift that is not repaired
     interval: 1m
     input_series:
