@@ -3,6 +3,7 @@ package judge
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"regexp"
@@ -96,6 +97,14 @@ func InRows(fields ...string) (findings []Finding) {
 		})
 	}
 	return findings
+}
+
+// FirstIn gives findings the id of their exchange. A body that could not be read has none.
+func FirstIn[ID ~int | ~int32 | ~int64](key string, id ID, findings []Finding) []Finding {
+	if id == 0 {
+		return findings
+	}
+	return Of(fmt.Sprintf("first in %s %d", key, id), findings)
 }
 
 // Of gives findings the ids of their exchange.

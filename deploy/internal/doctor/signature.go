@@ -116,7 +116,7 @@ func (e *exam) checkSignature(ctx context.Context, to wire.Route) []byte {
 		return nil
 	case len(proofs) == 0:
 		e.fail(signatureCheck, "no two headers look like an HMAC-SHA256 (64 hex digits) and a Unix time; the request has "+
-			cmp.Or(strings.Join(slices.Sorted(maps.Keys(e.request.header)), ", "), "none"), "record it again, with all its headers")
+			cmp.Or(strings.Join(slices.Sorted(maps.Keys(e.request.header)), ", "), "none"), "check that every proxy passes the headers on, and that a recording has them all")
 		return nil
 	}
 	_, configured := template(to, config)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -64,6 +65,11 @@ func newBench(env *cli.Env, services []app.Service, log *zap.Logger) (*bench, er
 	config, err := cli.Config[database.Config](env)
 	if err != nil {
 		return nil, err
+	}
+	if config.Connection == "sqlite" {
+		if _, err := os.Stat(config.Database); err != nil { // opening it would create it
+			return nil, cli.Usagef("DB_DATABASE must be the PHP portal's database: %v", err)
+		}
 	}
 	b := &bench{source: env.Source, zone: calendar.Now().Location(), log: log, seats: map[string]*seat{}, queue: make(chan *copies, queueLength), tally: newTally(log)}
 	if b.db, err = database.Open(config, database.Pool{Connections: 1}); err != nil {

@@ -3,7 +3,6 @@ package inbound
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -23,7 +22,7 @@ import (
 func JudgeSnapshot(c judge.Case) ([]judge.Finding, error) {
 	var sent snapshot
 	findings, err := judgeSnapshot(c, &sent)
-	return judge.Of(fmt.Sprint("first in idReservacionPrivado ", sent.Pointer), findings), err
+	return judge.FirstIn("idReservacionPrivado", sent.Pointer, findings), err
 }
 
 func judgeSnapshot(c judge.Case, sent *snapshot) ([]judge.Finding, error) {
@@ -96,7 +95,7 @@ func JudgeStates(c judge.Case) (findings []judge.Finding, err error) {
 			continue
 		}
 		differences := judge.Comparison{Values: true}.Compare("data", slices.Concat([]byte(`{"items":[`), item, []byte("]}")), appendStates(nil, []state{s}))
-		findings = append(findings, judge.Of("first in idReservacionPrivado "+pointer, differences)...)
+		findings = append(findings, judge.FirstIn("idReservacionPrivado", s.Pointer, differences)...)
 	}
 	if len(theirs) > 0 {
 		findings = append(findings, judge.Finding{

@@ -3,7 +3,6 @@ package outbox
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,16 +34,16 @@ func JudgePoll(c judge.Case) (findings []judge.Finding, overtaken error) {
 			return findings, err
 		}
 		ours, fault := render(mark, booking{Reservation: stored})
-		switch example := fmt.Sprint("first in idReplicacion ", id); {
+		switch {
 		case stored.Version > 0:
 			overtaken = judge.ErrOvertaken
 		case fault != "":
-			findings = append(findings, judge.Finding{
+			findings = append(findings, judge.FirstIn("idReplicacion", id, []judge.Finding{{
 				Kind: judge.Reply, Detail: "PHP handed out an item that Espejo would not: its mark or member is missing, or a value is empty or out of range",
-				Example: example, Remedy: []string{"check that the item has idReplicacion, and mend that reservation's rows"},
-			})
+				Remedy: []string{"check that the item has idReplicacion, and mend that reservation's rows"},
+			}})...)
 		default:
-			findings = append(findings, judge.Of(example, sameItem.Compare("data.items[]", theirs, ours))...)
+			findings = append(findings, judge.FirstIn("idReplicacion", id, sameItem.Compare("data.items[]", theirs, ours))...)
 		}
 	}
 	return findings, overtaken
@@ -67,7 +66,7 @@ func readMarked(tx *database.Tx, markID int) (Mark, store.Reservation, error) {
 func JudgeVerdict(c judge.Case, reverse bool) ([]judge.Finding, error) {
 	sent := verdict{mapped: reverse}
 	findings, err := judgeVerdict(c, &sent)
-	return judge.Of(fmt.Sprint("first in idReplicacion ", sent.markID), findings), err
+	return judge.FirstIn("idReplicacion", sent.markID, findings), err
 }
 
 func judgeVerdict(c judge.Case, v *verdict) ([]judge.Finding, error) {

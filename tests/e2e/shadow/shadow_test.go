@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -248,6 +249,29 @@ func TestItNeedsNoTableOfEspejosAndMakesNone(t *testing.T) {
 	r := s.stop(t)
 	assert.Equal(t, 2, r.Routes["replicacion/pendientes"].Agreed+r.Routes["catalogo/estado"].Agreed)
 	assert.Empty(t, db.Rows(t, `SHOW TABLES LIKE 'espejo%'`))
+}
+
+func TestItCreatesNoSQLiteFile(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "absent.db")
+	settings := rig.Defaults().With(rig.Settings{"DB_CONNECTION": "sqlite", "DB_DATABASE": file})
+	result := rig.Command{Settings: settings}.Run(t, "shadow", "--upstream", "http://"+rig.FreeAddr(t))
+	assert.Equal(t, 2, result.Code)
+	assert.Contains(t, result.Stderr, "DB_DATABASE must be the PHP portal's")
+	assert.NoFileExists(t, file)
+}
+
+func TestABodyThatCannotBeReadIsGivenNoID(t *testing.T) {
+	t.Parallel()
+	php := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	t.Cleanup(php.Close)
+	s := startShadow(t, dbtest.MySQL(t).WithPortal(t), php.URL)
+	s.Post(t, rig.Entrante, "id=1")
+	s.Post(t, rig.Veredicto, "id=1")
+	assert.Equal(t, []string{
+		"replicacion/entrante request: PHP accepted it, and Espejo would refuse cuerpo",
+		"replicacion/veredicto request: PHP accepted it, and Espejo would refuse cuerpo",
+	}, s.stop(t).details())
 }
 
 func TestTrafficPassesUnchangedWhileTheDatabaseIsDown(t *testing.T) {
