@@ -80,6 +80,11 @@ func TestEveryOperationFitsOpenAPI(t *testing.T) {
 	d.Book(t, key, `"otra-reserva"`, rig.Booking(t).Set("pagoEnLinea", true).Set("apartarMinutos", 5).Set("beneficiario", "Ana")).Require(t, 200)
 	api("POST", "reservaciones/2/cancelar", nil)
 	d.Post(t, rig.Entrante, rig.Reservation(t)).Require(t, 200)
+	asPHPSendsIt := rig.Reservation(t).Set("replicaVersion", 9).Set("habitaciones.0.reservacionHabitacionNoMenores", nil)
+	for _, list := range []string{"habitaciones.0.paquetes", "habitaciones.0.extras", "habitaciones"} {
+		asPHPSendsIt.Set(list, map[string]any{"2": asPHPSendsIt.Get(list + ".0")})
+	}
+	d.Post(t, rig.Entrante, asPHPSendsIt).Require(t, 200)
 	require.Equal(t, 1, d.Get(t, rig.Estado+"?ids=500123,7").Require(t, 200).Len("data.items"))
 	api("POST", "tx", rig.Doc{"id_externo": 9001, "fan": "1001", "importe": "$1,500.50"})
 	api("POST", "tx/devolucion", rig.Doc{"id_externo": "D-1", "venta": 9001, "importe": 500.75})

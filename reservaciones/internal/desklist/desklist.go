@@ -68,9 +68,9 @@ func parse(row textfile.Row) (w written, err error) {
 	if w.member == "" {
 		return w, errors.New("the member is empty: fill it in, or delete the row")
 	}
-	for i, cell := range row.Cells[2:] {
-		if w.dates[i], err = textfile.ParseDate(cell); err != nil {
-			return w, err
+	for i, name := range [...]string{"arrival", "departure"} {
+		if w.dates[i], err = textfile.ParseDate(row.Cells[2+i]); err != nil {
+			return w, fmt.Errorf("the %s %w", name, err)
 		}
 	}
 	return w, nil
