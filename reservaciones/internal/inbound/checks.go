@@ -87,7 +87,7 @@ func (c *change) sameHash() bool { return c.sent.Hash.Valid && c.sent.Hash == c.
 // repeatsReplay tells whether the front desk sent again what was applied from a held snapshot. It has
 // seen only a refusal of that, so it must not be told that it is obsolete.
 func (c *change) repeatsReplay() bool {
-	return c.sent.Version == c.stored.Version && c.sent.Version == c.replayedVersion && c.sent.Hash == c.stored.Hash
+	return c.sent.Version == c.stored.Version && c.stored.Version == c.replayedVersion && c.sent.Hash == c.stored.Hash
 }
 
 // noVerdictIsDue holds back a snapshot that may have overtaken the verdict which sets its pointer.

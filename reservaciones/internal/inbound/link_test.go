@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -139,10 +140,8 @@ func TestALinkAndASnapshotThatRaceGiveALinkOrAnIncident(t *testing.T) {
 
 func listFile(t *testing.T, rows ...string) string {
 	t.Helper()
-	text := "id,member,arrival,departure\n"
-	for _, row := range rows {
-		text += row + ",2027-03-12,2027-03-15\n"
-	}
+	const dates = ",2027-03-12,2027-03-15\n"
+	text := "id,member,arrival,departure\n" + strings.Join(rows, dates) + dates
 	path := filepath.Join(t.TempDir(), "list.csv")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
