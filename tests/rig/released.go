@@ -16,6 +16,7 @@ import (
 // Version says which code a program is built from.
 type Version int
 
+// The versions: the working tree, and the commit that was released.
 const (
 	Today Version = iota
 	Released

@@ -40,6 +40,7 @@ func Main(m *testing.M) { dbtest.Options{Accounts: true}.Main(m) }
 // Layout says whether the services share a process.
 type Layout string
 
+// The layouts: one process, or one for each service.
 const (
 	Together Layout = "together"
 	Apart    Layout = "apart"
