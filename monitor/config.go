@@ -17,7 +17,7 @@ type Config struct {
 	Remind    settings.Seconds `env:"REPLICACION_MONITOREO_REPETICION" envDefault:"1800"`
 	Heartbeat settings.Secret  `env:"MONITOR_LATIDO_URL"`
 	Password  settings.Secret  `env:"ADMIN_PASSWORD"`
-	Console   ConsoleConfig
+	Console   consoleConfig
 }
 
 // Validate implements settings.Validator.

@@ -120,12 +120,12 @@ func beat(config Config, tasks *app.Tasks, log *zap.Logger) {
 	}
 }
 
-// ConsoleConfig holds the console's settings other than ADMIN_PASSWORD.
-type ConsoleConfig struct {
+// consoleConfig holds the console's settings other than ADMIN_PASSWORD.
+type consoleConfig struct {
 	ReceptionPassword settings.Secret `env:"RECEPCION_PASSWORD"`
 }
 
-func (c ConsoleConfig) validate(problems *settings.Problems, adminPassword settings.Secret) {
+func (c consoleConfig) validate(problems *settings.Problems, adminPassword settings.Secret) {
 	if c.ReceptionPassword != "" && c.ReceptionPassword == adminPassword {
 		problems.Addf("RECEPCION_PASSWORD", "must differ from ADMIN_PASSWORD: the password is what tells reception from IT")
 	}
