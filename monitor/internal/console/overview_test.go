@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -54,7 +55,7 @@ func TestTheVerdict(t *testing.T) {
 			caution + "/atender/marcas 2 reservaciones quedaron en error.":                                         func(w *world) { w.outbox.Stuck = 2 },
 			caution + "/atender/retenidas 55 reservaciones de recepción siguen sin aplicarse.":                     func(w *world) { w.traffic.Waiting.Held = 55 },
 			caution + "/atender/otro-socio 1 reservación llegó con otro socio.":                                    func(w *world) { w.traffic.Waiting.OtherMember = 1 },
-			caution + "#trafico No se pudo saber si hay reservaciones retenidas, solicitudes o pagos por atender.": func(w *world) { w.trafficFails = errors.New("slow") },
+			caution + "#trafico No se pudo saber si hay reservaciones retenidas, solicitudes o pagos por atender.": func(w *world) { w.trafficFails = context.DeadlineExceeded },
 			caution + "/atender/solicitudes 1 solicitud de un socio espera respuesta.":                             func(w *world) { w.traffic.Waiting.Requests = 1 },
 			caution + "/atender/pagos 1 pago está en revisión.":                                                    func(w *world) { w.traffic.Waiting.Payments = 1 },
 		} {
