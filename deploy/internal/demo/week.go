@@ -126,19 +126,20 @@ func (w *week) nameMembers(ctx context.Context) error {
 	})
 }
 
-// awaitIncident keeps the calendar from leaping while a report is on its way to be dated.
-func (w *week) awaitIncident(ctx context.Context, code incident.Code) error {
+// await keeps the calendar from leaping until Espejo has written, and dated, a row that it writes in the background.
+func (w *week) await(ctx context.Context, table, condition string) error {
 	for {
-		var open int64
-		err := trial.Write(ctx, w.settings, func(tx *database.Tx) error {
-			return tx.Table("espejo_incidencias").Where("codigo = ? AND abiertaEn > ?", code, w.calendar.Now().Add(-time.Hour).UnixMilli()).Count(&open).Error
-		})
-		if err != nil {
-			return fmt.Errorf("wait for incident %s: %w", code, err)
+		var found int64
+		if err := trial.Write(ctx, w.settings, func(tx *database.Tx) error { return tx.Table(table).Where(condition).Count(&found).Error }); err != nil {
+			return fmt.Errorf("wait for a row of %s with %s: %w", table, condition, err)
 		}
-		if open > 0 {
+		if found > 0 {
 			return nil
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
+}
+
+func (w *week) awaitIncident(ctx context.Context, code incident.Code) error {
+	return w.await(ctx, "espejo_incidencias", fmt.Sprintf("codigo = '%s' AND abiertaEn > %d", code, w.calendar.Now().Add(-time.Hour).UnixMilli()))
 }

@@ -206,11 +206,15 @@ func (w *week) regularAsksForANight(ctx context.Context) error {
 
 // deskGrantsTheNight does not charge for it, so the payment stands.
 func (w *week) deskGrantsTheNight(ctx context.Context) error {
-	return w.send(ctx, w.desk.accepted[int64(w.regular)], func(r *reservaciones.Snapshot) {
+	err := w.send(ctx, w.desk.accepted[int64(w.regular)], func(r *reservaciones.Snapshot) {
 		paid := r.Reservation.Amount
 		oneMoreNight(r)
 		r.Reservation.Amount, r.Rooms[0].Amount, r.Reservation.Notes = paid, paid, "Última noche de cortesía"
 	})
+	if err != nil {
+		return err
+	}
+	return w.await(ctx, "espejo_solicitudes", "abierta IS NULL")
 }
 
 func (w *week) memberAsksToCancel(ctx context.Context) error {
