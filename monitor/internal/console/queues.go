@@ -89,12 +89,15 @@ func (c *Console) readQueue(r *http.Request, q queue, paging staff.Paging) (queu
 type queuesView struct {
 	Queues []queueView
 	Total  int
+	// Partial is set if the person may not see every queue.
+	Partial bool
 }
 
 func (c *Console) showQueues(w http.ResponseWriter, r *http.Request) error {
 	var view queuesView
 	for _, q := range queues {
 		if personOf(r).Role < q.needs {
+			view.Partial = true
 			continue
 		}
 		size := tasksInSummary

@@ -77,7 +77,8 @@ func factsOf(d dossier.Dossier, line staff.Line) []staff.Fact {
 		paid = staff.Money(d.Sale.Paid)
 	}
 	return known(
-		staff.Fact{Name: "Estancia", Value: line.Stay}, staff.Fact{Name: "Tarifa", Value: orZero(d.Rate)},
+		staff.Fact{Name: "Llegada", Value: staff.Day(orZero(d.Arrival))}, staff.Fact{Name: "Salida", Value: staff.Day(orZero(d.Departure))},
+		staff.Fact{Name: "Tarifa", Value: orZero(d.Rate)},
 		staff.Fact{Name: "A nombre de", Value: orZero(d.Beneficiary)}, staff.Fact{Name: "Importe", Value: line.Amount},
 		staff.Fact{Name: "Pagado en línea", Value: paid}, staff.Fact{Name: "Notas", Value: orZero(d.Notes)},
 	)

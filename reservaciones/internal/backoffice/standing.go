@@ -33,6 +33,9 @@ func standingOf(d dossier.Dossier) (staff.Label, []string) {
 	}
 	standing, why := stateStanding(d)
 	reasons := said(why, paymentReason(d))
+	if standing.Tone == staff.Good && orZero(orZero(d.Sale).Payment) == sales.InReview {
+		standing = staff.Label{Text: standing.Text + ", con un pago en revisión", Tone: staff.Caution}
+	}
 	if refusal, unapplied := lastRefusal(d); unapplied {
 		if standing.Text += ", con un cambio de recepción sin aplicar"; standing.Tone != staff.Bad {
 			standing.Tone = staff.Caution

@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"os"
 	"regexp"
 	"testing"
 
@@ -13,11 +14,12 @@ import (
 
 var invitation = regexp.MustCompile(`(?s)console is at (\S+) \(password (\w+)\).*search for (\d+) or (\S+)\.\n.*Ctrl-C`)
 
-// The pictures in docs/images are this test's "demo-reservacion" and "demo-estado".
+// The pictures in docs/images are this test's demo-reservacion and demo-estado, made smaller by pngquant.
 func TestTheDemoLeavesAWeekToExplore(t *testing.T) {
 	dbtest.Slow(t)
 	t.Parallel()
-	demo := rig.NewProcess(t, rig.Espejo, rig.Settings{"TMPDIR": t.TempDir()})
+	scratch := t.TempDir()
+	demo := rig.NewProcess(t, rig.Espejo, rig.Settings{"TMPDIR": scratch})
 	demo.Args = []string{"demo", "--keep"}
 	demo.Launch(t)
 	var told []string
@@ -28,8 +30,8 @@ func TestTheDemoLeavesAWeekToExplore(t *testing.T) {
 	url, password, folio, name := told[1], told[2], told[3], told[4]
 	b := (&site{url: url, direct: url}).browse(t).signIn(password, "")
 
-	b.await("/reservaciones/folio/"+folio, "La solicitud del socio quedó atendida")
-	assert.Contains(t, b.text("#historia"), "Recepción cambió la salida")
+	b.searchFor(folio)
+	assert.Regexp(t, "La solicitud del socio quedó atendida .* Recepción cambió la salida", b.text("#historia"))
 	assert.Contains(t, b.text("#pagos"), "Confirmado")
 	b.fits("demo-reservacion")
 	b.searchFor(name)
@@ -57,4 +59,7 @@ func TestTheDemoLeavesAWeekToExplore(t *testing.T) {
 	b.follow("#tareas button")
 	b.await(stuck, "Recepción la confirmó con el folio")
 	assert.Zero(t, demo.Terminate(t))
+	left, err := os.ReadDir(scratch)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }

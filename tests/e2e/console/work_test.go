@@ -48,7 +48,7 @@ func (c club) book(t *testing.T, key string) string {
 
 func (c club) tell(t *testing.T, id, route string, body rig.Doc) rig.Reply {
 	t.Helper()
-	return c.API(t, c.key, http.MethodPost, "reservaciones/"+id+"/"+route, body, "Idempotency-Key", "intento-"+route+"-"+id)
+	return c.API(t, c.key, http.MethodPost, "reservaciones/"+id+"/"+route, body, "Idempotency-Key", "intento-"+route+"-"+id+body.Text("referencia"))
 }
 
 func (c club) stateOf(t *testing.T, id string) string {
@@ -59,7 +59,7 @@ func (c club) stateOf(t *testing.T, id string) string {
 // actionsBy lists what the history has of an actor.
 func (c club) actionsBy(t *testing.T, name string) []string {
 	t.Helper()
-	return c.DB.Rows(t, "SELECT motivo FROM espejo_historial WHERE tipo = 'operador' AND actor = ? ORDER BY id", "operador:"+name)
+	return c.DB.Rows(t, "SELECT motivo FROM espejo_historial WHERE motivo <> '' AND actor = ? ORDER BY id", "operador:"+name)
 }
 
 func (b browser) searchFor(text string) {
@@ -133,7 +133,7 @@ func TestReceptionFindsAReservationAndAnswersItsMember(t *testing.T) {
 	assert.Equal(t, []string{"Solicitudes de socios"}, b.texts("main h2"))
 	assert.Contains(t, b.text(".tarea"), markup)
 	assert.Equal(t, "La solicitud quedó denegada.", b.decide(".tarea", "denegar", "el socio ve el motivo", "Ya pasó el plazo"))
-	assert.Equal(t, "Nada por atender", b.text("h1"))
+	assert.Equal(t, "Ninguna solicitud por atender", b.text("h1"))
 	assert.Equal(t, []string{"Ya pasó el plazo"}, c.actionsBy(t, "Ana (recepción)"))
 	assert.Equal(t, "Ya pasó el plazo", c.API(t, c.key, http.MethodGet, "reservaciones/"+id, nil).Text("datos.solicitud.motivo"))
 
@@ -207,6 +207,26 @@ func TestSystemsMendsWhatWaitsWithTheServicesApart(t *testing.T) {
 	assert.Equal(t, []string{"held retry", "held discard", "reservations move", "reservations unlink", "Descuento acordado", "outbox retry", "outbox discard"},
 		c.actionsBy(t, "Luis (sistemas)"), "each once")
 
+	t.Run("the other ends of a payment's review, on a phone", func(t *testing.T) {
+		b := b.in(t)
+		b.resize(phone)
+		defer b.resize(wide)
+		c.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionEstado = 'Cancelado' WHERE idReservacionPrivado = 500011") // frees a room
+		id := c.book(t, "c")
+		pending := c.Get(t, rig.Pendientes)
+		require.Equal(t, id, pending.Text("data.items.1.idReservacion"), "after the one that was retried")
+		c.Post(t, rig.Veredicto, rig.Verdict(pending, 1, 500300)).Require(t, http.StatusOK)
+		c.tell(t, id, "pago", rig.Doc{"referencia": "ch_2", "importe": "100.00", "estado": "CONFIRMADO"})
+		b.visit("/reservaciones/portal/" + id)
+		assert.Equal(t, "Reservada, con un pago en revisión", b.text("#situacion.ojo h2"))
+		assert.Contains(t, b.decide("#pagos-"+id, "no-pagada", "no cuenta", "Se devolvió"), "Cuentan $0.00")
+		for _, reference := range []string{"ch_3", "ch_4"} {
+			c.tell(t, id, "pago", rig.Doc{"referencia": reference, "importe": "9270.00", "estado": "CONFIRMADO"})
+		}
+		b.visit("/atender/pagos")
+		b.fits("pagos")
+		assert.Contains(t, b.decide("#pagos-"+id, "cerrar", "sin contar ese pago", "Cobro doble, devuelto"), "Cuentan $9,270.00")
+	})
 	t.Run("50,000 held snapshots are counted and paged", func(t *testing.T) {
 		b := b.in(t)
 		const digit = "(SELECT 0 n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
@@ -233,6 +253,7 @@ func TestSystemsMendsWhatWaitsWithTheServicesApart(t *testing.T) {
 		c.DB.Exec(t, "DELETE FROM rsv_extraprecio")
 		assert.Equal(t, http.StatusConflict, b.follow(confirming), "the drift is no longer the one that was shown")
 		b.visit("/tarifas/deriva")
+		b.fits("deriva")
 		assert.Equal(t, "Hecho: 2 filas quedaron como en recepción.", b.decide("#deriva", "reparar", "2 filas del portal vuelven", ""))
 		assert.Contains(t, b.text("#deriva"), "las mismas tarifas")
 		assert.Contains(t, b.text("#precios"), "Cabaña doble Socio sin precio $3,100.10")
@@ -253,5 +274,13 @@ func TestSystemsMendsWhatWaitsWithTheServicesApart(t *testing.T) {
 		b.fits("caido")
 		b.visit("/tarifas")
 		assert.Contains(t, b.text("#precios"), "$3,100.10")
+
+		c.Process(rig.Reservaciones).Start(t)
+		c.Process(rig.Catalogos).Kill()
+		for _, path := range []string{"/tarifas", "/tarifas/historial", "/tarifas/deriva", "/tarifas/reparar"} {
+			b.visit(path)
+			assert.Contains(t, b.text("main"), "El servicio catalogos no responde", path)
+		}
+		b.await("/reservaciones?q=nunez", "María José Peña Núñez")
 	})
 }
