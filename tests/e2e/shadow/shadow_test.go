@@ -83,7 +83,7 @@ func altering(t *testing.T, portal *rig.Deployment, inRequest, inReply *strings.
 		reply, err := rig.Try(portal.Signed(t, r.Method, r.RequestURI, inRequest.Replace(string(body))))
 		assert.NoError(t, err)
 		w.WriteHeader(reply.Status)
-		_, _ = inReply.WriteString(w, string(reply.Body))
+		_, _ = inReply.WriteString(w, reply.Body)
 	}))
 	t.Cleanup(server.Close)
 	return server.URL
@@ -215,7 +215,7 @@ func TestALongPollPassesAndIsFinishedAtAStop(t *testing.T) {
 	s.process.Signal(syscall.SIGTERM)
 	rig.Await(t, "the listener to close", func() bool { return !rig.Answers(s.URL+"/healthz", http.StatusOK)() })
 	close(booked)
-	assert.JSONEq(t, `{"data":{"items":[]}}`, string((<-polled).Body))
+	assert.JSONEq(t, `{"data":{"items":[]}}`, (<-polled).Body)
 	assert.Equal(t, counts{Seen: 1, Agreed: 1}, s.report(t).Routes["replicacion/pendientes"])
 }
 
@@ -289,7 +289,7 @@ func TestTrafficPassesUnchangedWhileTheDatabaseIsDown(t *testing.T) {
 		request.Host, request.Header["X-Forwarded-For"], request.Header["Accept-Encoding"] = "club.example.com", []string{"192.0.2.7"}, []string{"br"}
 		reply := rig.Send(t, request).Require(t, http.StatusOK)
 		assert.Equal(t, "club.example.com "+target+" 192.0.2.7 br", reply.Header.Get("X-Seen"))
-		assert.Equal(t, `{"a": "\u00f1"}`, string(reply.Body))
+		assert.Equal(t, `{"a": "\u00f1"}`, reply.Body)
 	}
 	assert.Equal(t, counts{Seen: 1, Unjudged: 1}, s.stop(t).Routes["replicacion/entrante"])
 }
