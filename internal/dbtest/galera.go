@@ -11,7 +11,7 @@ import (
 
 // Galera starts a MariaDB cluster of two nodes that both take writes and check grants, whatever ESPEJO_TEST_SERVER says.
 // Make a database on one, and reach it on the other with Database.On.
-func Galera(t testing.TB) (first, second *Server) {
+func Galera(t testing.TB, flags ...string) (first, second *Server) {
 	t.Helper()
 	providers, _ := filepath.Glob("/usr/lib*/galera*/libgalera_smm.so") // it fails only on a bad pattern
 	if _, err := exec.LookPath("rsync"); err != nil || len(providers) == 0 {
@@ -23,12 +23,12 @@ func Galera(t testing.TB) (first, second *Server) {
 		return free
 	}
 	node := func(own, peer string) Options {
-		return Options{Program: MariaDB(), Accounts: true, Flags: []string{
+		return Options{Program: MariaDB(), Accounts: true, Flags: append([]string{
 			"--wsrep-on=ON", "--wsrep-provider=" + providers[0], "--binlog-format=ROW", "--innodb-autoinc-lock-mode=2",
 			"--wsrep-cluster-address=gcomm://" + peer, "--wsrep-node-address=" + own, "--wsrep-node-name=" + own, "--wsrep-sst-receive-address=" + addr(),
 			"--wsrep-provider-options=gmcast.listen_addr=tcp://" + own + ";ist.recv_addr=" + addr() + ";gcache.size=16M" +
 				";gmcast.peer_timeout=PT60S;evs.suspect_timeout=PT60S;evs.inactive_timeout=PT120S", // a loaded machine must not split it
-		}}
+		}, flags...)}
 	}
 	meeting := addr()
 	first = node(meeting, "").OwnServer(t)

@@ -17,7 +17,16 @@ const staysPerNight = 5
 type calendar struct{ stays atomic.Int64 }
 
 func (c *calendar) stay(dice *rand.Rand) (arrival, departure string) {
-	day := int(c.stays.Add(1)/staysPerNight)%(360*(pricedYears-1)) + dice.IntN(2)
+	return stayAfter(c.stays.Add(1), dice)
+}
+
+// look is a stay that nobody asks for, so the calendar does not move on.
+func (c *calendar) look(dice *rand.Rand) (arrival, departure string) {
+	return stayAfter(max(0, c.stays.Load()-dice.Int64N(4*staysPerNight)), dice)
+}
+
+func stayAfter(stays int64, dice *rand.Rand) (arrival, departure string) {
+	day := int(stays/staysPerNight)%(360*(pricedYears-1)) + dice.IntN(2)
 	first := time.Date(rig.Year, time.January, 2+day, 0, 0, 0, 0, time.UTC)
 	return first.Format(time.DateOnly), first.AddDate(0, 0, 1+dice.IntN(3)).Format(time.DateOnly)
 }
@@ -33,6 +42,9 @@ func (c *calendar) order(dice *rand.Rand, kind check.Kind, subject string) check
 }
 
 func anyMember(dice *rand.Rand) string { return strconv.Itoa(firstMember + dice.IntN(members)) }
+
+// anyCustomer is one of the few who buy at the tills, so that sales meet on a balance.
+func anyCustomer(dice *rand.Rand) string { return strconv.Itoa(firstMember + dice.IntN(10)) }
 
 func checkIn(date string) string  { return date + " 15:00:00" }
 func checkOut(date string) string { return date + " 12:00:00" }

@@ -32,16 +32,22 @@ func (d *desk) work(_ context.Context, dice *rand.Rand) {
 		return
 	}
 	snapshot := d.walkIn(dice, d.journal.subject("desk"))
-	f := &folio{record: check.DeskRecord{Subject: snapshot.Reservation.Notes, PrivateID: snapshot.PrivateID, Versions: make([]check.Version, 1)}}
-	d.folios, d.byID[snapshot.PrivateID] = append(d.folios, f), f
+	f := d.file(snapshot)
 	d.save(f, snapshot)
 	f.earlier = f.current
+}
+
+// file opens a folio for a walk-in, with no version yet.
+func (d *desk) file(walkIn reservaciones.Snapshot) *folio {
+	f := &folio{record: check.DeskRecord{Subject: walkIn.Reservation.Notes, PrivateID: walkIn.PrivateID, Versions: make([]check.Version, 1)}}
+	d.folios, d.byID[walkIn.PrivateID] = append(d.folios, f), f
+	return f
 }
 
 // recent returns one of the latest reservations that the desk holds, or nil.
 func (d *desk) recent(dice *rand.Rand) *folio {
 	latest := slices.Clone(d.folios[max(0, len(d.folios)-recentFolios):])
-	if latest = slices.DeleteFunc(latest, func(f *folio) bool { return f.record.PrivateID == 0 }); len(latest) == 0 {
+	if latest = slices.DeleteFunc(latest, func(f *folio) bool { return f.record.PrivateID == 0 || f.record.Refusal != "" }); len(latest) == 0 {
 		return nil
 	}
 	return oneOf(dice, latest...)
@@ -141,7 +147,7 @@ func (d *desk) blunder(ctx context.Context, dice *rand.Rand) {
 // delivered returns a recent reservation that the portal has taken from the desk, or nil.
 func (d *desk) delivered() *reservaciones.Snapshot {
 	for _, f := range slices.Backward(d.folios) {
-		if f.current.Version > 0 && !d.open[f.record.PrivateID] {
+		if f.current.Version > 0 && f.record.Refusal == "" && !d.open[f.record.PrivateID] {
 			return new(f.current)
 		}
 	}

@@ -34,14 +34,16 @@ const (
 type node struct {
 	*rig.Process
 	name       string
+	toDatabase *hop
 	underFault sync.Mutex
 }
 
 // cluster is two gateways, each with its own copy of both channels, and one monitor, database and SMTP server.
 // Every connection between them is a hop.
 type cluster struct {
-	server   *dbtest.Server
-	sql      *sql.DB // direct, as the PHP portal has it
+	servers  *servers
+	database *dbtest.Database // on the first primary, so only for setting up
+	sql      *sql.DB          // the administrator's, through a hop that has no faults
 	mailbox  *rig.Mailbox
 	settings rig.Settings // of commands
 
@@ -51,23 +53,26 @@ type cluster struct {
 	smtpHop                *hop
 }
 
-func startCluster(t *testing.T) *cluster {
+func startCluster(t *testing.T, galera bool) *cluster {
 	t.Helper()
-	c := &cluster{server: dbtest.OwnServer(t), mailbox: rig.NewMailbox(t)}
+	c := &cluster{servers: startServers(t, galera), mailbox: rig.NewMailbox(t)}
 	c.openDatabase(t)
 	mail := c.mailbox.Settings()
-	c.smtpHop = newHop(t, "monitor to SMTP", net.JoinHostPort(mail["MAIL_HOST"], mail["MAIL_PORT"]))
-	mail["MAIL_HOST"], mail["MAIL_PORT"], _ = net.SplitHostPort(c.smtpHop.Listen)
+	c.smtpHop = newHop(t, "monitor to SMTP", always(net.JoinHostPort(mail["MAIL_HOST"], mail["MAIL_PORT"])))
+	mail["MAIL_HOST"], mail["MAIL_PORT"], _ = net.SplitHostPort(c.smtpHop.addr)
 
-	monitor, toMonitor := c.add(t, rig.Monitor, rig.Monitor, mail)
+	monitor, toMonitor := c.add(t, 0, rig.Monitor, rig.Monitor, mail)
 	toMonitor.toMonitor, c.databaseHops[0].toMonitor = true, true
 	for i := range copies {
 		suffix, urls := "-"+strconv.Itoa(i+1), rig.Settings{"MONITOR_URL": toMonitor.url()}
-		_, toCatalogos := c.add(t, rig.Catalogos, rig.Catalogos+suffix, urls)
-		_, toReservaciones := c.add(t, rig.Reservaciones, rig.Reservaciones+suffix, urls)
+		_, toCatalogos := c.add(t, i, rig.Catalogos, rig.Catalogos+suffix, urls)
+		_, toReservaciones := c.add(t, i, rig.Reservaciones, rig.Reservaciones+suffix, urls)
 		urls = urls.With(rig.Settings{"CATALOGOS_URL": toCatalogos.url(), "RESERVACIONES_URL": toReservaciones.url()})
-		_, c.doors[i] = c.add(t, rig.Gateway, rig.Gateway+suffix, urls)
+		_, c.doors[i] = c.add(t, i, rig.Gateway, rig.Gateway+suffix, urls)
 		monitor.Settings = monitor.Settings.With(urls, rig.Settings{"ESPEJO_URL": c.doors[i].url(), "MONITOR_URL": ""}) // it probes the last copy
+	}
+	if c.servers.pair != nil {
+		require.NoError(t, c.servers.pair.CatchUp()) // it has the accounts
 	}
 	for _, n := range c.nodes {
 		n.Launch(t) // all at once, so that the copies race to migrate
@@ -80,7 +85,8 @@ func startCluster(t *testing.T) *cluster {
 
 func (c *cluster) openDatabase(t *testing.T) {
 	t.Helper()
-	db := c.server.Database(t).WithPortal(t)
+	db := c.servers.all[0].Database(t).WithPortal(t)
+	c.database = db
 	var rows []string
 	for number := firstMember; number <= firstMember+members; number++ {
 		rows = append(rows, fmt.Sprintf("(%d, '%d')", number-firstMember+1, number))
@@ -92,36 +98,39 @@ func (c *cluster) openDatabase(t *testing.T) {
 	})
 
 	config := mysql.NewConfig()
-	config.User, config.Net, config.Addr, config.DBName = db.Config.Username, "tcp", c.databaseAddr(), db.Config.Database
+	config.User, config.Net, config.Addr, config.DBName = db.Config.Username, "tcp", newHop(t, "", c.servers.of(0)).addr, db.Config.Database
 	config.InterpolateParams, config.Logger = true, &mysql.NopLogger{}
+	if c.servers.galera {
+		config.Params = map[string]string{"wsrep_sync_wait": "1"}
+	}
 	connector, err := mysql.NewConnector(config)
 	require.NoError(t, err)
 	c.sql = sql.OpenDB(connector)
+	c.sql.SetMaxIdleConns(8)
 	t.Cleanup(func() { c.sql.Close() })
 }
 
-func (c *cluster) databaseAddr() string {
-	return net.JoinHostPort(c.settings["DB_HOST"], c.settings["DB_PORT"])
-}
-
-// add prepares a process with a hop of its own to the database, and returns the hop that leads to it.
-func (c *cluster) add(t *testing.T, program, name string, settings rig.Settings) (*node, *hop) {
+// add prepares a process with an account and a hop of its own to the database, and returns the hop that leads to it.
+func (c *cluster) add(t *testing.T, copyNumber int, program, name string, settings rig.Settings) (*node, *hop) {
 	t.Helper()
-	toDatabase := newHop(t, name+" to the database", c.databaseAddr())
-	n := &node{name: name, Process: rig.NewProcess(t, program, c.settings.With(settings))}
+	toDatabase := newHop(t, name+" to the database", c.servers.of(copyNumber))
+	n := &node{name: name, toDatabase: toDatabase, Process: rig.NewProcess(t, program, c.settings.With(c.database.As(t, dbtest.ManualGrant).Settings, settings))}
 	n.Settings[dbtest.StateFolder] = t.TempDir()
-	n.Settings["DB_HOST"], n.Settings["DB_PORT"], _ = net.SplitHostPort(toDatabase.Listen)
-	inbound := newHop(t, "callers to "+name, n.Settings["HTTP_ADDR"])
+	n.Settings["DB_HOST"], n.Settings["DB_PORT"], _ = net.SplitHostPort(toDatabase.addr)
+	inbound := newHop(t, "callers to "+name, always(n.Settings["HTTP_ADDR"]))
 	c.nodes, c.databaseHops, c.httpHops = append(c.nodes, n), append(c.databaseHops, toDatabase), append(c.httpHops, inbound)
 	return n, inbound
 }
 
-// keys are those of the two integrations.
-type keys struct{ site, tills string }
+// keys are those of the three integrations. The club's only reads, and sees every member.
+type keys struct{ site, tills, club string }
 
 func (c *cluster) createKeys(t *testing.T) keys {
 	t.Helper()
-	return keys{site: rig.CreateKey(t, c.settings, "site").Key, tills: rig.CreateKey(t, c.settings, "tills", "--scopes", "tx").Key}
+	create := func(integration, scopes string) string {
+		return rig.CreateKey(t, c.settings, integration, "--scopes", scopes).Key
+	}
+	return keys{site: create("site", "catalogo,reservaciones,pagos"), tills: create("tills", "tx"), club: create("club", "reservaciones,socios")}
 }
 
 func (c *cluster) mails() (texts []string) {
@@ -131,10 +140,18 @@ func (c *cluster) mails() (texts []string) {
 	return texts
 }
 
-// settled reports whether no mark is open, and the desk's notes have been mailed.
+// unfinished counts what Espejo has yet to do by itself: open marks, deadlines, paid bookings that have ended,
+// requests that are granted, and held snapshots other than the careless clerk's.
+const unfinished = `SELECT (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando'))
+	+ (SELECT COUNT(*) FROM espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP())
+	+ (SELECT COUNT(*) FROM rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado') AND idReservacion IN
+		(SELECT idReservacion FROM espejo_ventas WHERE vigilancia = 1 UNION SELECT abierta FROM espejo_solicitudes))
+	+ (SELECT COUNT(*) FROM espejo_retenidas WHERE membresiaNo NOT IN ('nadie', '` + stranger + `'))`
+
+// settled reports whether nothing is unfinished, and the desk's notes have been mailed.
 func (c *cluster) settled(ctx context.Context, journal *journal) bool {
 	var open int
-	err := c.sql.QueryRowContext(ctx, "SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando')").Scan(&open)
+	err := c.sql.QueryRowContext(ctx, unfinished).Scan(&open)
 	mailed, owed := check.MailedNotes(c.mails()), false
 	journal.with(func(h *check.History) {
 		owed = slices.ContainsFunc(h.Calls, func(call check.Call) bool { return call.Kind == check.Note && call.OK() && !mailed[call.Subject] })
@@ -155,9 +172,9 @@ func (c *cluster) shutDown(t *testing.T, journal *journal) {
 }
 
 // keepLogs copies every process's whole log to a folder that outlives the run.
-func (c *cluster) keepLogs(t *testing.T, seed uint64) string {
+func (c *cluster) keepLogs(t *testing.T, name string) string {
 	t.Helper()
-	folder := filepath.Join(rig.Root(t), "bin", "simulation-logs", strconv.FormatUint(seed, 10))
+	folder := filepath.Join(rig.Root(t), "bin", "simulation-logs", name)
 	require.NoError(t, os.MkdirAll(folder, 0o750))
 	for _, n := range c.nodes {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, n.name+".log"), []byte(n.Log(t)), 0o600))

@@ -62,6 +62,9 @@ type reply struct {
 			Mark        int64 `json:"idReplicacion"`
 			Attempt     int   `json:"intento"`
 			Reservation notes `json:"reservacion"`
+			Payment     struct {
+				Amount check.Cents `json:"importe"`
+			} `json:"pago"`
 		} `json:"items"`
 	} `json:"data"`
 
@@ -80,6 +83,9 @@ type reply struct {
 }
 
 func describeReply(call *check.Call, body []byte) (handOuts []check.HandOut) {
+	if call.OK() && !call.Kind.Writes() && call.Kind != check.Poll && call.Kind != check.Status {
+		return nil // whoever asked reads it
+	}
 	var r reply
 	if err := json.Unmarshal(body, &r); err != nil {
 		call.Code = "that cannot be read: " + err.Error()
@@ -94,7 +100,8 @@ func describeReply(call *check.Call, body []byte) (handOuts []check.HandOut) {
 	case check.Poll:
 		for _, item := range r.Data.Items {
 			handOuts = append(handOuts, check.HandOut{
-				Subject: item.Reservation.Subject, Copy: call.Copy, Mark: item.Mark, Attempt: item.Attempt, Start: call.Start, End: call.End,
+				Subject: item.Reservation.Subject, Copy: call.Copy, Mark: item.Mark, Attempt: item.Attempt, Paid: item.Payment.Amount > 0,
+				Start: call.Start, End: call.End,
 			})
 		}
 	}

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
@@ -46,14 +44,14 @@ func newChaos(t *testing.T, cluster *cluster, wire *wire, journal *journal) *cha
 	return &chaos{cluster: cluster, t: t, wire: wire, journal: journal}
 }
 
+func kind(name string, longest time.Duration, places ...fault) faultKind {
+	return faultKind{name, longest, &deck[fault]{cards: places}}
+}
+
 func (c *chaos) kinds() []faultKind {
-	kind := func(name string, longest time.Duration, places ...fault) faultKind {
-		return faultKind{name, longest, &deck[fault]{cards: places}}
-	}
 	everyHop := slices.Concat(c.httpHops, c.databaseHops, []*hop{c.smtpHop})
-	return []faultKind{
+	return append(c.outages(),
 		kind("kill -9 of a service", 2*time.Second, each(c.nodes, c.kill)...),
-		kind("kill -9 of the database", time.Second, c.killDatabase()),
 		kind("SIGTERM", 2*time.Second, each(c.nodes, c.terminate)...),
 		kind("frozen process", 3*time.Second, each(c.nodes, c.freeze)...),
 		kind("cut connection", 3*time.Second, each(everyHop, c.cut)...),
@@ -64,7 +62,7 @@ func (c *chaos) kinds() []faultKind {
 		kind("messages reordered", 3*time.Second, switched("callers", &c.wire.reordering)),
 		kind("held lock", 7*time.Second, each(lockedRows, c.holdLock)...), // at times past the 5 s that a lock is awaited
 		kind("SMTP down", 6*time.Second, c.stopMail()),
-	}
+	)
 }
 
 func each[T any](places []T, at func(T) fault) (faults []fault) {
@@ -82,15 +80,18 @@ func (c *chaos) run(ctx context.Context, dice *rand.Rand) {
 	for sleep(ctx, between(dice, faultPace/5, 2*faultPace-faultPace/5)) {
 		kind := kinds.deal(dice)
 		f, duration := kind.places.deal(dice), between(dice, kind.longest/10, kind.longest)
-		inFlight.Go(func() { c.inject(kind.name, f, duration) })
+		inFlight.Go(func() { c.inject(ctx, kind.name, f, duration) })
 	}
 }
 
-func (c *chaos) inject(kind string, f fault, duration time.Duration) {
+func (c *chaos) inject(ctx context.Context, kind string, f fault, duration time.Duration) {
 	f.exclusive.Lock()
 	defer f.exclusive.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
 	record := check.Fault{Kind: kind, Target: f.target, Start: c.journal.now(), HindersMonitor: f.hindersMonitor}
-	f.inflict(&record, func() { time.Sleep(duration) })
+	f.inflict(&record, func() { sleep(ctx, duration) })
 	record.End = c.journal.now()
 	c.journal.with(func(h *check.History) { h.Faults = append(h.Faults, record) })
 }
@@ -135,14 +136,6 @@ func (c *chaos) freeze(n *node) fault {
 	return f
 }
 
-func (c *chaos) killDatabase() fault {
-	return fault{"the database", new(sync.Mutex), true, func(_ *check.Fault, last func()) {
-		c.server.Kill()
-		last()
-		require.NoError(c.t, c.server.Start())
-	}}
-}
-
 func (c *chaos) stopMail() fault {
 	return fault{"the SMTP server", new(sync.Mutex), false, func(_ *check.Fault, last func()) {
 		c.mailbox.Stop()
@@ -152,7 +145,7 @@ func (c *chaos) stopMail() fault {
 }
 
 func (h *hop) fault(begin, end func()) fault {
-	return fault{h.Name, &h.underFault, h.toMonitor, func(_ *check.Fault, last func()) {
+	return fault{h.name, &h.underFault, h.toMonitor, func(_ *check.Fault, last func()) {
 		begin()
 		last()
 		end()
@@ -160,25 +153,19 @@ func (h *hop) fault(begin, end func()) fault {
 }
 
 func (c *chaos) cut(h *hop) fault {
-	return h.fault(h.Stop, func() { require.NoError(c.t, h.Start()) })
+	return h.fault(h.close, func() { h.open(c.t) })
 }
 
 func slow(h *hop) fault {
-	delay := func(each time.Duration) func() {
-		return func() {
-			h.requests.delay.Store(int64(each))
-			h.replies.delay.Store(int64(each))
-		}
-	}
-	return h.fault(delay(300*time.Millisecond), delay(0))
+	return h.fault(func() { h.delay.Store(int64(300 * time.Millisecond)) }, func() { h.delay.Store(0) })
 }
 
 func loseReplies(h *hop) fault {
-	return h.fault(func() { h.replies.drop.Store(true) }, func() { h.replies.drop.Store(false) })
+	return h.fault(func() { h.dropReplies.Store(true) }, func() { h.dropReplies.Store(false) })
 }
 
 func loseCommits(h *hop) fault {
-	return h.fault(func() { h.requests.cutAtCommit.Store(true) }, func() { h.requests.cutAtCommit.Store(false) })
+	return h.fault(func() { h.cutAtCommit.Store(true) }, func() { h.cutAtCommit.Store(false) })
 }
 
 func switched(target string, on *atomic.Bool) fault {

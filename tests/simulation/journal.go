@@ -20,7 +20,8 @@ type journal struct {
 }
 
 func newJournal() *journal {
-	return &journal{began: time.Now(), history: check.History{Lease: lease}, subjects: map[string]int{}}
+	began := time.Now()
+	return &journal{began: began, history: check.History{Lease: lease, Began: began, Deadlines: map[string]time.Duration{}}, subjects: map[string]int{}}
 }
 
 func (j *journal) now() time.Duration { return time.Since(j.began) }

@@ -30,6 +30,7 @@ type tariff struct {
 	extraRise           check.Cents
 	withdrawn           [len(roomCounts)]bool // the last year's prices
 	seasonalIsWithdrawn bool
+	lateRoomTypes       []check.RoomType // which only the desk sells
 }
 
 func (t tariff) catalogue() (c check.Catalogue) {
@@ -55,6 +56,7 @@ func (t tariff) catalogue() (c check.Catalogue) {
 			})
 		}
 	}
+	c.RoomTypes = append(c.RoomTypes, t.lateRoomTypes...)
 	for id := 1; id <= 2; id++ {
 		c.Extras = append(c.Extras, check.ExtraOffer{ID: id, Alias: fmt.Sprint("Extra ", id), State: "Activo"})
 		eachRate(pricedYears, check.Cents(14505*id)+t.extraRise, func(rate string, year int, amount check.Cents) {
@@ -105,6 +107,16 @@ func (r *rates) change(_ context.Context, dice *rand.Rand) {
 	r.tariff.roomRise[roomType], r.tariff.extraRise = check.Cents(dice.IntN(50000)), check.Cents(dice.IntN(5000))
 	r.tariff.withdrawn[roomType], r.tariff.seasonalIsWithdrawn = percent(dice, 50), percent(dice, 20)
 	r.publish()
+}
+
+// addRoomType does nothing if it was the last to be added.
+func (r *rates) addRoomType(id int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.current.RoomTypes[len(r.current.RoomTypes)-1].ID != id {
+		r.tariff.lateRoomTypes = append(r.tariff.lateRoomTypes, check.RoomType{ID: id, Alias: "Anexo", Rooms: 1, Hotel: "Hotel 2", State: "Inactivo"})
+		r.publish()
+	}
 }
 
 func (r *rates) latest() check.Catalogue {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"text/tabwriter"
-	"time"
 
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
@@ -15,11 +15,10 @@ const storiesPerRule = 2
 
 // Report is the outcome of a Run.
 type Report struct {
-	Seed       uint64
-	Began      time.Time
-	Duration   time.Duration
+	Plan
 	Settled    bool // both sides came to rest within settleTime
 	History    *check.History
+	Portal     *check.Portal
 	Violations []check.Violation
 	Logs       string // the folder of the processes' logs, if the run failed
 }
@@ -32,14 +31,14 @@ func (r Report) tallies() (byKind map[check.Kind]tally, total tally) {
 	byKind = map[check.Kind]tally{}
 	seen := map[check.Call]bool{}
 	for _, call := range r.History.Calls {
-		change := check.Call{Kind: call.Kind, Subject: call.Subject, Version: call.Version, Hash: call.Hash}
+		change := check.Call{Kind: call.Kind, Subject: call.Subject, Version: call.Version, Hash: call.Hash, Reference: call.Reference, Want: call.Want}
 		one := tally{operations: 1}
 		switch {
 		case call.Status == 0 || call.Status >= 500:
 			one.failed = 1
 		case !call.OK() || call.Code == "version_anterior":
 			one.refused = 1
-		case !seen[change] && !slices.Contains([]check.Kind{check.Poll, check.Status, check.Read}, call.Kind):
+		case !seen[change] && call.Kind.Writes():
 			seen[change], one.writes = true, 1
 		}
 		byKind[call.Kind], total = byKind[call.Kind].plus(one), total.plus(one)
@@ -49,6 +48,37 @@ func (r Report) tallies() (byKind map[check.Kind]tally, total tally) {
 
 func (t tally) plus(other tally) tally {
 	return tally{t.operations + other.operations, t.writes + other.writes, t.refused + other.refused, t.failed + other.failed}
+}
+
+// judged counts the cases that a run came to, since a rule that meets none cannot fail.
+func (r Report) judged() map[string]int {
+	h := r.History
+	cases := map[string]int{
+		"stock figures read": len(h.Vacancies), "lists read": len(h.Listings), "balances read": len(h.Statements),
+		"services that could not write": len(h.Denials),
+	}
+	for _, reader := range h.Readers {
+		for _, times := range reader.Events {
+			cases["events read"] += times
+		}
+	}
+	for id, changes := range r.Portal.Changes {
+		cases["history entries"] += len(changes)
+		if r.Portal.Sales[id].Expired {
+			cases["holds that expired"]++
+		}
+		for _, payment := range r.Portal.Payments[id] {
+			cases["payments "+payment.State]++
+		}
+	}
+	refused := map[string]bool{}
+	for _, call := range h.Calls {
+		if call.Kind == check.Push && call.Status == http.StatusUnprocessableEntity {
+			refused[call.Subject] = true
+		}
+	}
+	cases["reservations held"] = len(refused)
+	return cases
 }
 
 // Print tells the stories of the first violations, and ends with the figures.
@@ -66,6 +96,7 @@ func (r Report) Print(out io.Writer) {
 		faults[fault.Kind]++
 	}
 	printCounts(table, "fault\ttimes", faults)
+	printCounts(table, "what the rules judged\ttimes", r.judged())
 	printCounts(table, "rule broken\ttimes", broken)
 	table.Flush()
 
@@ -73,10 +104,10 @@ func (r Report) Print(out io.Writer) {
 		fmt.Fprintf(out, "\nThe two sides had not settled %s after the last fault.\n", settleTime)
 	}
 	if r.Logs != "" {
-		fmt.Fprintf(out, "\nThe logs are in %s. Second 0 is %s.\n", r.Logs, r.Began.Format("15:04:05.000"))
+		fmt.Fprintf(out, "\nThe logs are in %s. Second 0 is %s.\n", r.Logs, r.History.Began.Format("15:04:05.000"))
 	}
-	fmt.Fprintf(out, "\nseed %d, %.0f seconds\noperations: %d (%d acknowledged writes)\nfaults: %d\nviolations: %d\n",
-		r.Seed, r.Duration.Seconds(), total.operations, total.writes, len(r.History.Faults), len(r.Violations))
+	fmt.Fprintf(out, "\nseed %s, %.0f seconds\noperations: %d (%d acknowledged writes)\nfaults: %d\nviolations: %d\n",
+		r.name(), r.Duration.Seconds(), total.operations, total.writes, len(r.History.Faults), len(r.Violations))
 }
 
 func (r Report) printStories(out io.Writer) (broken map[string]int) {

@@ -6,6 +6,7 @@ package simulation
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"sync"
 	"testing"
@@ -19,15 +20,32 @@ import (
 // settleTime bounds the wait for both sides to agree. What is still open then, the checker finds.
 const settleTime = 2 * time.Minute
 
+// Plan says what to simulate.
+type Plan struct {
+	Seed     uint64
+	Duration time.Duration
+	// Galera puts each copy of Espejo on its own node of a cluster, in place of both on a primary with a replica.
+	Galera bool
+}
+
+func (p Plan) name() string {
+	if p.Galera {
+		return fmt.Sprint(p.Seed, "-galera")
+	}
+	return fmt.Sprint(p.Seed)
+}
+
 // Run simulates for a duration, and then settles and checks. The test fails only if the simulation cannot run.
-func Run(t *testing.T, seed uint64, duration time.Duration) Report {
+func Run(t *testing.T, plan Plan) Report {
 	t.Helper()
+	seed, duration := plan.Seed, plan.Duration
 	journal := newJournal()
-	cluster := startCluster(t)
+	cluster := startCluster(t, plan.Galera)
 	wire := newWire(cluster, journal, dice(seed, "wire"))
 	calendar := new(calendar)
 	desk := newDesk(t, seed, wire, journal, calendar)
-	site := &site{wire: wire, journal: journal, calendar: calendar, keys: cluster.createKeys(t)}
+	site := &site{wire: wire, journal: journal, calendar: calendar, keys: cluster.createKeys(t), db: cluster.sql}
+	followers := site.followers()
 
 	// Actors begin new work while trading lasts, and see their work through while the run does.
 	running, stop := context.WithTimeout(t.Context(), duration+settleTime)
@@ -39,7 +57,7 @@ func Run(t *testing.T, seed uint64, duration time.Duration) Report {
 
 	trading, endTrading := context.WithTimeout(running, duration)
 	defer endTrading()
-	for _, a := range cast(site, desk, cluster) {
+	for _, a := range cast(site, desk, followers, plan) {
 		actors.Go(func() { a.act(trading, running, dice(seed, a.name)) })
 	}
 	newChaos(t, cluster, wire, journal).run(trading, dice(seed, "faults"))
@@ -49,14 +67,19 @@ func Run(t *testing.T, seed uint64, duration time.Duration) Report {
 	settled := awaitSettled(running, func() bool { return desk.settled(running) && cluster.settled(running, journal) })
 	stop()
 	link.Wait()
+	reading, stopReading := context.WithTimeout(t.Context(), settleTime)
+	defer stopReading()
+	for _, f := range followers {
+		settled = f.finish(reading) && settled
+	}
 	cluster.shutDown(t, journal)
 
 	portal, err := check.ReadPortal(t.Context(), cluster.sql)
 	require.NoError(t, err)
 	history := journal.close(desk, cluster)
-	report := Report{Seed: seed, Began: journal.began, Duration: duration, Settled: settled, History: history, Violations: check.Run(history, portal)}
+	report := Report{Plan: plan, Settled: settled, History: history, Portal: portal, Violations: check.Run(history, portal)}
 	if !settled || len(report.Violations) > 0 {
-		report.Logs = cluster.keepLogs(t, seed)
+		report.Logs = cluster.keepLogs(t, plan.name())
 	}
 	return report
 }
@@ -68,18 +91,28 @@ type actor struct {
 	step  func(context.Context, *rand.Rand)
 }
 
-func cast(site *site, desk *desk, cluster *cluster) []actor {
-	php := &phpPortal{db: cluster.sql, journal: site.journal, calendar: site.calendar}
-	return []actor{
-		{"member 1", 0, site.book}, {"member 2", 0, site.book}, {"member 3", 0, site.book}, {"member 4", 0, site.book},
-		{"visitor", 100 * time.Millisecond, site.browse},
-		{"till 1", 0, site.ringUp}, {"till 2", 0, site.ringUp},
-		{"php portal", 40 * time.Millisecond, php.sell},
+func cast(site *site, desk *desk, followers []*follower, plan Plan) []actor {
+	late := newLatecomers(desk, site.db)
+	actors := []actor{
+		{"member 1", 0, site.book}, {"member 2", 0, site.book}, {"member 3", 0, sticky(0, site.book)}, {"member 4", 0, sticky(1, site.book)},
+		{"holder 1", 0, site.hold}, {"holder 2", 0, site.hold}, {"holder 3", 0, sticky(0, site.hold)}, {"holder 4", 0, sticky(1, site.hold)},
+		{"visitor 1", 0, sticky(0, site.browse)}, {"visitor 2", 0, sticky(0, site.browse)},
+		{"visitor 3", 0, sticky(1, site.browse)}, {"visitor 4", 0, sticky(1, site.browse)},
+		{"till 1", 0, site.ringUp}, {"till 2", 0, sticky(0, site.ringUp)}, {"till 3", 0, sticky(1, site.ringUp)},
+		{"new member", 200 * time.Millisecond, late.member}, {"new room type", 2 * time.Second, late.roomType},
 		{"clerk", 5 * time.Millisecond, desk.work},
 		{"careless clerk", 300 * time.Millisecond, desk.blunder},
 		{"supervisor", time.Second, desk.supervise},
 		{"revenue manager", 700 * time.Millisecond, desk.rates.change},
 	}
+	for _, f := range followers {
+		actors = append(actors, actor{f.seen.Name, 30 * time.Millisecond, f.follow})
+	}
+	if !plan.Galera { // its locks would not reach the other node
+		php := &phpPortal{db: site.db, journal: site.journal, calendar: site.calendar}
+		actors = append(actors, actor{"php portal", 40 * time.Millisecond, php.sell})
+	}
+	return actors
 }
 
 func (a actor) act(trading, running context.Context, dice *rand.Rand) {
@@ -96,6 +129,16 @@ func awaitSettled(ctx context.Context, settled func() bool) bool {
 		}
 		if streak++; !settled() {
 			streak = 0
+		}
+	}
+	return true
+}
+
+// insist tries until done, and reports false if ctx ends first.
+func insist(ctx context.Context, done func() bool) bool {
+	for !done() {
+		if !sleep(ctx, 50*time.Millisecond) {
+			return false
 		}
 	}
 	return true

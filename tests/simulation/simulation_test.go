@@ -14,6 +14,7 @@ import (
 var (
 	seed    = flag.Uint64("seed", 1, "of the simulation")
 	seconds = flag.Int("seconds", 0, "to simulate for; scripts/simulate sets it")
+	galera  = flag.Bool("galera", false, "put each copy on its own node of a Galera cluster")
 
 	outcome *Report
 )
@@ -30,13 +31,21 @@ func TestSimulation(t *testing.T) {
 	if *seconds == 0 {
 		t.Skip("scripts/simulate runs this")
 	}
-	outcome = new(Run(t, *seed, time.Duration(*seconds)*time.Second))
+	outcome = new(Run(t, Plan{Seed: *seed, Duration: time.Duration(*seconds) * time.Second, Galera: *galera}))
 	assert.Zero(t, len(outcome.Violations), "violations") //nolint:testifylint // Empty would print them all
 	assert.True(t, outcome.Settled, "settled")
 
 	// A portal that refused everything would break no rule.
 	byKind, _ := outcome.tallies()
-	for _, kind := range []check.Kind{check.Book, check.SQLSale, check.Pay, check.Till, check.Push, check.Verdict, check.Apply, check.Note} {
+	kinds := []check.Kind{check.Book, check.Pay, check.Request, check.Till, check.Refund, check.Push, check.Verdict, check.Apply, check.Note}
+	if !*galera {
+		kinds = append(kinds, check.SQLSale)
+	}
+	for _, kind := range kinds {
 		assert.Positive(t, byKind[kind].writes, "acknowledged writes of kind %q", kind)
+	}
+	judged := outcome.judged()
+	for _, what := range []string{"stock figures read", "lists read", "balances read", "events read", "holds that expired", "reservations held"} {
+		assert.Positive(t, judged[what], what)
 	}
 }

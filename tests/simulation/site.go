@@ -3,8 +3,8 @@ package simulation
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
@@ -19,6 +19,7 @@ type site struct {
 	journal  *journal
 	calendar *calendar
 	keys     keys
+	db       *sql.DB
 }
 
 type bookingBody struct {
@@ -29,6 +30,7 @@ type bookingBody struct {
 	Rooms     []roomBody `json:"habitaciones"`
 	Notes     string     `json:"notas"`
 	Online    bool       `json:"pagoEnLinea"`
+	Hold      int        `json:"apartarMinutos,omitempty"`
 }
 
 type roomBody struct {
@@ -47,6 +49,9 @@ type extraBody struct {
 
 func bookingOf(order check.Order, online bool) bookingBody {
 	body := bookingBody{Member: order.Member, Rate: order.Rate, Arrival: order.Arrival, Departure: order.Departure, Notes: order.Subject, Online: online}
+	if order.Hold {
+		body.Hold = holdMinutes
+	}
 	for _, line := range order.Lines {
 		room := roomBody{RoomType: line.RoomType, Quantity: line.Quantity, Adults: line.Adults, Package: line.Package}
 		if line.Extra != 0 {
@@ -57,101 +62,128 @@ func bookingOf(order check.Order, online bool) bookingBody {
 	return body
 }
 
+// booked is a booking that its member knows of.
+type booked struct {
+	id             int64
+	subject, route string
+	amount         check.Cents
+	patient        bool
+}
+
+func (s *site) place(ctx context.Context, order check.Order, online, patient bool) (booked, bool) {
+	s.journal.with(func(h *check.History) { h.Orders = append(h.Orders, order) })
+	label := check.Call{Kind: check.Book, Subject: order.Subject}
+	made := s.send(ctx, apiCall{label: label, key: s.keys.site, once: "book", route: "reservaciones", body: bookingOf(order, online)}, patient).Booking
+	return booked{made.ID, order.Subject, "reservaciones/" + strconv.FormatInt(made.ID, 10), made.Amount, patient}, made.ID != 0
+}
+
 // book makes a booking, and now and then pays for it or thinks better of it.
 func (s *site) book(ctx context.Context, dice *rand.Rand) {
 	order := s.calendar.order(dice, check.Book, s.journal.subject("web"))
 	if line := &order.Lines[0]; line.Quantity == 1 {
 		line.Package, line.Extra = oneOf(dice, 0, 0, 0, 0, 0, 0, steadyPackage, steadyPackage, seasonalPackage), oneOf(dice, 0, 1, 2)
 	}
-	s.journal.with(func(h *check.History) { h.Orders = append(h.Orders, order) })
-	pays, cancels, patient := percent(dice, 15), percent(dice, 15), percent(dice, 90)
-
-	request := apiCall{kind: check.Book, subject: order.Subject, key: s.keys.site, route: "reservaciones", body: bookingOf(order, pays)}
-	booked := s.send(ctx, request, patient).Booking
-	if booked.ID == 0 {
-		return
+	pays, cancels, asks := percent(dice, 15), percent(dice, 15), percent(dice, 12)
+	b, ok := s.place(ctx, order, pays, percent(dice, 90))
+	if ok && cancels { // at once, to race the poller
+		s.cancel(ctx, b)
 	}
-	route := "reservaciones/" + strconv.FormatInt(booked.ID, 10)
-	if cancels { // at once, to race the poller
-		request.kind, request.route, request.body = check.Cancel, route+"/cancelar", struct{}{}
-		s.send(ctx, request, patient)
+	if ok && pays {
+		s.pay(ctx, dice, b)
 	}
-	if pays {
-		if request.want = check.Confirmed; percent(dice, 10) {
-			request.want, booked.Amount = check.InReview, booked.Amount+1
-		}
-		request.kind, request.route, request.body = check.Pay, route+"/pago", struct {
-			Reference string      `json:"referencia"`
-			Amount    check.Cents `json:"importe"`
-			State     string      `json:"estado"`
-		}{order.Subject, booked.Amount, check.Confirmed}
-		s.send(ctx, request, patient)
+	if ok && asks {
+		s.ask(ctx, dice, b)
 	}
 }
 
-// browse only reads.
-func (s *site) browse(ctx context.Context, dice *rand.Rand) {
-	arrival, departure := s.calendar.stay(dice)
-	route := oneOf(dice, "catalogo", fmt.Sprintf("disponibilidad?llegada=%s&salida=%s", arrival, departure))
-	s.send(ctx, apiCall{kind: check.Read, subject: s.journal.subject("visit"), key: s.keys.site, route: route}, false)
+func (s *site) cancel(ctx context.Context, b booked) {
+	s.send(ctx, apiCall{label: check.Call{Kind: check.Cancel, Subject: b.subject}, key: s.keys.site, route: b.route + "/cancelar", body: struct{}{}}, b.patient)
 }
 
-// ringUp makes a till sale. Few members buy, so that sales meet on a balance; some sales are sent twice.
+// ask sends reception a request. The desk grants one only by chance, when it cancels that booking.
+func (s *site) ask(ctx context.Context, dice *rand.Rand, b booked) {
+	body := struct {
+		Kind      string `json:"tipo"`
+		Arrival   string `json:"llegada,omitempty"`
+		Departure string `json:"salida,omitempty"`
+	}{Kind: oneOf(dice, "CANCELAR", "CAMBIAR")}
+	if body.Kind == "CAMBIAR" {
+		body.Arrival, body.Departure = s.calendar.look(dice)
+	}
+	label := check.Call{Kind: check.Request, Subject: b.subject}
+	s.send(ctx, apiCall{label: label, key: s.keys.site, once: "request", route: b.route + "/solicitudes", body: body}, b.patient)
+}
+
+type tillBody struct {
+	ID     string      `json:"id_externo"`
+	Member string      `json:"fan,omitempty"`
+	Sale   string      `json:"venta,omitempty"`
+	Amount check.Cents `json:"importe"`
+}
+
+// ringUp makes a till sale, and refunds some: in part, or for more than was paid. Some of each are sent twice.
 func (s *site) ringUp(ctx context.Context, dice *rand.Rand) {
-	sale := check.TillSale{Subject: s.journal.subject("till"), Member: strconv.Itoa(firstMember + dice.IntN(10)), Amount: check.Cents(100 + dice.IntN(300000))}
+	sale := check.TillSale{Subject: s.journal.subject("till"), Member: anyCustomer(dice), Amount: check.Cents(100 + dice.IntN(300000))}
+	if percent(dice, 15) {
+		sale.Refund = oneOf(dice, sale.Amount, sale.Amount+1, 1+check.Cents(dice.Int64N(int64(sale.Amount))), sale.Amount/2)
+	}
 	s.journal.with(func(h *check.History) { h.TillSales = append(h.TillSales, sale) })
-	request := apiCall{kind: check.Till, subject: sale.Subject, key: s.keys.tills, route: "tx", body: struct {
-		ID     string      `json:"id_externo"`
-		Member string      `json:"fan"`
-		Amount check.Cents `json:"importe"`
-	}{sale.Subject, sale.Member, sale.Amount}}
-	if s.send(ctx, request, true); percent(dice, 3) {
-		s.send(ctx, request, true)
+	post := func(label check.Call, route string, body tillBody) {
+		call := apiCall{label: label, key: s.keys.tills, route: route, body: body}
+		if s.send(ctx, call, true); percent(dice, 3) {
+			s.send(ctx, call, true)
+		}
+	}
+	post(check.Call{Kind: check.Till, Subject: sale.Subject}, "tx", tillBody{ID: sale.Subject, Member: sale.Member, Amount: sale.Amount})
+	refund := check.Call{Kind: check.Refund, Subject: sale.Subject}
+	if sale.Refund > sale.Amount {
+		refund.Want = "OPERACION_NO_PERMITIDA"
+	}
+	if sale.Refund > 0 {
+		post(refund, "tx/devolucion", tillBody{ID: sale.Subject, Sale: sale.Subject, Amount: sale.Refund})
 	}
 }
 
 // apiCall is a POST, or a GET if it has no body.
 type apiCall struct {
-	kind                check.Kind
-	subject, key, route string
-	want                string // see check.Call
-	body                any
+	label      check.Call
+	key, route string
+	once       string // with the subject, its Idempotency-Key
+	body       any
 }
 
 // send gives a zero reply if none came. A patient caller repeats the same request until it has a final answer.
 func (s *site) send(ctx context.Context, call apiCall, patient bool) reply {
-	ctx = labelled(ctx, check.Call{Kind: call.kind, Subject: call.subject, Want: call.want})
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
-		answer, err := s.attempt(ctx, call)
-		final := err == nil && !answer.Error.Retryable && answer.Error.Code != "COMPRA_GUARDADA_REVISAR"
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 300*time.Millisecond) {
+		var answer reply
+		final := s.attempt(ctx, call, &answer) == nil && !answer.Error.Retryable && answer.Error.Code != "COMPRA_GUARDADA_REVISAR"
 		if final || !sleep(ctx, pause) || !patient {
 			return answer
 		}
 	}
 }
 
-func (s *site) attempt(ctx context.Context, call apiCall) (answer reply, err error) {
+func (s *site) attempt(ctx context.Context, call apiCall, answer any) (err error) {
 	method, body := http.MethodGet, []byte(nil)
 	if call.body != nil {
 		method = http.MethodPost
 		if body, err = json.Marshal(call.body); err != nil {
-			return answer, err
+			return err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, portalURL+"/api/v1/"+call.route, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(labelled(ctx, call.label), method, portalURL+"/api/v1/"+call.route, bytes.NewReader(body))
 	if err != nil {
-		return answer, err
+		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+call.key)
 	request.Header.Set("Content-Type", "application/json")
-	if call.kind == check.Book || call.kind == check.Pay {
-		request.Header.Set("Idempotency-Key", string(call.kind)+":"+call.subject)
+	if call.once != "" {
+		request.Header.Set("Idempotency-Key", call.once+":"+call.label.Subject)
 	}
 	response, err := s.wire.RoundTrip(request)
 	if err != nil {
-		return answer, err
+		return err
 	}
 	defer response.Body.Close()
-	err = json.NewDecoder(response.Body).Decode(&answer)
-	return answer, err
+	return json.NewDecoder(response.Body).Decode(answer)
 }

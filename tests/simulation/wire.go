@@ -41,6 +41,13 @@ func newWire(cluster *cluster, journal *journal, dice *rand.Rand) *wire {
 	return &wire{doors: cluster.doors, journal: journal, dice: dice, transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 }
 
+type doorKey struct{}
+
+// sticky keeps a step's calls on one copy, so that a fault of the other does not stall all traffic.
+func sticky(door int, step func(context.Context, *rand.Rand)) func(context.Context, *rand.Rand) {
+	return func(ctx context.Context, dice *rand.Rand) { step(context.WithValue(ctx, doorKey{}, door), dice) }
+}
+
 // route is the fate of one request.
 type route struct {
 	door       int
@@ -70,6 +77,9 @@ func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
 		body, _ = io.ReadAll(request.Body) // it is in memory
 	}
 	r := w.route(request.Method)
+	if door, sticks := request.Context().Value(doorKey{}).(int); sticks {
+		r.door = door
+	}
 	if r.stray {
 		stray := request.Clone(context.WithoutCancel(request.Context()))
 		w.strays.Go(func() {
@@ -90,7 +100,7 @@ func (w *wire) exchange(request *http.Request, body []byte, door int) (*http.Res
 	defer cancel()
 	request = request.Clone(ctx)
 	// Without GetBody, net/http cannot repeat a POST behind the journal's back.
-	request.URL.Host, request.GetBody = w.doors[door].Listen, nil
+	request.URL.Host, request.GetBody = w.doors[door].addr, nil
 	if len(body) > 0 {
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}

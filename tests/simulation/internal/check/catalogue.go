@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -141,34 +143,45 @@ func (c *checker) catalogue() {
 
 // reign is the longest time for which one attempt to apply a catalogue can have been in force.
 type reign struct {
-	catalogue   Catalogue
+	catalogue   *Catalogue
 	from, until time.Duration
+	allOver     time.Duration // the latest until, of this one and those before it
 }
 
-// reigns: an attempt is certainly over once one that began after its reply has been acknowledged.
-func (c *checker) reigns() (reigns []reign) {
-	byHash := map[string]Catalogue{}
-	for _, catalogue := range c.Catalogues {
-		byHash[catalogue.Hash()] = catalogue
+// findReigns: an attempt is certainly over once one that began after its reply has been acknowledged.
+func (c *checker) findReigns() {
+	byHash := map[string]*Catalogue{}
+	for i, catalogue := range c.Catalogues {
+		byHash[catalogue.Hash()] = &c.Catalogues[i]
 	}
-	applies := c.attempts(Apply, CatalogueSubject)
-	for _, call := range applies {
-		if call.Code == "version_anterior" {
-			continue
+	applies := slices.DeleteFunc(c.attempts(Apply, CatalogueSubject), func(call Call) bool { return call.Code == "version_anterior" })
+	slices.SortFunc(applies, func(a, b Call) int { return cmp.Compare(a.Start, b.Start) })
+	firstAcknowledged := slices.Repeat([]time.Duration{Never}, len(applies)+1) // of those from each on
+	for i, call := range slices.Backward(applies) {
+		if firstAcknowledged[i] = firstAcknowledged[i+1]; call.OK() {
+			firstAcknowledged[i] = min(firstAcknowledged[i], call.End)
 		}
-		r := reign{catalogue: byHash[call.Hash], from: call.Start, until: Never}
+	}
+	var allOver time.Duration
+	for _, call := range applies {
 		ended := call.End
 		if !call.OK() { // even contencion: the gateway also says it when it has lost the channel midway
 			ended += strayTime
 		}
-		for _, later := range applies {
-			if later.OK() && later.Code != "version_anterior" && later.Start > ended {
-				r.until = min(r.until, later.End)
-			}
-		}
-		reigns = append(reigns, r)
+		until := firstAcknowledged[sort.Search(len(applies), func(i int) bool { return applies[i].Start > ended })]
+		allOver = max(allOver, until)
+		c.reigns = append(c.reigns, reign{cmp.Or(byHash[call.Hash], &Catalogue{}), call.Start, until, allOver})
 	}
-	return reigns
+}
+
+// inForce reports whether some catalogue that may have been in force between two times fits.
+func (c *checker) inForce(start, end time.Duration, fits func(*Catalogue) bool) bool {
+	for i := sort.Search(len(c.reigns), func(i int) bool { return c.reigns[i].from > end }) - 1; i >= 0 && start <= c.reigns[i].allOver; i-- {
+		if start <= c.reigns[i].until && fits(c.reigns[i].catalogue) {
+			return true
+		}
+	}
+	return false
 }
 
 // strayTime is how long after its caller gave up a request may still commit, behind locks and slow links.
@@ -177,19 +190,18 @@ const strayTime = 30 * time.Second
 // prices: a booking's total is wholly that of one catalogue in force while it was being made, and is
 // what both the member and the desk were told.
 func (c *checker) prices() {
-	reigns, desk := c.reigns(), c.deskBySubject()
 	for _, order := range c.Orders {
 		row, _, stored := c.sold(order.Subject)
 		if !stored || order.Kind != Book {
 			continue
 		}
 		charged := row.Amount
-		if record, received := desk[order.Subject]; received {
+		if record, received := c.desk[order.Subject]; received {
 			charged = record.Received.Amount // the desk may have changed the row since
 		}
 		tries := c.attempts(Book, order.Subject)
 		start, end := tries.span()
-		if !slices.ContainsFunc(reigns, func(r reign) bool { return r.from <= end && start <= r.until && r.charges(order, charged) }) {
+		if !c.inForce(start, end, func(rates *Catalogue) bool { return rates.charges(order, charged) }) {
 			c.failf(Price, order.Subject, "no catalogue then in force asks %s for %s", charged, order)
 		}
 		for _, call := range tries {
@@ -200,7 +212,7 @@ func (c *checker) prices() {
 	}
 }
 
-func (r reign) charges(order Order, amount Cents) bool {
-	total, ok := r.catalogue.total(order)
+func (c Catalogue) charges(order Order, amount Cents) bool {
+	total, ok := c.total(order)
 	return ok && total == amount
 }

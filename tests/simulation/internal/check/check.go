@@ -28,6 +28,12 @@ const (
 	Unmailed   Rule = "unmailed"   // an incident has no mail
 	Reply      Rule = "reply"      // a status that docs/openapi.yaml does not give to that request
 	Exit       Rule = "exit"       // a process ended unbidden, or not cleanly on SIGTERM
+	Held       Rule = "held"       // a refused snapshot was not applied once its cause was mended
+	Replay     Rule = "replay"     // a reservation's history does not give its rows
+	Feed       Rule = "feed"       // a reader did not get each event once
+	Money      Rule = "payment"    // a payment is not stored, or neither settled its booking nor reached a person
+	Ready      Rule = "ready"      // a service that could not write stayed ready
+	Misread    Rule = "misread"    // a read gave what was not so
 )
 
 // Violation is one broken guarantee. Its subject is that of the calls that led to it.
@@ -43,6 +49,7 @@ func Run(history *History, portal *Portal) []Violation {
 	for _, rule := range []func(){
 		c.sales, c.cancellations, c.payments, c.strangers, c.twins, c.deliveries, c.convergence, c.versions, c.leases,
 		c.stockAtEachSale, c.stockAtTheEnd, c.prices, c.tills, c.catalogue, c.incidents, c.outcomes, c.notes, c.replies, c.exits,
+		c.holds, c.requests, c.heldSnapshots, c.histories, c.feeds, c.readiness, c.restores, c.vacancies, c.listings, c.statements,
 	} {
 		rule()
 	}
@@ -51,17 +58,23 @@ func Run(history *History, portal *Portal) []Violation {
 
 type checker struct {
 	*History
-	portal *Portal
-	calls  map[string][]Call // by subject
-	rows   map[string][]Row  // by subject
-	marks  map[int64]Mark    // by reservation
-	found  []Violation
+	portal   *Portal
+	calls    map[string][]*Call    // by subject
+	rows     map[string][]Row      // by subject
+	marks    map[int64]Mark        // by reservation
+	desk     map[string]DeskRecord // by subject
+	holdings map[roomNight][]holding
+	reigns   []reign // by start
+	found    []Violation
 }
 
 func newChecker(history *History, portal *Portal) *checker {
-	c := &checker{History: history, portal: portal, calls: map[string][]Call{}, rows: map[string][]Row{}, marks: map[int64]Mark{}}
-	for _, call := range history.Calls {
-		c.calls[call.Subject] = append(c.calls[call.Subject], call)
+	c := &checker{
+		History: history, portal: portal, calls: map[string][]*Call{}, rows: map[string][]Row{}, marks: map[int64]Mark{},
+		desk: map[string]DeskRecord{}, holdings: map[roomNight][]holding{},
+	}
+	for i, call := range history.Calls {
+		c.calls[call.Subject] = append(c.calls[call.Subject], &history.Calls[i])
 	}
 	for _, row := range portal.Rows {
 		c.rows[row.Subject] = append(c.rows[row.Subject], row)
@@ -69,6 +82,12 @@ func newChecker(history *History, portal *Portal) *checker {
 	for _, mark := range portal.Marks {
 		c.marks[mark.Reservation] = mark
 	}
+	for _, record := range history.Desk {
+		c.desk[record.Subject] = record
+	}
+	c.addSales(c.holdings)
+	c.addDeskRooms(c.holdings)
+	c.findReigns()
 	return c
 }
 
@@ -82,7 +101,7 @@ type attempts []Call
 func (c *checker) attempts(kind Kind, subject string) (found attempts) {
 	for _, call := range c.calls[subject] {
 		if call.Kind == kind {
-			found = append(found, call)
+			found = append(found, *call)
 		}
 	}
 	return found
@@ -103,10 +122,10 @@ func (a attempts) acknowledged() bool { return slices.ContainsFunc(a, Call.OK) }
 
 func (a attempts) mayHaveWritten() bool { return slices.ContainsFunc(a, Call.mayHaveWritten) }
 
-// sold returns the reservation that a sale made. A twin has no mark.
+// sold returns the reservation that a sale made. A twin has no mark, nor has a hold until it is paid.
 func (c *checker) sold(subject string) (Row, Mark, bool) {
 	for _, row := range c.rows[subject] {
-		if mark, ok := c.marks[row.ID]; ok {
+		if mark, ok := c.marks[row.ID]; ok || c.portal.Sales[row.ID].Unoffered {
 			return row, mark, true
 		}
 	}

@@ -26,7 +26,6 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a booking loses its extra", Lost, "ordered", func(w *world) { w.Portal.Rows[0].Rooms[0].Extras = nil }},
 		{"a cancellation does not hold", Lost, "cancellation", func(w *world) { w.Portal.Rows[1].State = "Pendiente" }},
 		{"a cancelled booking is at the desk", Lost, "the desk holds", func(w *world) { w.call(Cancel, "web-2").Subject = "web-1" }},
-		{"a payment vanishes", Lost, "payment", func(w *world) { w.Portal.Payments = nil }},
 		{"a walk-in vanishes", Lost, "points at 600", func(w *world) { w.Portal.Rows = w.Portal.Rows[:3] }},
 		{"a note vanishes", Lost, "monitor", func(w *world) { delete(w.Portal.Incidents, IncidentKey{NoteCode, "note-1"}) }},
 
@@ -35,7 +34,7 @@ func TestEachRuleCanFail(t *testing.T) {
 			w.call(Book, "web-1").Status, w.call(Book, "web-1").NotSaved = 500, true
 		}},
 		{"a refused cancellation holds", Phantom, "nobody cancelled", func(w *world) { w.call(Cancel, "web-2").Status = 409 }},
-		{"a payment is doubled", Phantom, "[CONFIRMADO CONFIRMADO]", func(w *world) { w.Portal.Payments[1] = []string{Confirmed, Confirmed} }},
+		{"a payment is doubled", Phantom, "has the payments", func(w *world) { w.Portal.Payments[1] = slices.Repeat(w.Portal.Payments[1], 2) }},
 		{"a wrong amount is confirmed", Price, "not EN_REVISION", func(w *world) { w.call(Pay, "web-1").Want = InReview }},
 		{"a reservation comes from nowhere", Phantom, "nobody's", func(w *world) { w.Portal.Rows = append(w.Portal.Rows, Row{ID: 9}) }},
 
@@ -93,7 +92,6 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"its process was only terminated", Unreported, "E1", func(w *world) { w.unreported(Fault{Terminated: "reservaciones-1", Start: at(63), End: at(64)}) }},
 		{"no rooms, and no E4", Unreported, "E4 about 104", func(w *world) { delete(w.Portal.Incidents, IncidentKey{"E4", "104"}) }},
 		{"an ERROR verdict, and no E5", Unreported, "E5 about 104", func(w *world) { w.Desk[1].Outcome, w.Portal.Marks[2].State = Failed, "Error" }},
-		{"a payment in review, and no E7", Unreported, "E7 about 101", func(w *world) { w.Portal.Payments[1][0] = InReview }},
 		{"a fifth hand-out, and no E3", Unreported, "E3 about 101", func(w *world) { w.HandOuts[0].Attempt = 5 }},
 
 		{"a note has no mail", Unmailed, "no mail", func(w *world) { w.Mails = []string{"note-12"} }},
@@ -101,6 +99,66 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a sound snapshot is refused", Reply, "422", func(w *world) { w.again(Push, "desk-1").Status = 422 }},
 		{"a till gets what it will not retry", Reply, "409", func(w *world) { w.again(Till, "till-1").Status = 409 }},
 		{"bad data is taken", Reply, "200", func(w *world) { w.again(Bad, "bad-1").Status = 200 }},
+
+		{"a snapshot is refused after its member came", Reply, "422", func(w *world) { w.late(); w.Desk[2].MendedAt = at(45) }},
+		{"a 500 while nothing is denied", Reply, "500", func(w *world) { *w.again(Push, "desk-1") = Call{Kind: Push, Status: 500, Code: "interno"} }},
+
+		{"a held snapshot is never applied", Held, "has version 0", func(w *world) { w.late(); w.Portal.Rows = w.Portal.Rows[:3] }},
+		{"an earlier held snapshot is applied", Held, "has version 1", func(w *world) { w.late(); w.Portal.Rows[3].Version = 1 }},
+		{"an applied snapshot stays held", Held, "still held", func(w *world) { w.late(); w.Portal.Held = map[int64]bool{600: true} }},
+
+		{"the last entry is missing", Replay, "idExtra=2]; only its rows have [habitaciones[1].extras[1].idExtra=3", func(w *world) {
+			w.Portal.Changes[5] = w.Portal.Changes[5][:2]
+		}},
+		{"an entry in the middle is missing", Replay, `idExtra was "1"`, func(w *world) { w.Portal.Changes[5] = slices.Delete(w.Portal.Changes[5], 1, 2) }},
+		{"a reservation has no history", Replay, "reservacionEstado=Cancelado", func(w *world) { delete(w.Portal.Changes, 2) }},
+		{"a mark moves with no entry", Replay, "marca.estado=Error", func(w *world) { w.Portal.Marks[0].State = "Error" }},
+		{"a history outlives a rollback", Replay, "no rows", func(w *world) { w.Portal.Changes[8] = w.Portal.Changes[1] }},
+
+		{"an event is skipped", Feed, "never got entry 52", func(w *world) { w.Readers[0].Events[Event{5, "cambiada", "1001"}]-- }},
+		{"an event comes twice", Feed, "1 too many", func(w *world) { w.Readers[0].Events[Event{1, "vendida", "1001"}]++ }},
+		{"a site hears of the desk's reservation", Feed, "Reservation:5", func(w *world) { w.Readers[0].OwnOnly = true }},
+
+		{"a payment vanishes", Money, "not recorded", func(w *world) { w.Portal.Payments = nil }},
+		{"a late payment vanishes", Money, "ch-2 was answered", func(w *world) { w.payLate(Unapplied); delete(w.Portal.Payments, 2) }},
+		{"a late payment reaches nobody", Money, "no E7 for pago_no_aplicado", func(w *world) {
+			w.payLate(Unapplied)
+			delete(w.Portal.Incidents, IncidentKey{"E7", "apartado 2"})
+		}},
+		{"a paid hold expires", Money, "with no mark", func(w *world) { w.payLate(Confirmed) }},
+		{"a confirmation is left in doubt", Money, "is INCIERTO after", func(w *world) { w.payLate(Uncertain) }},
+		{"a payment is stored with another amount", Money, "stored as 21.61", func(w *world) { w.Portal.Payments[1][0].Amount++ }},
+		{"a due payment is not applied", Money, "stood unpaid", func(w *world) { w.Portal.Payments[1][0].State = Unapplied }},
+		{"a payment in review, and no E7", Money, "no E7 for PAGO_NO_VERIFICADO", func(w *world) { w.Portal.Payments[1][0].State = InReview }},
+		{"the desk never hears of a payment", Money, "no E17", func(w *world) { w.HandOuts[0].Paid = false }},
+		{"a paid booking ends in silence", Money, "paid and Cancelado", func(w *world) { w.Portal.Rows[0].State = cancelled }},
+		{"a second payment is accepted", Money, "paid twice", func(w *world) {
+			w.again(Pay, "web-1").Reference = "ch-2"
+			w.Portal.Payments[1] = append(w.Portal.Payments[1], Payment{"ch-2", Confirmed, 2160})
+		}},
+
+		{"a hold expires early", Lost, "before its deadline", func(w *world) { w.expire(); w.Deadlines["web-2"] = at(26) }},
+		{"a hold never expires", Stranded, "still holds", func(w *world) { w.expire(); w.Portal.Rows[1].State = "Pendiente" }},
+		{"an unpaid hold is offered", Phantom, "unpaid hold", func(w *world) { w.Orders[1].Hold = true }},
+
+		{"a request vanishes", Lost, "its request", func(w *world) { w.ask(); w.Portal.Requests = nil }},
+		{"a request is doubled", Phantom, "requests", func(w *world) { w.ask(); w.Portal.Requests[1] = make([]StoredRequest, 2) }},
+		{"a granted request stays open", Stranded, "still open", func(w *world) { w.ask(); w.Portal.Rows[0].State = cancelled }},
+		{"a request reaches nobody", Unreported, "E16", func(w *world) { w.ask(); delete(w.Portal.Incidents, IncidentKey{"E16", "3"}) }},
+
+		{"a refund vanishes", Points, "was to be refunded", func(w *world) { w.refund(); w.Portal.Refunds = nil }},
+		{"a refund takes the points of its own amount", Points, "was to be refunded", func(w *world) { w.refund(); w.Portal.Refunds["till-1"][0].Points = 0 }},
+
+		{"a service that cannot write stays ready", Ready, "26.0 s later", func(w *world) { w.Denials = []Denial{{From: at(10), LastReady: at(36)}} }},
+		{"a failover is taken for a restore", Lost, "E14", func(w *world) { w.Portal.Incidents[IncidentKey{"E14", "reservaciones"}] = nil }},
+
+		{"a taken room is offered", Misread, "1 of 2 rooms were taken", func(w *world) { w.Vacancies[0].Free = 2 }},
+		{"a replaced price is shown", Misread, "a price of no catalogue", func(w *world) { w.Vacancies[0].Price = 900 }},
+		{"a list leaves a booking out", Misread, "left it out", func(w *world) { w.Listings[0].Items = w.Listings[0].Items[1:] }},
+		{"a list has another member's booking", Misread, "not the member's", func(w *world) { w.Listings[0].Member = "1002" }},
+		{"a list has a state that never was", Misread, "listed as Rechazado", func(w *world) { w.Listings[0].Items[1].State = rejected }},
+		{"a balance is not its movements'", Misread, "not the ledger's sum", func(w *world) { w.Statements[0].Balance++ }},
+		{"a balance is stale", Misread, "lacks a movement", func(w *world) { w.Statements[0].Balance, w.Statements[0].Newest = 0, 0 }},
 
 		{"a process crashes", Exit, "code 2", func(w *world) { w.Faults = []Fault{{UnexpectedEnd: "code 2"}} }},
 	} {
@@ -128,7 +186,15 @@ func TestWhatTheManualAllowsPasses(t *testing.T) {
 		"a retired package that is off": func(w *world) {
 			w.Portal.Catalogue.Packages = append(w.Portal.Catalogue.Packages, PackageOffer{ID: 13, State: "Eliminado"})
 		},
-		"an incident dies with its process": func(w *world) { w.unreported(Fault{Killed: "reservaciones-1", Start: at(64), End: at(65)}) },
+		"a held snapshot is applied later":      (*world).late,
+		"a hold expires":                        (*world).expire,
+		"a request waits for reception":         (*world).ask,
+		"a sale is refunded in part":            (*world).refund,
+		"a late payment is stored and told":     func(w *world) { w.payLate(Unapplied) },
+		"an event after the reader's last call": func(w *world) { w.Readers[0].Events[Event{5, "cambiada", "1001"}], w.Readers[0].Through = 1, 51 },
+		"a service is ready until it can know":  func(w *world) { w.Denials = []Denial{{From: at(10), LastReady: at(21)}} },
+		"a balance that is read during a sale":  func(w *world) { w.Statements[0] = Statement{Span{at(60.5), at(62)}, "1001", 0, 0} },
+		"an incident dies with its process":     func(w *world) { w.unreported(Fault{Killed: "reservaciones-1", Start: at(64), End: at(65)}) },
 		"an incident waits for the monitor, and dies with its process": func(w *world) {
 			w.unreported(Fault{HindersMonitor: true, Start: at(60), End: at(70)}, Fault{Killed: "reservaciones-1", Start: at(71), End: at(72)})
 		},

@@ -10,14 +10,6 @@ import (
 // twinFrom is the hand-out from which a snapshot no longer waits for its booking's verdict.
 const twinFrom = 5
 
-func (c *checker) deskBySubject() map[string]DeskRecord {
-	desk := make(map[string]DeskRecord, len(c.Desk))
-	for _, record := range c.Desk {
-		desk[record.Subject] = record
-	}
-	return desk
-}
-
 func (r DeskRecord) firstCancelledAt() time.Duration {
 	if i := slices.IndexFunc(r.Versions, func(v Version) bool { return v.State == cancelled }); i >= 0 {
 		return r.Versions[i].At
@@ -45,11 +37,10 @@ func (c *checker) twins() {
 
 // deliveries: each booking reached the desk as it was ordered, and has the state of its verdict.
 func (c *checker) deliveries() {
-	desk := c.deskBySubject()
 	for _, order := range c.Orders {
 		row, mark, stored := c.sold(order.Subject)
-		record, received := desk[order.Subject]
-		if !stored || row.State == cancelled && mark.State == "Descartado" && (!received || record.Outcome == Failed) {
+		record, received := c.desk[order.Subject]
+		if !stored || mark.ID == 0 || row.State == cancelled && mark.State == "Descartado" && (!received || record.Outcome == Failed) {
 			continue
 		}
 		if !received {
@@ -113,12 +104,45 @@ func without(facts, others []string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return slices.Contains(others, fact) }), "; ")
 }
 
+// heldSnapshots: what was refused for want of a member or a room type is applied once that is there.
+// The desk does not send it again.
+func (c *checker) heldSnapshots() {
+	for _, record := range c.Desk {
+		if record.Refusal == "" {
+			continue
+		}
+		stored, last := int64(0), int64(len(record.Versions)-1)
+		for _, row := range c.rows[record.Subject] {
+			stored = row.Version
+		}
+		if stored < last {
+			c.failf(Held, record.Subject, "version %d met %s, which was mended at %.3f s; the portal has version %d",
+				last, record.Refusal, record.MendedAt.Seconds(), stored)
+		} else if c.portal.Held[record.PrivateID] {
+			c.failf(Held, record.Subject, "its last version is applied, and a snapshot is still held")
+		}
+	}
+}
+
+// restores: no fault takes the portal back in time, so nobody is told that one did.
+func (c *checker) restores() {
+	for key := range c.portal.Incidents {
+		if key.Code == "E14" {
+			c.failf(Lost, key.Subject, "E14 says that the database went back in time")
+		}
+	}
+}
+
 // versions: once a version is acknowledged, neither it nor an earlier one is taken again.
 func (c *checker) versions() {
 	for _, record := range c.Desk {
 		pushes := c.attempts(Push, record.Subject)
 		for _, call := range pushes {
-			overtaken := func(other Call) bool { return other.OK() && other.End < call.Start && other.Version >= call.Version }
+			// The version that was applied from a held snapshot is acknowledged as often as it is sent.
+			repeat := record.Refusal != "" && call.Code == "sin_cambios"
+			overtaken := func(other Call) bool {
+				return other.OK() && other.End < call.Start && (other.Version > call.Version || other.Version == call.Version && !repeat)
+			}
 			if call.OK() && slices.ContainsFunc(pushes, overtaken) {
 				c.failf(Regressed, record.Subject, "version %d was taken after it or a later one had been acknowledged", call.Version)
 			}

@@ -1,6 +1,9 @@
 package check
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 func at(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
@@ -41,13 +44,13 @@ func newWorld() *world {
 	for _, subject := range []string{"web-1", "web-2", "web-3", "web-4"} {
 		w.Orders = append(w.Orders, stay(subject, "", 0).asOrder(Book))
 	}
-	w.TillSales = []TillSale{{"till-1", "1001", 1550}}
+	w.TillSales = []TillSale{{Subject: "till-1", Member: "1001", Amount: 1550}}
 	w.Calls = []Call{
 		{Kind: Apply, Subject: CatalogueSubject, Start: at(0), End: at(1), Status: 200, Hash: old.Hash()},
 		{Kind: Apply, Subject: CatalogueSubject, Start: at(2), End: at(3), Status: 200, Hash: current.Hash()},
 		{Kind: Status, Subject: CatalogueSubject, Start: at(3), End: at(4), Status: 200, Hash: current.Hash(), LiveHash: current.Hash()},
 		{Kind: Book, Subject: "web-1", Start: at(10), End: at(11), Status: 200, ID: 1, Amount: 2160},
-		{Kind: Pay, Subject: "web-1", Start: at(11), End: at(12), Status: 200, ID: 1, Want: Confirmed},
+		{Kind: Pay, Subject: "web-1", Start: at(11), End: at(12), Status: 200, ID: 1, Want: Confirmed, Reference: "ch-1", Paid: 2160},
 		{Kind: Verdict, Subject: "web-1", Start: at(13), End: at(14), Status: 200, Mark: 101, Outcome: Accepted},
 		{Kind: Book, Subject: "web-2", Start: at(20), End: at(21), Status: 200, ID: 2, Amount: 2160},
 		{Kind: Book, Subject: "web-3", Start: at(22), End: at(23), Status: 409, Code: "HORARIO_NO_DISPONIBLE", NotSaved: true},
@@ -60,7 +63,7 @@ func newWorld() *world {
 		{Kind: Bad, Subject: "bad-1", Start: at(62), End: at(63), Status: 422, PrivateID: 700, Code: "contrato", Want: "contrato"},
 		{Kind: Note, Subject: "note-1", Start: at(64), End: at(65), Status: 202},
 	}
-	w.HandOuts = []HandOut{{Subject: "web-1", Mark: 101, Attempt: 1, Start: at(11), End: at(12)}}
+	w.HandOuts = []HandOut{{Subject: "web-1", Mark: 101, Attempt: 1, Paid: true, Start: at(11), End: at(12)}}
 	w.Desk = []DeskRecord{
 		{
 			Subject: "web-1", PrivateID: 500, Received: stay("web-1", "Pendiente", 0), Outcome: Accepted, DecidedAt: at(12),
@@ -72,6 +75,8 @@ func newWorld() *world {
 		}},
 	}
 	w.Portal = portalOf(current)
+	w.addHistories()
+	w.addReads()
 	return w
 }
 
@@ -87,12 +92,94 @@ func portalOf(catalogue Catalogue) Portal {
 			{Reservation: walkIn, ID: 5, PrivateID: 600, Version: 2, Hash: "two", Master: "Privado"},
 		},
 		Marks:     []Mark{{101, 1, "Replicado", 1}, {102, 2, "Descartado", 0}, {104, 4, "SinCupo", 1}},
-		Payments:  map[int64][]string{1: {Confirmed}},
+		Payments:  map[int64][]Payment{1: {{"ch-1", Confirmed, 2160}}},
+		Sales:     map[int64]Sale{1: {}, 2: {}, 4: {}},
 		Ledger:    map[string][]Entry{"till-1": {{Tx: 7, Points: 15, Member: "1001"}}},
 		Balances:  map[string]int64{"1001": 15},
 		Catalogue: catalogueAt(1000, 30), Seal: catalogue.Hash(),
 		Incidents: map[IncidentKey][]Incident{{"E4", "104"}: {{Times: 1}}, {"E1", "700"}: {{Times: 1}}, {NoteCode, "note-1"}: {{Times: 1}}},
 	}
+}
+
+// addHistories gives each reservation a few columns, and the entries that lead to them. The walk-in loses an extra.
+func (w *world) addHistories() {
+	header := func(state string) *Columns { return &Columns{Values: map[string]string{"reservacionEstado": state}} }
+	sold := func(id int64, kind, state, mark string) []Change {
+		return []Change{
+			{ID: id * 10, Kind: "vendida", Fields: `[[3,null,"Pendiente"],["marca.estado",null,"Pendiente"],["pagado","0.00","1.00"]]`},
+			{ID: id*10 + 1, Kind: kind, Fields: `[[3,"Pendiente","` + state + `"],["marca.estado","Pendiente","` + mark + `"]]`},
+		}
+	}
+	walkIn, room := header("Reservado"), &Columns{Values: map[string]string{"idTipoHabitacion": "1"}}
+	walkIn.add("habitaciones", room)
+	room.add("extras", &Columns{Values: map[string]string{"idExtra": "3"}})
+	w.Portal.Columns = map[int64]*Columns{1: header("Reservado"), 2: header(cancelled), 4: header(rejected), 5: walkIn}
+	w.Portal.Changes = map[int64][]Change{
+		1: sold(1, "veredicto", "Reservado", "Replicado"), 2: sold(2, "cancelada", cancelled, "Descartado"), 4: sold(4, "veredicto", rejected, "SinCupo"),
+		5: {
+			{ID: 50, Kind: "recibida", Fields: `[[3,null,"Reservado"],[null,null,"habitaciones[1]."],[16,null,"1"],
+				[null,null,"habitaciones[1].extras[1]."],[33,null,"1"],[null,null,"habitaciones[1].extras[2]."],[33,null,"2"]]`},
+			{ID: 51, Kind: "cambiada", Fields: `[[null,null,"habitaciones[1].extras[1]."],[33,"1",null]]`},
+			{ID: 52, Kind: "cambiada", Fields: `[[null,null,"habitaciones[1].extras[1]."],[33,"2","3"]]`},
+		},
+	}
+}
+
+// addReads has one read of each kind. At 15 s, web-1 holds one of the two rooms.
+func (w *world) addReads() {
+	w.Readers = []Reader{{Name: "reader", Through: 52, Events: map[Event]int{}}}
+	for id, changes := range w.Portal.Changes {
+		for _, change := range changes {
+			w.Readers[0].Events[Event{id, change.Kind, "1001"}]++
+		}
+	}
+	w.Vacancies = []Vacancy{{Span{at(15), at(16)}, 1, "2040-12-31", "2041-01-01", 1, 1000}}
+	w.Listings = []Listing{{Span{at(26), at(27)}, "1001", 2, []Listed{{2, cancelled, 2160}, {1, "Reservado", 2160}}}}
+	w.Statements = []Statement{{Span{at(62), at(63)}, "1001", 15, 7}}
+}
+
+// late makes the walk-in's versions wait for their member, who comes at 55 s.
+func (w *world) late() {
+	w.Desk[2].Refusal, w.Desk[2].MendedAt = "membresia_no_localizada", at(55)
+	for _, push := range []*Call{&w.Calls[11], &w.Calls[12]} {
+		push.Status, push.Code = 422, w.Desk[2].Refusal
+	}
+	w.Portal.Incidents[IncidentKey{"R4", "600"}] = []Incident{{Times: 2}}
+}
+
+// expire makes web-2 a hold that ran out at 24 s, and not a booking that was cancelled.
+func (w *world) expire() {
+	w.Orders[1].Hold, w.Deadlines, w.Began = true, map[string]time.Duration{"web-2": at(23)}, time.UnixMicro(0)
+	w.Calls = slices.DeleteFunc(w.Calls, func(call Call) bool { return call.Kind == Cancel })
+	w.Portal.Marks, w.Portal.Sales[2] = slices.Delete(w.Portal.Marks, 1, 2), Sale{Unoffered: true, Expired: true}
+	w.Portal.Changes[2] = []Change{
+		{ID: 20, Kind: "vendida", Fields: `[[3,null,"Pendiente"]]`}, {ID: 21, At: at(24).Microseconds(), Kind: "vencida", Fields: `[[3,"Pendiente","Cancelado"]]`},
+	}
+	w.Readers = nil
+}
+
+// payLate has a payment of web-2 come after its hold ran out, and be stored in some state.
+func (w *world) payLate(state string) {
+	w.expire()
+	w.Calls = append(w.Calls, Call{
+		Kind: Pay, Subject: "web-2", Start: at(25), End: at(26), Status: 409, Code: "ESTADO_CAMBIO", Want: Confirmed, Reference: "ch-2", Paid: 2160,
+	})
+	w.Portal.Payments[2] = []Payment{{"ch-2", state, 2160}}
+	w.Portal.Incidents[IncidentKey{"E7", "apartado 2"}] = []Incident{{"pago_no_aplicado: ch-2", 1}}
+}
+
+// ask has web-1's member send a request.
+func (w *world) ask() {
+	w.Calls = append(w.Calls, Call{Kind: Request, Subject: "web-1", Start: at(15), End: at(16), Status: 200, ID: 1})
+	w.Portal.Requests = map[int64][]StoredRequest{1: {{3, "ABIERTA"}}}
+	w.Portal.Incidents[IncidentKey{"E16", "3"}] = []Incident{{Times: 1}}
+}
+
+// refund gives back 0.75 of 15.50, which leaves 14 points.
+func (w *world) refund() {
+	w.Calls = append(w.Calls, Call{Kind: Refund, Subject: "till-1", Start: at(70), End: at(71), Status: 200, ID: 8})
+	w.TillSales[0].Refund, w.Portal.Balances["1001"] = 75, 14
+	w.Portal.Refunds = map[string][]Entry{"till-1": {{Tx: 8, Points: -1, Member: "1001"}}}
 }
 
 // call returns the last call of a kind about a subject.
@@ -116,6 +203,7 @@ func (w *world) again(kind Kind, subject string) *Call {
 // charge makes everyone agree on another total for web-1.
 func (w *world) charge(amount Cents) {
 	w.call(Book, "web-1").Amount, w.Portal.Rows[0].Amount = amount, amount
+	w.Listings[0].Items[1].Amount, w.Vacancies = amount, nil
 	w.Desk[0].Received.Amount, w.Desk[0].Versions[0].Amount = amount, amount
 }
 
@@ -126,6 +214,7 @@ func (w *world) twinAfter(handOuts int) {
 	w.Portal.Rows[0].State, w.Portal.Rows[0].PrivateID = "Pendiente", 0
 	w.Portal.Rows = append(w.Portal.Rows, twin)
 	w.Portal.Marks[0].State, w.Portal.Marks[0].Attempts = "Error", handOuts
+	w.Portal.Changes[1][1].Fields, w.Portal.Columns[1].Values["reservacionEstado"] = `[["marca.estado","Pendiente","Error"]]`, "Pendiente"
 	w.Portal.Incidents[IncidentKey{"E6", "101"}] = []Incident{{Times: 1}}
 }
 

@@ -24,26 +24,44 @@ type History struct {
 	Catalogues []Catalogue // as the desk published them, oldest first
 	Mails      []string    // subject and body
 	Lease      time.Duration
+	Began      time.Time
+	Deadlines  map[string]time.Duration // by subject: from when a hold may expire
+	Readers    []Reader
+	Denials    []Denial
+	Vacancies  []Vacancy
+	Listings   []Listing
+	Statements []Statement
 }
 
 // Kind is the purpose of a call.
 type Kind string
 
 const (
-	Book    Kind = "book"
-	SQLSale Kind = "sql sale" // its Status is 200 once committed, 409 without rooms, and otherwise 0
-	Cancel  Kind = "cancel"
-	Pay     Kind = "pay"
-	Till    Kind = "till"
-	Push    Kind = "push"
-	Verdict Kind = "verdict"
-	Apply   Kind = "apply"
-	Note    Kind = "note" // an incident that the desk reports
-	Poll    Kind = "poll"
-	Status  Kind = "status" // the catalogue's estado
-	Read    Kind = "read"
-	Bad     Kind = "bad" // wrong on purpose
+	Book         Kind = "book"
+	SQLSale      Kind = "sql sale" // its Status is 200 once committed, 409 without rooms, and otherwise 0
+	Cancel       Kind = "cancel"
+	Pay          Kind = "pay"
+	Till         Kind = "till"
+	Refund       Kind = "refund"
+	Request      Kind = "request" // a member's, to reception
+	Push         Kind = "push"
+	Verdict      Kind = "verdict"
+	Apply        Kind = "apply"
+	Note         Kind = "note" // an incident that the desk reports
+	Poll         Kind = "poll"
+	Status       Kind = "status" // the catalogue's estado
+	Read         Kind = "read"
+	Bad          Kind = "bad" // wrong on purpose
+	ReadEvents   Kind = "read events"
+	ReadStock    Kind = "read stock" // calendario and disponibilidad
+	ReadBookings Kind = "read bookings"
+	ReadPoints   Kind = "read points"
 )
+
+// Writes reports whether the calls of a kind are meant to change something. A poll only leases.
+func (k Kind) Writes() bool {
+	return k != Poll && k != Status && !strings.HasPrefix(string(k), string(Read))
+}
 
 // CatalogueSubject is the subject of the catalogue channel's calls.
 const CatalogueSubject = "catalogo"
@@ -60,6 +78,8 @@ type Call struct {
 	Outcome                  string // of a verdict
 	Hash                     string // of a catalogue; for Status, the sealed one
 	Want                     string // the Code that a Bad call deserves, or the state that a Pay does
+	Reference                string // of a payment
+	Paid                     Cents
 
 	// From the reply.
 	Status    int    // 0: none came
@@ -75,7 +95,8 @@ type Call struct {
 func (c Call) OK() bool { return c.Status == http.StatusOK || c.Status == http.StatusAccepted }
 
 func (c Call) saidStored() bool {
-	return c.OK() || c.Code == "COMPRA_GUARDADA_REVISAR" || c.Kind == Pay && (c.Code == "PAGO_NO_VERIFICADO" || c.Code == "ESTADO_CAMBIO")
+	return c.OK() || c.Code == "COMPRA_GUARDADA_REVISAR" ||
+		c.Kind == Pay && (c.Code == "PAGO_NO_VERIFICADO" || c.Code == "ESTADO_CAMBIO" || c.Code == "OPERACION_NO_PERMITIDA")
 }
 
 func (c Call) mayHaveWritten() bool {
@@ -87,6 +108,9 @@ func (c Call) String() string {
 	fmt.Fprintf(&text, "%s %s", c.Kind, c.Subject)
 	if c.Version > 0 {
 		fmt.Fprintf(&text, " version %d", c.Version)
+	}
+	if c.Reference != "" {
+		fmt.Fprintf(&text, " %s of %s, to be %s", c.Reference, c.Paid, c.Want)
 	}
 	if c.Outcome+c.Hash != "" {
 		fmt.Fprintf(&text, " %.8s", c.Outcome+c.Hash)
@@ -110,6 +134,7 @@ type HandOut struct {
 	Copy       int
 	Mark       int64
 	Attempt    int
+	Paid       bool          // the item tells of money
 	Start, End time.Duration // of the poll
 }
 
@@ -131,6 +156,7 @@ type Order struct {
 	Member, Rate       string
 	Arrival, Departure string
 	Lines              []Line
+	Hold               bool
 }
 
 // Line is one room of an Order. Package and Extra are 0 for none.
@@ -141,6 +167,7 @@ type TillSale struct {
 	Subject string
 	Member  string
 	Amount  Cents
+	Refund  Cents // asked for afterwards, under the same subject; it may be more than Amount
 }
 
 // DeskRecord is what the front desk knows of one reservation.
@@ -153,6 +180,10 @@ type DeskRecord struct {
 	Received  Reservation
 	Outcome   string
 	DecidedAt time.Duration
+
+	// For one that names a member or a room type before the portal has it.
+	Refusal  string // the motivo that it deserves meanwhile
+	MendedAt time.Duration
 
 	// Versions are indexed by number. Version 0 is a booking as accepted, and is never pushed.
 	Versions []Version
@@ -170,6 +201,7 @@ const (
 	Confirmed = "CONFIRMADO"
 	InReview  = "EN_REVISION"
 	Unapplied = "NO_APLICADO"
+	Uncertain = "INCIERTO"
 )
 
 // The outcomes of a verdict.

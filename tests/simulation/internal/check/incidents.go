@@ -64,17 +64,15 @@ func (c *checker) incidents() {
 
 // outcomes: what is stored and needs a person has its incident, even if no caller ever saw the first reply.
 func (c *checker) outcomes() {
-	desk := c.deskBySubject()
 	for _, order := range c.Orders {
-		row, mark, _ := c.sold(order.Subject)
+		_, mark, _ := c.sold(order.Subject)
 		demand := func(stored bool, code string, cause Kind) {
 			if stored && c.portal.times(code, strconv.FormatInt(mark.ID, 10), "") == 0 && !c.mayHaveLostItsReport(cause, order.Subject) {
 				c.failf(Unreported, order.Subject, "its %s is stored, and there is no %s about %d", cause, code, mark.ID)
 			}
 		}
 		demand(mark.State == "SinCupo", "E4", Verdict)
-		demand(mark.State == "Error" && desk[order.Subject].Outcome == Failed, "E5", Verdict)
-		demand(slices.Contains(c.portal.Payments[row.ID], InReview) || slices.Contains(c.portal.Payments[row.ID], Unapplied), "E7", Pay)
+		demand(mark.State == "Error" && c.desk[order.Subject].Outcome == Failed, "E5", Verdict)
 	}
 }
 

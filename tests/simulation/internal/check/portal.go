@@ -11,8 +11,14 @@ import (
 type Portal struct {
 	Rows      []Row
 	Marks     []Mark
-	Payments  map[int64][]string // their states, by reservation
+	Sales     map[int64]Sale // those of the member API, by reservation, as are the next four
+	Payments  map[int64][]Payment
+	Requests  map[int64][]StoredRequest
+	Changes   map[int64][]Change // oldest first
+	Columns   map[int64]*Columns
+	Held      map[int64]bool     // by private id
 	Ledger    map[string][]Entry // by the till's own id, which is the subject
+	Refunds   map[string][]Entry // likewise
 	Balances  map[string]int64   // by member
 	Catalogue Catalogue
 	Seal      string
@@ -30,6 +36,21 @@ type Mark struct {
 	ID, Reservation int64
 	State           string
 	Attempts        int
+}
+
+type Sale struct {
+	Unoffered bool // a hold that never got a mark
+	Expired   bool
+}
+
+type Payment struct {
+	Reference, State string
+	Amount           Cents
+}
+
+type StoredRequest struct {
+	ID    int64
+	State string
 }
 
 type Entry struct {
@@ -68,6 +89,7 @@ func ReadPortal(ctx context.Context, db *sql.DB) (*Portal, error) {
 	portal.Catalogue = r.catalogue()
 	r.each("SELECT COALESCE(catalogoReplicacionEstadoHash, '') FROM rsv_catalogoreplicacionestado", []any{&portal.Seal}, func() {})
 	r.ownTables(portal)
+	portal.Changes, portal.Columns = r.changes(), r.columns()
 	return portal, r.err
 }
 
@@ -194,16 +216,26 @@ func (r *reader) catalogue() (c Catalogue) {
 
 // ownTables reads the espejo_* tables.
 func (r *reader) ownTables(p *Portal) {
-	p.Ledger = group[string](r, "SELECT idExterno, tx, puntos, membresiaNo FROM espejo_puntos",
-		func(e *Entry) []any { return []any{&e.Tx, &e.Points, &e.Member} })
-	p.Payments = group[int64](r, "SELECT idReservacion, estado FROM espejo_pagos", func(state *string) []any { return []any{state} })
+	entry := func(e *Entry) []any { return []any{&e.Tx, &e.Points, &e.Member} }
+	p.Ledger = group[string](r, "SELECT idExterno, tx, puntos, membresiaNo FROM espejo_puntos WHERE idExterno IS NOT NULL", entry)
+	p.Refunds = group[string](r, `SELECT COALESCE(c.idExterno, ''), tx, puntos, membresiaNo
+		FROM espejo_puntos p LEFT JOIN espejo_correcciones c USING (tx) WHERE p.idExterno IS NULL`, entry)
+	p.Payments = group[int64](r, "SELECT idReservacion, referencia, estado, "+cents("importe")+" FROM espejo_pagos",
+		func(x *Payment) []any { return []any{&x.Reference, &x.State, &x.Amount} })
+	p.Requests = group[int64](r, "SELECT idReservacion, id, estado FROM espejo_solicitudes", func(x *StoredRequest) []any { return []any{&x.ID, &x.State} })
 	var (
 		balance  int64
 		member   string
 		key      IncidentKey
 		incident Incident
+		id       int64
+		sale     Sale
 	)
 	p.Balances, p.Incidents = map[string]int64{}, map[IncidentKey][]Incident{}
+	p.Sales, p.Held = map[int64]Sale{}, map[int64]bool{}
+	r.each("SELECT idReservacion, idReplicacion = 0, vencida FROM espejo_ventas JOIN espejo_seguimiento USING (idReservacion)",
+		[]any{&id, &sale.Unoffered, &sale.Expired}, func() { p.Sales[id] = sale })
+	r.each("SELECT idReservacionPrivado FROM espejo_retenidas", []any{&id}, func() { p.Held[id] = true })
 	r.each("SELECT membresiaNo, saldo FROM espejo_saldos JOIN wd_membresia USING (idMembresia)", []any{&member, &balance},
 		func() { p.Balances[member] = balance })
 	r.each("SELECT codigo, sujeto, causa, veces FROM espejo_incidencias", []any{&key.Code, &key.Subject, &incident.Cause, &incident.Times},

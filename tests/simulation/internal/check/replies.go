@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // answers are what docs/openapi.yaml lets a sound request get, whatever has failed: "status code".
@@ -14,7 +15,12 @@ var answers = map[Kind][]string{
 	},
 	SQLSale: {"200 ", "409 "},
 	Cancel:  {"200 ", "409 ESTADO_CAMBIO", "409 OPERACION_NO_PERMITIDA", "409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO"},
-	Pay:     {"200 ", "409 ESTADO_CAMBIO", "409 PAGO_NO_VERIFICADO", "409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO"},
+	Pay: {
+		"200 ", "409 ESTADO_CAMBIO", "409 PAGO_NO_VERIFICADO", "409 OPERACION_NO_PERMITIDA",
+		"409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO",
+	},
+	Request: {"200 ", "409 ESTADO_CAMBIO", "409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO"},
+	Refund:  {"200 ", "500 ERROR_TECNICO"},
 	Till:    {"200 ", "500 ERROR_TECNICO"},
 	Push:    {"200 ", "200 sin_cambios", "409 version_obsoleta", "409 maestria_portal", "503 interno"},
 	Verdict: {"200 ", "200 sin_cambios", "409 veredicto_contradictorio", "503 interno"},
@@ -24,14 +30,51 @@ var answers = map[Kind][]string{
 	Status:  {"200 ", "503 interno"},
 	Read:    {"200 ", "409 contencion", "409 AGENDA_OCUPADA", "503 interno", "500 ERROR_TECNICO"},
 	Bad:     {"409 contencion", "503 interno"},
+
+	ReadEvents: apiRead, ReadStock: apiRead, ReadBookings: apiRead, ReadPoints: apiRead,
 }
+
+var apiRead = []string{"200 ", "409 AGENDA_OCUPADA", "500 ERROR_TECNICO"}
 
 // replies: a fault never looks like bad data, and bad data gets its own refusal.
 func (c *checker) replies() {
 	for _, call := range c.Calls {
-		deserved := call.Kind == Bad && call.Status == 422 && call.Code == call.Want
-		if call.Status != 0 && !deserved && !slices.Contains(answers[call.Kind], fmt.Sprint(call.Status, " ", call.Code)) {
+		if call.Status != 0 && !slices.Contains(answers[call.Kind], fmt.Sprint(call.Status, " ", call.Code)) && !c.deserved(call) {
 			c.failf(Reply, call.Subject, "at %.3f s, %s", call.End.Seconds(), call)
+		}
+	}
+}
+
+func (c *checker) deserved(call Call) bool {
+	record := c.desk[call.Subject]
+	switch {
+	case call.Status == 500: // which senders retry too
+		return call.Code == "interno" && slices.ContainsFunc(c.Denials, func(d Denial) bool { return d.Start <= call.End && call.Start <= d.End })
+	case call.Kind == Refund:
+		return call.Status == 409 && call.Code == call.Want
+	case call.Kind == Push:
+		return call.Status == 422 && call.Code == record.Refusal && call.Start < record.MendedAt
+	}
+	return call.Kind == Bad && call.Status == 422 && call.Code == call.Want
+}
+
+// ReadyGrace is the longest that a service may take to see that it cannot write. It tries every 5 s and
+// must fail for 5 s, and another fault may hold up one try for its 8 s, or freeze the process.
+const ReadyGrace = 25 * time.Second
+
+// Denial is a time in which the database refused every write of one process.
+type Denial struct {
+	Process string
+	// Start and End bound the time in which it may have been refused, and from From it certainly was.
+	Start, From, End time.Duration
+	LastReady        time.Duration // when the last /readyz that said 200 was asked, while it certainly was
+}
+
+// readiness: a service that cannot write does not stay ready.
+func (c *checker) readiness() {
+	for _, denial := range c.Denials {
+		if late := denial.LastReady - denial.From; late > ReadyGrace {
+			c.failf(Ready, denial.Process, "it could not write from %.3f s, and was ready %.1f s later", denial.From.Seconds(), late.Seconds())
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package check
 
-import "slices"
+import (
+	"maps"
+	"strconv"
+)
 
 // sales: an acknowledged sale is stored as it was ordered, and a refused one is not stored.
 func (c *checker) sales() {
@@ -38,52 +41,47 @@ func (c *checker) saleAsOrdered(order Order, row Row, tries attempts) {
 
 // cancellations: one that was acknowledged holds, and the desk never had that booking as its own.
 func (c *checker) cancellations() {
-	desk := c.deskBySubject()
 	for _, order := range c.Orders {
 		row, mark, stored := c.sold(order.Subject)
 		tries := c.attempts(Cancel, order.Subject)
-		if !stored || desk[order.Subject].Outcome == Accepted {
+		if !stored || c.desk[order.Subject].Outcome == Accepted {
 			// Repeating a cancellation is also answered with 200 once the desk itself has cancelled.
-			if _, at := tries.span(); at < desk[order.Subject].firstCancelledAt() {
+			if _, at := tries.span(); at < c.desk[order.Subject].firstCancelledAt() {
 				c.failf(Lost, order.Subject, "the member's cancellation was acknowledged, and the desk holds the booking")
 			}
 			continue
 		}
 		switch {
-		case tries.acknowledged() && (row.State != cancelled || mark.State != "Descartado"):
+		case tries.acknowledged() && (row.State != cancelled || mark.ID != 0 && mark.State != "Descartado"):
 			c.failf(Lost, order.Subject, "its cancellation was acknowledged, yet it is %s with a mark %s", row.State, mark.State)
-		case row.State == cancelled && !tries.mayHaveWritten():
+		case row.State == cancelled && !c.portal.Sales[row.ID].Expired && !tries.mayHaveWritten():
 			c.failf(Phantom, order.Subject, "it is cancelled, and nobody cancelled it")
 		}
 	}
 }
 
-// payments: one that was acknowledged is recorded once, in review if its amount is wrong, and unapplied if its booking had ended.
-func (c *checker) payments() {
-	desk := c.deskBySubject()
+// requests: one that was acknowledged is stored once and reaches reception, and none stays open on a booking that has ended.
+func (c *checker) requests() {
 	for _, order := range c.Orders {
 		row, _, _ := c.sold(order.Subject)
-		tries, recorded := c.attempts(Pay, order.Subject), c.portal.Payments[row.ID]
+		tries, stored := c.attempts(Request, order.Subject), c.portal.Requests[row.ID]
 		switch {
-		case len(recorded) == 0 && slices.ContainsFunc(tries, Call.saidStored):
-			c.failf(Lost, order.Subject, "its payment was acknowledged, and is not recorded")
-		case len(recorded) > 1 || len(recorded) == 1 && !tries.mayHaveWritten():
-			c.failf(Phantom, order.Subject, "it has the payments %v", recorded)
-		case len(recorded) == 1 && recorded[0] == Unapplied && (!row.holdsRooms() || desk[order.Subject].firstCancelledAt() != Never):
-		case len(recorded) == 1 && recorded[0] != tries[0].Want && !desk[order.Subject].repriced():
-			c.failf(Price, order.Subject, "its payment is %s, and not %s", recorded[0], tries[0].Want)
+		case len(stored) == 0 && tries.acknowledged():
+			c.failf(Lost, order.Subject, "its request was acknowledged, and is not stored")
+		case len(stored) == 0:
+		case len(stored) > 1 || !tries.mayHaveWritten():
+			c.failf(Phantom, order.Subject, "it has the requests %+v", stored)
+		case stored[0].State == "ABIERTA" && !row.holdsRooms():
+			c.failf(Stranded, order.Subject, "it is %s, and its request is still open", row.State)
+		case c.portal.times("E16", strconv.FormatInt(stored[0].ID, 10), "") == 0 && !c.mayHaveLostItsReport(Request, order.Subject):
+			c.failf(Unreported, order.Subject, "there is no E16 about request %d", stored[0].ID)
 		}
 	}
 }
 
-// repriced: the desk changed the total, so a payment of the first one may have come too late.
-func (r DeskRecord) repriced() bool {
-	return slices.ContainsFunc(r.Versions, func(v Version) bool { return v.Amount != r.Received.Amount })
-}
-
 // strangers: every reservation comes from a member or from the desk.
 func (c *checker) strangers() {
-	known := c.deskBySubject()
+	known := maps.Clone(c.desk)
 	for _, order := range c.Orders {
 		known[order.Subject] = DeskRecord{}
 	}
@@ -103,7 +101,7 @@ func (c *checker) tills() {
 			continue
 		}
 		points := int64(sale.Amount / 100)
-		owed[sale.Member] += points
+		owed[sale.Member] += points + c.refund(sale)
 		if len(entries) != 1 || entries[0].Points != points || entries[0].Member != sale.Member {
 			c.failf(Points, sale.Subject, "%d points for member %s, and the ledger has %+v", points, sale.Member, entries)
 			continue
@@ -130,4 +128,22 @@ func (c *checker) tillReplies(sale TillSale, entry Entry, tries attempts) {
 	if int64(granted/100) > entry.Points {
 		c.failf(Points, sale.Subject, "the replies granted %d points for a sale worth %d", granted/100, entry.Points)
 	}
+}
+
+// refund gives the points that a sale's refund must have moved: the sale keeps those of what remains.
+func (c *checker) refund(sale TillSale) (points int64) {
+	tries, entries := c.attempts(Refund, sale.Subject), c.portal.Refunds[sale.Subject]
+	if len(entries) == 0 && !tries.acknowledged() {
+		return 0
+	}
+	points = int64((sale.Amount-sale.Refund)/100 - sale.Amount/100)
+	if len(entries) != 1 || entries[0].Points != points || entries[0].Member != sale.Member || sale.Refund > sale.Amount {
+		c.failf(Points, sale.Subject, "%s of %s was to be refunded, and the ledger has %+v", sale.Refund, sale.Amount, entries)
+	}
+	for _, call := range tries {
+		if call.Code == "OPERACION_NO_PERMITIDA" && len(entries) > 0 || call.OK() && len(entries) > 0 && call.ID != entries[0].Tx {
+			c.failf(Points, sale.Subject, "the refund is tx %d, and its till was told: %s", entries[0].Tx, call)
+		}
+	}
+	return points
 }

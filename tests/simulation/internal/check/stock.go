@@ -27,9 +27,7 @@ type holding struct {
 // commit counted stock after that one was asked for, so it saw all the others, and every room that the
 // desk held throughout. Together they must fit. The desk itself may overbook: it is never refused.
 func (c *checker) stockAtEachSale() {
-	holdings := map[roomNight][]holding{}
-	c.addSales(holdings)
-	c.addDeskRooms(holdings)
+	holdings := c.holdings
 	for _, key := range inOrder(holdings) {
 		for _, sale := range holdings[key] {
 			if !sale.sale || sale.until <= sale.from {
@@ -57,17 +55,19 @@ func takenAt(sale holding, holdings []holding) (rooms int, by []string) {
 	return rooms, by
 }
 
-// addSales: a sale stands from its acknowledgement until anyone first tries to end or change it.
+// addSales: a sale stands from its acknowledgement until anyone first tries to end or change it, or it may expire.
 func (c *checker) addSales(holdings map[roomNight][]holding) {
-	desk := c.deskBySubject()
 	for _, order := range c.Orders {
 		held := holding{subject: order.Subject, sale: true}
 		held.askedAt, held.from = c.attempts(order.Kind, order.Subject).span()
 		held.until, _ = c.attempts(Cancel, order.Subject).span()
-		if record := desk[order.Subject]; record.Outcome == NoRooms {
+		if record := c.desk[order.Subject]; record.Outcome == NoRooms {
 			held.until = min(held.until, record.DecidedAt)
 		} else if len(record.Versions) > 1 {
 			held.until = min(held.until, record.Versions[1].At)
+		}
+		if row, _, _ := c.sold(order.Subject); c.portal.Sales[row.ID].Expired {
+			held.until = min(held.until, c.Deadlines[order.Subject])
 		}
 		for _, line := range order.Lines {
 			held.rooms = line.Quantity
@@ -109,7 +109,7 @@ func (h holding) addTo(holdings map[roomNight][]holding, roomType int, arrival, 
 func (c *checker) stockAtTheEnd() {
 	holdings := map[roomNight][]holding{}
 	for _, row := range c.portal.Rows {
-		if _, sold := c.marks[row.ID]; sold && row.Version == 0 {
+		if _, sold := c.marks[row.ID]; (sold || c.portal.Sales[row.ID].Unoffered) && row.Version == 0 {
 			row.addTo(holdings, holding{subject: row.Subject, until: Never})
 		}
 	}
