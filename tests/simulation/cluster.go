@@ -66,7 +66,9 @@ func startCluster(t *testing.T, galera bool) *cluster {
 	for i := range copies {
 		suffix, urls := "-"+strconv.Itoa(i+1), rig.Settings{"MONITOR_URL": toMonitor.url()}
 		_, toCatalogos := c.add(t, i, rig.Catalogos, rig.Catalogos+suffix, urls)
-		_, toReservaciones := c.add(t, i, rig.Reservaciones, rig.Reservaciones+suffix, urls)
+		// One copy has the default pools, and the other has more. Both run on every core, as their races are the point.
+		own := rig.Settings{"DB_CONEXIONES": [copies]string{"", "34"}[i], "GOMAXPROCS": ""}
+		_, toReservaciones := c.add(t, i, rig.Reservaciones, rig.Reservaciones+suffix, urls.With(own))
 		urls = urls.With(rig.Settings{"CATALOGOS_URL": toCatalogos.url(), "RESERVACIONES_URL": toReservaciones.url()})
 		_, c.doors[i] = c.add(t, i, rig.Gateway, rig.Gateway+suffix, urls)
 		monitor.Settings = monitor.Settings.With(urls, rig.Settings{"ESPEJO_URL": c.doors[i].url(), "MONITOR_URL": ""}) // it probes the last copy
@@ -89,12 +91,13 @@ func (c *cluster) openDatabase(t *testing.T) {
 	c.database = db
 	var rows []string
 	for number := firstMember; number <= firstMember+members; number++ {
-		rows = append(rows, fmt.Sprintf("(%d, '%d')", number-firstMember+1, number))
+		rows = append(rows, fmt.Sprintf("('%d')", number))
 	}
-	db.Exec(t, "INSERT IGNORE INTO wd_membresia (idMembresia, membresiaNo) VALUES "+strings.Join(rows, ","))
+	db.Exec(t, "INSERT IGNORE INTO wd_membresia (membresiaNo) VALUES "+strings.Join(rows, ","))
 	c.settings = rig.Defaults().With(db.Settings, rig.Settings{
 		"GATEWAY_SECRETO_INTERNO": rig.InternalSecret, "REPLICACION_LEASE": fmt.Sprint(lease.Seconds()),
 		"REPLICACION_CATALOGOS_LOCK_TIMEOUT": "1", "SINCRONIZACION_RATE_LIMIT": "0", "API_RATE_LIMIT": "0",
+		"GOMAXPROCS": "1", // a second thread would mostly spin
 	})
 
 	config := mysql.NewConfig()

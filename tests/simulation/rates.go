@@ -51,6 +51,9 @@ func (t tariff) catalogue() (c check.Catalogue) {
 			c.RoomPrices = append(c.RoomPrices, check.RoomPrice{RoomType: i + 1, Rate: rate, Year: year, Amount: amount})
 		})
 		for _, id := range packages {
+			if id == seasonalPackage && i == 0 { // or withdrawing it could retire most prices, which the sender refuses
+				continue
+			}
 			eachYear(years, base-check.Cents(1000*id), func(year int, amount check.Cents) {
 				c.PackagePrices = append(c.PackagePrices, check.PackagePrice{RoomType: i + 1, Package: id, Year: year, Amount: amount})
 			})

@@ -20,6 +20,9 @@ import (
 // settleTime bounds the wait for both sides to agree. What is still open then, the checker finds.
 const settleTime = 2 * time.Minute
 
+// visitors only read. As on a real site, they make most of the calls.
+const visitors = 16
+
 // Plan says what to simulate.
 type Plan struct {
 	Seed     uint64
@@ -96,14 +99,15 @@ func cast(site *site, desk *desk, followers []*follower, plan Plan) []actor {
 	actors := []actor{
 		{"member 1", 0, site.book}, {"member 2", 0, site.book}, {"member 3", 0, sticky(0, site.book)}, {"member 4", 0, sticky(1, site.book)},
 		{"holder 1", 0, site.hold}, {"holder 2", 0, site.hold}, {"holder 3", 0, sticky(0, site.hold)}, {"holder 4", 0, sticky(1, site.hold)},
-		{"visitor 1", 0, sticky(0, site.browse)}, {"visitor 2", 0, sticky(0, site.browse)},
-		{"visitor 3", 0, sticky(1, site.browse)}, {"visitor 4", 0, sticky(1, site.browse)},
 		{"till 1", 0, site.ringUp}, {"till 2", 0, sticky(0, site.ringUp)}, {"till 3", 0, sticky(1, site.ringUp)},
 		{"new member", 200 * time.Millisecond, late.member}, {"new room type", 2 * time.Second, late.roomType},
 		{"clerk", 5 * time.Millisecond, desk.work},
 		{"careless clerk", 300 * time.Millisecond, desk.blunder},
 		{"supervisor", time.Second, desk.supervise},
 		{"revenue manager", 700 * time.Millisecond, desk.rates.change},
+	}
+	for i := range visitors {
+		actors = append(actors, actor{fmt.Sprint("visitor ", i+1), 0, sticky(i%copies, site.browse)})
 	}
 	for _, f := range followers {
 		actors = append(actors, actor{f.seen.Name, 30 * time.Millisecond, f.follow})

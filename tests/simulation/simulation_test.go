@@ -3,6 +3,8 @@ package simulation
 import (
 	"flag"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -21,6 +23,8 @@ var (
 
 // TestMain prints the report after all that the testing package has to say.
 func TestMain(m *testing.M) {
+	runtime.GOMAXPROCS(1) // the cores are for the programs
+	debug.SetGCPercent(200)
 	m.Run()
 	if outcome != nil {
 		outcome.Print(os.Stdout)
