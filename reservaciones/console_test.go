@@ -167,6 +167,20 @@ func TestAReservationsStoryReadsInPlainSpanish(t *testing.T) {
 	})
 }
 
+func TestALinkThatReplacesATwinIsToldOnBothReservations(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		c.deskSends(200, deskSnapshot(500, 70412, "1001"))
+		c.db.Exec(t, "UPDATE rsv_reservacion SET idReservacionPrivado = NULL, reservacionMaestro = 'Portal'")
+		c.db.Exec(t, "UPDATE rsv_reservacionhabitacion SET idReservacionHabitacionPrivado = NULL")
+		c.deskSends(200, deskSnapshot(501, 70413, "1001"))
+		code, output := run(t, c.db, "", "reservations", "link", "1", "501", "--replace")
+		require.Zero(t, code, output)
+		original, twin := timelineOf(c.file(staff.ByPortal, 1)), timelineOf(c.file(staff.ByPortal, 2))
+		assert.Contains(t, original[len(original)-1], " la enlazó con la de recepción")
+		assert.Contains(t, strings.Join(twin, "\n"), " la canceló porque era una copia | La que vale es la del id del portal 1.")
+	})
+}
+
 func TestAnActionIsRefusedOnceItsTaskIsNotAsItWasSeen(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		c.deskSends(422, deskSnapshot(500, 70412, "9999"))

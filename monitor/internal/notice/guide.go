@@ -119,7 +119,7 @@ var stepsByCause = map[[2]string][]string{
 	},
 	{string(incident.Contradiction), "posible_gemela"}: {
 		"Compare las dos reservaciones del portal que señala el aviso. Si son distintas, no hay nada que corregir.",
-		"Si son la misma, aparta sus habitaciones dos veces. Ejecute la orden del aviso, «espejo reservations link» con «--replace»: enlaza la reservación original y cancela la copia.",
+		"Si son la misma, aparta sus habitaciones dos veces. Ejecute la orden que trae el aviso: enlaza la reservación original y cancela la copia.",
 		"Después vuelva a enviarla desde el sistema privado. No la cancele allí: el socio la perdería.", closeByHand,
 	},
 	{string(incident.ErrorVerdict), "id_reutilizado"}: {

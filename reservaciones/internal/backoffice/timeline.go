@@ -185,6 +185,7 @@ var commands = map[string]string{
 	"outbox retry":          "la puso de nuevo en la cola de recepción",
 	"outbox discard":        "descartó su envío a recepción",
 	"reservations move":     "la pasó a otro socio",
+	"reservations link":     "la enlazó con la de recepción",
 	"reservations unlink":   "la desvinculó de recepción",
 	"reservations handover": "dejó sus cambios en manos de recepción",
 	"reservations rewind":   "la preparó para que recepción la envíe de nuevo",
@@ -194,6 +195,9 @@ func (t teller) operation() (string, []string) {
 	reason := orZero(t.Reason)
 	if phrase, named := commands[reason]; named {
 		return t.who() + " " + phrase, sentences(t.phrases())
+	}
+	if original, twin := strings.CutPrefix(reason, "reservations link --replace: gemela de la "); twin {
+		return t.who() + " la canceló porque era una copia", []string{"La que vale es la del id del portal " + original + "."}
 	}
 	phrase := "la modificó"
 	if slices.ContainsFunc(t.Changes, func(c history.Change) bool { return strings.Contains(c.Field, "pago") }) {
