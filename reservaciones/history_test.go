@@ -124,7 +124,7 @@ func emptyPortal(t *testing.T, db *dbtest.Database) {
 	t.Helper()
 	for _, table := range []string{"rsv_replicacion", "rsv_reservacionhabitacionextra", "rsv_reservacionhabitacionpaquete", "rsv_reservacionhabitacion", "rsv_reservacion"} {
 		db.Exec(t, "DELETE FROM "+table)
-		if db.DB.SQLite() {
+		if db.SQLite() {
 			db.Exec(t, "DELETE FROM sqlite_sequence WHERE name = ?", table)
 		} else {
 			db.Exec(t, "ALTER TABLE "+table+" AUTO_INCREMENT = 1")

@@ -40,11 +40,11 @@ func (r Report) Sections() []Section {
 
 // Text is the whole report as plain text.
 func (r Report) Text() string {
-	text := r.Title() + "\n"
+	parts := []string{r.Title()}
 	for _, section := range r.Sections() {
-		text += "\n" + section.Title + "\n* " + strings.Join(section.Lines, "\n* ") + "\n"
+		parts = append(parts, section.Title+"\n* "+strings.Join(section.Lines, "\n* "))
 	}
-	return text
+	return strings.Join(parts, "\n\n") + "\n"
 }
 
 // Caveats keep the days before an upgrade from passing for days on which nothing arrived.

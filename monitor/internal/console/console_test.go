@@ -59,10 +59,7 @@ func (a answer) all(pattern string) (found []string) {
 // form is what a page's first form sends when a button is pressed.
 func (a answer) form(button string) string {
 	form := button + "&envio=" + a.all(`name="envio" value="(\w+)"`)[0]
-	for _, seen := range a.all(`name="vistas" value="([^"]*)"`) {
-		form += "&vistas=" + seen
-	}
-	return form
+	return strings.Join(append([]string{form}, a.all(`name="vistas" value="([^"]*)"`)...), "&vistas=")
 }
 
 // told follows an action's redirect, and gives what the next page says of it.

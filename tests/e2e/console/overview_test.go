@@ -47,7 +47,9 @@ func TestTheFirstScreenWithTheServicesApart(t *testing.T) {
 	b.press("#pausar")
 	require.Equal(t, "/", b.address())
 
-	s.bookAndAnswer(t, key, 2, func(verdict rig.Doc) { verdict.Set("estado", "ERROR").Set("mensaje", "Tarifa no vigente").Delete("mapeo") })
+	s.bookAndAnswer(t, key, 2, func(verdict rig.Doc) {
+		verdict.Set("estado", "ERROR").Set("mensaje", "Tarifa no vigente").Delete("mapeo")
+	})
 	s.Post(t, rig.Entrante, rig.Reservation(t).Set("idReservacionPrivado", 500124).Set("reservacion.reservacionNo", 70413).Set("reservacion.membresiaNo", "4417")).Require(t, http.StatusUnprocessableEntity)
 	stuck := s.AwaitIncident(t, "E5", "")
 	s.AwaitIncident(t, "R4", "500124")
