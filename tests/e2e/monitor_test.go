@@ -123,7 +123,7 @@ func TestTheWatchdogsAreMailedAndResolved(t *testing.T) {
 		d.DB.Exec(t, "UPDATE rsv_replicacion SET replicacionFechaAlta = "+d.DB.NowPlus(-11*time.Minute))
 		d.DB.Exec(t, "UPDATE espejo_sondeo SET ultimo = ?", time.Now().Add(-11*time.Minute).Unix())
 		d.DB.Exec(t, "UPDATE rsv_tipohabitacion SET tipoHabitacionCantidad = 50")
-		for code, text := range map[string]string{"E8": "en_espera", "E9": "sin_sondeo", "R18": "--repair"} {
+		for code, text := range map[string]string{"E8": "en_espera", "E9": "sin_sondeo", "R18": "espejo catalog repair"} {
 			mailbox.Await(t, `\b`+code+`\b`, text)
 		}
 
