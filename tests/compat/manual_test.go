@@ -66,3 +66,15 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReadmeListsEveryPage(t *testing.T) {
+	t.Parallel()
+	pages, err := fs.Glob(os.DirFS(rig.Root(t)), "docs/*.md")
+	require.NoError(t, err)
+	require.NotEmpty(t, pages)
+	_, table, found := strings.Cut(page(t, "README.md"), "\n## Manual\n")
+	require.True(t, found)
+	for _, each := range pages {
+		assert.Contains(t, table, "("+each+")")
+	}
+}
