@@ -83,7 +83,7 @@ type reply struct {
 }
 
 func describeReply(call *check.Call, body []byte) (handOuts []check.HandOut) {
-	if call.OK() && !call.Kind.Writes() && call.Kind != check.Poll && call.Kind != check.Status {
+	if call.OK() && !call.Kind.Writes() && call.Kind != check.Poll && call.Kind != check.Status && json.Valid(body) {
 		return nil // whoever asked reads it
 	}
 	var r reply
