@@ -104,7 +104,7 @@ func (w *witness) write() error {
 	}
 	const width = 127
 	if _, err = fmt.Fprintf(file, "%-*s\n", width, text); err == nil {
-		err = file.Truncate(width + 1)
+		err = file.Truncate(int64(max(width, len(text))) + 1)
 	}
 	return errors.Join(err, file.Sync(), file.Close())
 }

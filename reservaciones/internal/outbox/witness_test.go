@@ -3,6 +3,7 @@ package outbox
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ func FuzzStateFile(f *testing.F) {
 	for _, seed := range []string{
 		`{"idReservacion": 201, "idReplicacion": 101, "fecha": "2026-08-18 16:58:09"}`, `{"idReservacion": -1, "idReplicacion": 7, "fecha": "2026-08-18 6:58:09.5"}`,
 		`{"idReservacion": 9223372036854775807, "idReplicacion": 1, "fecha": "2026-08-18 16:58:09"}`, `{"idReservacion": 201, "fecha": ""}`, "", "null", "\x00\x00",
+		`{"idReservacion": 201, "idReplicacion": 101, "fecha": "2026-08-18 16:58:09.` + strings.Repeat("0", 80) + `"}`,
 	} {
 		f.Add([]byte(seed))
 	}
