@@ -52,10 +52,12 @@ func (s *Snapshot) Expired(now time.Time) bool { return s.Received < freshSince(
 
 func freshSince(now time.Time) int64 { return now.Add(-shelfLife).Unix() }
 
-// VersionsSQL is two columns for a SELECT, each with a private id as its argument: the version that is
-// held, and the one that was last applied from a held snapshot. Either may be NULL.
-const VersionsSQL = `(SELECT replicaVersion FROM espejo_retenidas h WHERE h.idReservacionPrivado = ?),
-	(SELECT versionAplicada FROM espejo_retenidas_notas n WHERE n.idReservacionPrivado = ?)`
+// Columns for a SELECT, each with a private id as its argument: the version that is held, and the one
+// that was last applied from a held snapshot. Either may be NULL.
+const (
+	VersionSQL        = "(SELECT replicaVersion FROM espejo_retenidas h WHERE h.idReservacionPrivado = ?)"
+	AppliedVersionSQL = "(SELECT versionAplicada FROM espejo_retenidas_notas n WHERE n.idReservacionPrivado = ?)"
+)
 
 // Keep holds a snapshot that has just come, unless a higher version is held. Of two copies that race
 // to hold the first, one meets a duplicate key, which database.Write retries.

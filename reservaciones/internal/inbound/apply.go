@@ -60,10 +60,14 @@ func (ch *Channel) read(body []byte, actor history.Actor) (*change, error) {
 // receive answers entrante.
 func (ch *Channel) receive(ctx context.Context, body []byte) (reply httpx.Reply[applied], err error) {
 	c, err := ch.read(body, history.FrontDesk)
+	if err == nil && ch.resending.Load() {
+		err = c.refuseIfObsolete(ch.DB.Read(ctx))
+	}
 	if err == nil {
 		c.begin = c.supersede
 		reply, err = c.apply(ctx)
 	}
+	ch.resending.Store(errors.Is(err, errObsolete))
 	refusal, refused := errors.AsType[httpx.Refusal](err)
 	switch {
 	case !refused:

@@ -201,12 +201,13 @@ func TestStatementsDoNotGrowWithTheRooms(t *testing.T) {
 	costs := func(rooms int) []int {
 		first := snapshot(rooms).Rooms(manyRooms(rooms, nil)...)
 		return []int{
-			cost("200", first), cost("409 version_obsoleta", first), cost("200", first.Version(4)),
+			cost("200", first), cost("200", first.Version(4)),
 			cost("200", first.Version(5).Rooms(manyRooms(rooms, dearer)...)), cost("200", first.Version(6).Rooms()),
+			cost("409 version_obsoleta", first), cost("409 version_obsoleta", first), cost("200", first.Version(7).Rooms()),
 		}
 	}
 	few := costs(2)
 	assert.Equal(t, few, costs(500))
 	assert.LessOrEqual(t, few[0], 10, "new; MySQL takes one more than MariaDB, which returns the rooms' ids")
-	assert.Equal(t, []int{1, 6, 9, 8}, few[1:], "obsolete; only the header changed; every row changed; every room dropped")
+	assert.Equal(t, []int{6, 9, 8, 1, 1, 7}, few[1:], "only the header changed; every row changed; every room dropped; obsolete twice; the header after those")
 }

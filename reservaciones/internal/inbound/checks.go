@@ -27,27 +27,42 @@ type refusalContext struct {
 // checked is what the checks read of a stored reservation.
 var checked = database.ModelOf[store.Header]("ID", "MemberID", "Master", "Version", "Hash", "AppliedAt")
 
-// find makes check 1 of docs/reservations.md, and reads what the others need. Its one hand-written
-// statement is all that an obsolete snapshot costs, and BenchmarkChannel shows that it pays.
+// find makes check 1 of docs/reservations.md, and reads what the others need.
 func (c *change) find(q *database.Tx) error {
+	countKnown, ids := citedBy(c.sent.Rooms).countKnown()
+	var known int
+	err := c.findWith(q, ", "+held.VersionSQL+", (SELECT MAX(v.idReservacion) FROM espejo_ventas v), "+countKnown,
+		append([]any{c.sent.Pointer}, ids...), &c.heldVersion, &c.lastSale, &known)
+	c.allKnown = known == len(ids)
+	return err
+}
+
+// refuseIfObsolete makes checks 1 and 4 alone, for which the server opens three tables and not eight.
+func (c *change) refuseIfObsolete(q *database.Tx) error {
+	if err := c.findWith(q, "", nil); err != nil || c.stored.Master != store.Private {
+		return err
+	}
+	return c.versionIsNewer()
+}
+
+// findWith reads the member, the stored reservation and some more columns. Its one hand-written
+// statement is all that an obsolete snapshot costs, and BenchmarkChannel shows that it pays.
+func (c *change) findWith(q *database.Tx, columns string, args []any, targets ...any) error {
 	var (
-		memberID, known int
-		number          string
-		row             store.Header
+		memberID int
+		number   string
+		row      store.Header
 	)
 	sent := c.sent
 	c.found = found{}
-	countKnown, ids := citedBy(sent.Rooms).countKnown()
 	isMember, candidate := store.MemberCandidates(sent.MemberNumber)
-	err := database.Each(q, "SELECT "+checked.Listed+", m.idMembresia, membresiaNo, "+held.VersionsSQL+`,
-		(SELECT MAX(v.idReservacion) FROM espejo_ventas v),
-		CASE WHEN reservacionVersionReplica >= ? THEN 0 ELSE `+countKnown+` END known
-		FROM wd_membresia m LEFT JOIN rsv_reservacion ON idReservacionPrivado = ? WHERE `+isMember,
-		slices.Concat([]any{sent.Pointer, sent.Pointer, sent.Version}, ids, []any{sent.Pointer, candidate}),
-		append(checked.Targets(&row), &memberID, &number, &c.heldVersion, &c.replayedVersion, &c.lastSale, &known),
+	err := database.Each(q, "SELECT "+checked.Listed+", m.idMembresia, membresiaNo, "+held.AppliedVersionSQL+columns+
+		" FROM wd_membresia m LEFT JOIN rsv_reservacion ON idReservacionPrivado = ? WHERE "+isMember,
+		slices.Concat([]any{sent.Pointer}, args, []any{sent.Pointer, candidate}),
+		slices.Concat(checked.Targets(&row), []any{&memberID, &number, &c.replayedVersion}, targets),
 		func() {
 			if store.SameNumber(number, sent.MemberNumber) && c.memberNumber != sent.MemberNumber {
-				c.stored, c.memberNumber, c.memberID, c.allKnown = row, number, memberID, known == len(ids)
+				c.stored, c.memberNumber, c.memberID = row, number, memberID
 			}
 		})
 	if err != nil {

@@ -48,11 +48,13 @@ func TestTheFirstCheckThatFailsGivesTheReply(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Expect("200", entrante, snapshot(7).Version(5))
 		p.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionMaestro = 'Portal'")
+		p.Expect("200", entrante, snapshot(8))
 		// This fails every check, and each step mends only the first that it failed.
 		sent := snapshot(7).Version(5).With(body{header + "reservacionTipo": "Otro", member: "9999", room + "idTipoHabitacion": 9})
 		step := func(mend body, outcome string, incidents ...string) replicatest.Reply {
 			t.Helper()
 			sent = sent.With(mend)
+			p.Expect("409 version_obsoleta", entrante, snapshot(8)) // the order holds within a run of obsolete ones too
 			reply := p.Expect(outcome, entrante, sent)
 			require.Equal(t, incidents, p.NewIncidents())
 			return reply

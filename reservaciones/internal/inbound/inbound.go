@@ -5,6 +5,7 @@ package inbound
 import (
 	"errors"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
 
@@ -42,6 +43,9 @@ type Channel struct {
 	History   *history.Log
 	// On is REPLICACION_INVERSA_HABILITADA. While it is off, not even a person may apply a snapshot.
 	On bool
+
+	// resending is set while the last snapshot was obsolete. Those come in runs, when the desk sends everything again.
+	resending atomic.Bool
 }
 
 // Mount adds the channel's routes.
