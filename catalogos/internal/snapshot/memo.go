@@ -15,8 +15,11 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
-// largestKept bounds the memory that a Memo holds on to.
-const largestKept = 1 << 20
+const (
+	cataloguesName = `"catalogos"`
+	// largestKept bounds the memory that a Memo holds on to.
+	largestKept = 1 << 20
+)
 
 // standIn is a member's name that no sender can know.
 var standIn = rand.Text()
@@ -57,13 +60,11 @@ func (m *Memo) Read(body []byte, year int) (*Snapshot, error) {
 // repeatedIn parses the body with a stand-in for the known text. If that turns out to be a member of the
 // outermost object, and there is no other catalogos, the text stood just where it did before.
 func (p *passed) repeatedIn(body []byte) (*Snapshot, bool) {
-	if p.text == nil || len(body) > largestKept {
+	start := bytes.Index(body, []byte(cataloguesName)) // a search for the whole text would cost more than parsing it
+	if p.text == nil || start < 0 || !bytes.HasPrefix(body[start:], p.text) {
 		return nil, false
 	}
-	before, after, found := bytes.Cut(body, p.text)
-	if !found {
-		return nil, false
-	}
+	before, after := body[:start], body[start+len(p.text):]
 	var (
 		members envelope
 		inPlace bool
@@ -90,7 +91,7 @@ func cataloguesOf(body []byte) (text []byte) {
 			return text
 		}
 		name, _ := decoder.ReadValue() // an error comes again below
-		start, wanted := decoder.InputOffset()-int64(len(name)), string(name) == `"catalogos"`
+		start, wanted := decoder.InputOffset()-int64(len(name)), string(name) == cataloguesName
 		if _, err = decoder.ReadValue(); wanted {
 			text = bytes.Clone(body[start:decoder.InputOffset()])
 		}
