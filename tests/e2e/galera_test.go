@@ -91,9 +91,9 @@ func keyBooksOnce(t *testing.T, c cluster) {
 func markIsLeasedOnce(t *testing.T, c cluster) {
 	for round := range clusterRounds {
 		id := c.insist(t, round, "reservaciones", fmt.Sprint("entrega-", round), nightOf(round)).Require(t, http.StatusOK).Text("datos.idReservacion")
-		assert.Equal(t, map[string]int{"200 " + id: 1, "200 ": 3}, tallyAtOnce(4, func(i int) string {
+		assert.Equal(t, map[string]int{"200:" + id: 1, "200:": 3}, tallyAtOnce(4, func(i int) string {
 			reply := c.desk(t, i, http.MethodGet, rig.Pendientes, nil)
-			return fmt.Sprint(reply.Status, " ", reply.Text("data.items.0.idReservacion"))
+			return fmt.Sprint(reply.Status, ":", reply.Text("data.items.0.idReservacion"))
 		}))
 	}
 	assert.Equal(t, "1", c.db.Row(t, "SELECT DISTINCT replicacionIntentos FROM rsv_replicacion"))

@@ -52,11 +52,11 @@ func story(t *testing.T, p *portal, b booking) (entries []string) {
 	}
 	require.NoError(t, json.Unmarshal([]byte(p.Run(0, fmt.Sprint("reservations show --json --portal ", b.ID()))), &shown))
 	for _, entry := range shown.Historial {
-		line := fmt.Sprintf("%s %.9s", entry.Tipo, entry.Actor)
+		line := fmt.Appendf(nil, "%s %.9s", entry.Tipo, entry.Actor)
 		for _, change := range entry.Cambios {
-			line += fmt.Sprint(" ", change.Campo, "=", change.Despues)
+			line = fmt.Append(line, " ", change.Campo, "=", change.Despues)
 		}
-		entries = append(entries, line)
+		entries = append(entries, string(line))
 	}
 	return entries
 }

@@ -59,7 +59,7 @@ var (
 
 func (p *process) ask(b replicatest.Booking, ask requests.Ask) {
 	p.t.Helper()
-	require.NoError(p.t, p.DB.DB.Write(p.t.Context(), func(tx *database.Tx) error {
+	require.NoError(p.t, p.DB.Write(p.t.Context(), func(tx *database.Tx) error {
 		header, err := store.Lock(tx, b.ID())
 		if err != nil {
 			return err
@@ -73,7 +73,7 @@ func (p *process) watch() { assert.NoError(p.t, p.inbox.Watch(p.t.Context())) }
 // latest is "id tipo estado motivo", or empty.
 func (p *process) latest(b replicatest.Booking) string {
 	p.t.Helper()
-	found, err := requests.Latest(p.DB.DB.Read(p.t.Context()), 201, 202)
+	found, err := requests.Latest(p.DB.Read(p.t.Context()), 201, 202)
 	require.NoError(p.t, err)
 	r := found[b.ID()]
 	switch {
@@ -158,7 +158,7 @@ func TestARequestDoesNotPassToAnotherReservationThatTakesItsID(t *testing.T) {
 		p.ask(1, cancel)
 		p.ask(2, cancel)
 		p.Set(1, "idMembresia = 2")
-		require.NoError(t, p.DB.DB.Write(t.Context(), func(tx *database.Tx) error {
+		require.NoError(t, p.DB.Write(t.Context(), func(tx *database.Tx) error {
 			made := store.Reservation{Header: store.Header{ID: 202, MemberID: 1}}
 			return p.log.Record(tx, history.Entry{Kind: history.Received, Numbers: history.Of(made.Header, ""), Changes: history.Diff(nil, &made)})
 		}))

@@ -49,15 +49,15 @@ func TestGrantsOnTablesCountThroughARole(t *testing.T) {
 	db := migrated(t, withAccounts(t))
 	account := db.As(t, "USAGE")
 	user, role := account.Config.Username, "r"+account.Config.Username
-	script := fmt.Sprintf("CREATE ROLE %s; GRANT CREATE, ALTER ON * TO %[1]s; DELETE FROM espejo_reservaciones_migraciones WHERE version_id >= 10;", role)
+	db.Script(t, fmt.Sprintf("CREATE ROLE %s; GRANT CREATE, ALTER ON * TO %[1]s; DELETE FROM espejo_reservaciones_migraciones WHERE version_id >= 10;", role))
 	for _, table := range db.Rows(t, "SHOW TABLES") {
-		script += fmt.Sprintf("GRANT %s ON %s TO %s;", rowGrant, table, role)
+		db.Script(t, fmt.Sprintf("GRANT %s ON %s TO %s;", rowGrant, table, role))
 	}
 	preposition := "TO"
 	if strings.Contains(db.Row(t, "SELECT VERSION()"), "MariaDB") {
 		preposition = "FOR"
 	}
-	db.Script(t, script+fmt.Sprintf("GRANT %s TO %s; SET DEFAULT ROLE %[1]s %[3]s %[2]s", role, user, preposition))
+	db.Script(t, fmt.Sprintf("GRANT %s TO %s; SET DEFAULT ROLE %[1]s %[3]s %[2]s", role, user, preposition))
 	assert.Empty(t, examine(t, account.Settings).at(failed))
 
 	db.Script(t, fmt.Sprintf("REVOKE %s ON rsv_extraprecio FROM %s; REVOKE UPDATE ON espejo_ventas FROM %[2]s; REVOKE INSERT ON wd_membresia FROM %[2]s", rowGrant, role))
