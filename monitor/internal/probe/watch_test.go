@@ -30,14 +30,14 @@ func TestVerdicts(t *testing.T) {
 		downFrom, downUntil int
 		want                []string
 	}{
-		"an outage is told every ten seconds, and its end at once": {5, 27, []string{"up 0", "down 12", "down 22", "up 27"}},
-		"a quick restart is no outage":                             {10, 12, []string{"up 0", "up 12", "up 22", "up 32"}},
-		"a service may start later than the monitor":               {0, 10, []string{"up 10", "up 20", "up 30"}},
-		"but not much later":                                       {0, 99, []string{"down 10", "down 20", "down 30"}},
+		"an outage is told every five seconds, and its end at once": {5, 19, []string{"up 0", "down 7", "down 12", "down 17", "up 19"}},
+		"a quick restart is no outage":                              {10, 12, []string{"up 0", "up 5", "up 12", "up 17", "up 22"}},
+		"a service may start later than the monitor":                {0, 10, []string{"up 10", "up 15", "up 20"}},
+		"but not much later":                                        {0, 99, []string{"down 10", "down 15", "down 20"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				ctx, cancel := context.WithTimeout(t.Context(), 35*time.Second)
+				ctx, cancel := context.WithTimeout(t.Context(), 23*time.Second)
 				defer cancel()
 				d := &diary{began: time.Now()}
 				probe.Usual.Watch(ctx, func(context.Context) error {
