@@ -119,7 +119,7 @@ func moveCommand(env *cli.Env) *cobra.Command {
 		RunE: operating(env, func(command *cobra.Command, args []string, operator inbound.Operator) error {
 			id, err := operator.Move(command.Context(), pointer, args[1])
 			if err == nil {
-				command.Printf("Reservation %d (portal id %d) now belongs to member %s. Espejo applies its held snapshot by itself.\n", pointer, id, cli.Printable(args[1]))
+				command.Printf("Reservation %d (portal id %d) now belongs to member %s. If a snapshot of it is held, Espejo applies it by itself.\n", pointer, id, cli.Printable(args[1]))
 			}
 			return err
 		}),
@@ -138,7 +138,7 @@ func unlinkCommand(env *cli.Env) *cobra.Command {
 		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			id, err := operator.Unlink(command.Context(), pointer)
 			if err == nil {
-				command.Printf("Private id %d is free, and Espejo applies its held snapshot by itself.\n"+
+				command.Printf("Private id %d is free. If a snapshot is held under it, Espejo applies it by itself.\n"+
 					"Only the portal now has its reservation %d, so tell the front desk of it.\n", pointer, id)
 			}
 			return err
