@@ -110,23 +110,20 @@ func TestAPrivilegeThatOnlyTheWorkNeedsIsTold(t *testing.T) {
 	})
 }
 
+// InnoDB may abort when its own files fill up, so the server's "table is full" comes from a MEMORY table behind
+// two triggers. As on a full disk, a small row of the pulse still fits.
 func TestAFullDiskIsTold(t *testing.T) {
-	full := dbtest.Options{Flags: []string{"--innodb-autoextend-increment=1", "--innodb-data-file-path=ibdata1:12M:autoextend:max:32M"}}
-	eachWatched(t, full, func(t *testing.T, w watched, root *dbtest.Database) {
-		root.Script(t, "CREATE TABLE ballast (id int AUTO_INCREMENT PRIMARY KEY, filler mediumblob)")
-		for _, size := range []int{1 << 20, 16 << 10} {
-			for root.WriteOnce(t.Context(), func(tx *database.Tx) error {
-				return tx.Exec("INSERT INTO ballast (filler) VALUES (REPEAT('x', ?))", size).Error
-			}) == nil {
-				continue
-			}
+	eachWatched(t, dbtest.Options{}, func(t *testing.T, w watched, root *dbtest.Database) {
+		root.Script(t, "SET max_heap_table_size = 16384; CREATE TABLE ballast (filler char(255)) ENGINE=MEMORY")
+		for root.WriteOnce(t.Context(), func(tx *database.Tx) error { return tx.Exec("INSERT INTO ballast VALUES ('')").Error }) == nil {
+			continue
 		}
-		snapshot := rig.Reservation(t).Set("reservacion.reservacionNotas", strings.Repeat("n", 1000))
-		for id := 1; w.Post(t, rig.Entrante, snapshot.Set("idReservacionPrivado", id)).Status == http.StatusOK; id++ {
-			require.Less(t, id, 10000, "the tablespace never filled")
-		}
+		root.Script(t, `CREATE TRIGGER work BEFORE INSERT ON rsv_reservacion FOR EACH ROW INSERT INTO ballast VALUES ('');
+			CREATE TRIGGER pulse BEFORE INSERT ON espejo_reservaciones_pulso FOR EACH ROW INSERT INTO ballast SELECT '' FROM DUAL WHERE NEW.relleno <> ''`)
+
+		require.GreaterOrEqual(t, w.Post(t, rig.Entrante, rig.Reservation(t)).Status, http.StatusInternalServerError)
 		w.tells(t, "no tiene espacio en disco")
-		require.NoError(t, root.Server().Restart("--innodb-data-file-path=ibdata1:12M:autoextend"))
+		root.Script(t, "DELETE FROM ballast")
 		w.heals(t)
 	})
 }
