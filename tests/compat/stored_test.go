@@ -57,7 +57,11 @@ func TestWhatTheReleasedVersionStoresOpensWhole(t *testing.T) {
 	dbtest.Slow(t)
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
-		released := withMailDown(t, db, rig.Released)
+		installer := db
+		if !db.SQLite() && db.Server().HasAccounts() {
+			installer = db.As(t, dbtest.ManualGrant+", DROP") // the released version needs it to create the portal's tables
+		}
+		released := withMailDown(t, installer, rig.Released)
 		held := fillFirstFormat(t, released)
 		released.Stop(t)
 		opensWhole(t, db, held)
