@@ -5,19 +5,12 @@ import (
 	"runtime/debug"
 )
 
-const (
-	// softMemoryLimit keeps garbage from doubling the heap that the largest bodies need.
-	softMemoryLimit = 320 << 20
-	// heapGrowth spends some 5 MB on fewer collections: the everyday heap is so small that they come often.
-	heapGrowth = 150
-)
+// softMemoryLimit keeps garbage from doubling the heap that the largest bodies need.
+const softMemoryLimit = 320 << 20
 
 // tuneCollector leaves alone what Go's own variables have set.
 func tuneCollector() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapGrowth)
 	}
 }
