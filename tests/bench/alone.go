@@ -16,7 +16,7 @@ func (b *bench) sales(ctx context.Context) (report, error) {
 		return report{}, err
 	}
 	delays := table{{"On one connection", "p50 ms", "p99 ms"}}
-	for _, w := range []workload{availability.onOneConnection(), calendar, wakeUp, event} {
+	for _, w := range []workload{availability.onOneConnection(), busyAvailability.onOneConnection(), calendar, wakeUp, event} {
 		results, err := b.onNewPortals(ctx, w, b.length, stage.Espejo)
 		if err != nil {
 			return report{}, err

@@ -19,6 +19,7 @@ var (
 	catalogEstado    = workload{"catalog-estado", withMembers, load.CatalogEstado}
 	idlePoll         = workload{"idle-poll", withReservations, seeded(load.IdlePoll)}
 	availability     = workload{"availability", withPrices, seeded(load.Availability)}
+	busyAvailability = workload{"availability-busy", withPrices, seeded(load.BusyAvailability)}
 	sale             = workload{"sale", withPrices, seeded(load.Sale)}
 	tillSale         = workload{"till-sale", withMembers, seeded(load.TillSale)}
 	calendar         = workload{"calendar", withPrices, seeded(load.Calendar)}

@@ -86,7 +86,14 @@ func Sale(t Target) (Workload, error) {
 }
 
 // Availability asks for every room type's stock. It comes before any workload that books.
-func Availability(t Target) (Workload, error) {
+func Availability(t Target) (Workload, error) { return availability(t, stay) }
+
+// BusyAvailability asks for the nights of the seeded stays, so it counts the same rooms as Calendar.
+func BusyAvailability(t Target) (Workload, error) {
+	return availability(t, func(int) (string, string) { return arrival, departure })
+}
+
+func availability(t Target, stay func(turn int) (arrival, departure string)) (Workload, error) {
 	s, err := openShop(t)
 	return Workload{Workers: Connections, do: func(w *worker, n int) (time.Duration, error) {
 		from, to := stay(n*Connections + w.index)
