@@ -2,11 +2,9 @@ package reservaciones
 
 import (
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
-	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -36,25 +34,4 @@ func serveInbound(channel *inbound.Channel, reads *database.DB, routes app.Route
 		tasks.Every(held.Interval, "held", channel.Watcher(reads).Tick)
 	}
 	return metrics.Register(held.Metrics{Reads: reads, Clock: channel.Clock})
-}
-
-func inboundCommands(env *cli.Env) []*cobra.Command {
-	return []*cobra.Command{reservationsCommand(env), heldCommand(env)}
-}
-
-// operating makes a command's RunE of what an operator does to the channel's data.
-func operating(env *cli.Env, work func(*cobra.Command, []string, inbound.Operator) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		config, err := cli.Config[Config](env)
-		if err != nil {
-			return err
-		}
-		now, err := env.Calendar()
-		if err != nil {
-			return err
-		}
-		return portal.Use(command.Context(), env, needs, func(db *database.DB, schema *portal.Schema) error {
-			return work(command, args, inbound.Operator{Channel: newInbound(config, db, schema, now, nil, history.New(now)), Actor: history.Shell()})
-		})
-	}
 }

@@ -4,7 +4,6 @@ package reservaciones
 
 import (
 	"embed"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,11 +11,13 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/internal/wire"
+	"github.com/espejo-replica/espejo/reservaciones/internal/commands"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
@@ -96,7 +97,12 @@ func openReplication(config Config, pools *app.Pools) (replication, error) {
 
 // Commands gives the commands on the service's own data.
 func Commands(env *cli.Env) []*cobra.Command {
-	return slices.Concat(inboundCommands(env), outboxCommands(env), salesCommands(env), tillCommands(env), historyCommands(env), requestsCommands(env))
+	return commands.All(commands.Env{Env: env, Needs: needs, Channel: func() (commands.NewChannel, error) {
+		config, err := cli.Config[Config](env)
+		return func(db *database.DB, schema *portal.Schema, now clock.Clock) *inbound.Channel {
+			return newInbound(config, db, schema, now, nil, history.New(now))
+		}, err
+	}})
 }
 
 // Service describes the service to a program.

@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/internal/app"
-	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -53,5 +51,3 @@ func watchRestores(config Config, box *outbox.Outbox, ready *app.Readiness, task
 	ready.Prepare(func(ctx context.Context) error { return watch.Start(ctx, folder) })
 	tasks.Every(restoreWatchInterval, "restores", watch.Check)
 }
-
-func outboxCommands(env *cli.Env) []*cobra.Command { return []*cobra.Command{outboxCommand(env)} }

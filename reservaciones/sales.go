@@ -3,11 +3,9 @@ package reservaciones
 import (
 	"time"
 
-	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
-	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -15,7 +13,6 @@ import (
 	"github.com/espejo-replica/espejo/internal/settings"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
-	"github.com/espejo-replica/espejo/reservaciones/internal/members"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
@@ -65,8 +62,4 @@ func serveSales(engine *booking.Engine, routes app.Routes, tasks *app.Tasks) {
 	tasks.Every(paymentWatchInterval, "payments", engine.WatchPayments)
 	tasks.Every(deadlineInterval, "deadlines", engine.WatchDeadlines)
 	tasks.Every(inheritInterval, "older sales", engine.InheritSales)
-}
-
-func salesCommands(env *cli.Env) []*cobra.Command {
-	return []*cobra.Command{members.Command(env, needs), paymentsCommand(env)}
 }

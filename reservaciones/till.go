@@ -1,11 +1,9 @@
 package reservaciones
 
 import (
-	"github.com/spf13/cobra"
 	"go.uber.org/fx"
 
 	"github.com/espejo-replica/espejo/internal/app"
-	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
@@ -23,5 +21,3 @@ func serveTill(config Config, pools *app.Pools, reads *database.DB, now clock.Cl
 func serveCalendar(engine *booking.Engine, routes app.Routes) {
 	engine.MountCalendar(routes.Group(apiPrefix))
 }
-
-func tillCommands(env *cli.Env) []*cobra.Command { return []*cobra.Command{points.Command(env, needs)} }

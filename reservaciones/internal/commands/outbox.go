@@ -1,4 +1,4 @@
-package reservaciones
+package commands
 
 import (
 	"strconv"
@@ -8,24 +8,23 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
-func outboxCommand(env *cli.Env) *cobra.Command {
+func outboxCommand(env Env) *cobra.Command {
 	group := &cobra.Command{Use: "outbox", Short: "See and free the bookings that wait for the front desk", Example: "  espejo outbox list"}
 	group.AddCommand(listMarksCommand(env), retryCommand(env), discardCommand(env))
 	return group
 }
 
-func listMarksCommand(env *cli.Env) *cobra.Command {
+func listMarksCommand(env Env) *cobra.Command {
 	return cli.WithJSON(&cobra.Command{
 		Use:     "list",
 		Short:   "List the marks that are open or in Error",
 		Example: "  espejo outbox list --json",
 		Args:    cobra.NoArgs,
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
 			entries, err := outbox.Unsettled(command.Context(), db)
 			if err != nil {
 				return err
@@ -40,8 +39,8 @@ func listMarksCommand(env *cli.Env) *cobra.Command {
 }
 
 // onMarks runs a command for whoever is at the shell.
-func onMarks(env *cli.Env, run func(*cobra.Command, outbox.Operator) error) func(*cobra.Command, []string) error {
-	return portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+func onMarks(env Env, run func(*cobra.Command, outbox.Operator) error) func(*cobra.Command, []string) error {
+	return env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
 		now, err := env.Calendar()
 		if err != nil {
 			return err
@@ -50,7 +49,7 @@ func onMarks(env *cli.Env, run func(*cobra.Command, outbox.Operator) error) func
 	})
 }
 
-func retryCommand(env *cli.Env) *cobra.Command {
+func retryCommand(env Env) *cobra.Command {
 	var mark int
 	return &cobra.Command{
 		Use:     "retry MARK",
@@ -68,7 +67,7 @@ func retryCommand(env *cli.Env) *cobra.Command {
 	}
 }
 
-func discardCommand(env *cli.Env) *cobra.Command {
+func discardCommand(env Env) *cobra.Command {
 	var mark int
 	return &cobra.Command{
 		Use:   "discard MARK",

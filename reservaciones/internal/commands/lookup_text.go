@@ -1,4 +1,4 @@
-package reservaciones
+package commands
 
 import (
 	"fmt"

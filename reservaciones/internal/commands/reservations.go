@@ -1,37 +1,22 @@
-package reservaciones
+package commands
 
 import (
-	"strconv"
-
 	"github.com/spf13/cobra"
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 )
 
-func parseID(text string) (int, error) {
-	id, err := strconv.ParseUint(text, 10, 31)
-	if err != nil || id == 0 {
-		return 0, cli.Usagef("%q is not an id: give a whole number from 1", text)
-	}
-	return int(id), nil
-}
-
-// idArgument admits count arguments, of which the first is an id, and stores that.
-func idArgument(id *int, count int) cobra.PositionalArgs {
-	return cobra.MatchAll(cobra.ExactArgs(count), func(_ *cobra.Command, args []string) (err error) {
-		*id, err = parseID(args[0])
-		return err
-	})
-}
-
-func reservationsCommand(env *cli.Env) *cobra.Command {
+func reservationsCommand(env Env) *cobra.Command {
 	group := &cobra.Command{Use: "reservations", Short: "Check and mend replicated reservations", Example: "  espejo reservations handover --dry-run"}
-	group.AddCommand(handoverCommand(env), rewindCommand(env), moveCommand(env), linkCommand(env), unlinkCommand(env))
+	group.AddCommand(
+		showReservationCommand(env), listReservationsCommand(env),
+		handoverCommand(env), rewindCommand(env), moveCommand(env), linkCommand(env), unlinkCommand(env),
+	)
 	return group
 }
 
-func handoverCommand(env *cli.Env) *cobra.Command {
+func handoverCommand(env Env) *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
 		Use:   "handover",
@@ -40,7 +25,7 @@ func handoverCommand(env *cli.Env) *cobra.Command {
 			"Those whose private id is unknown cannot be passed: they are listed, and the exit code is 1.",
 		Example: "  espejo reservations handover --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			result, err := operator.HandOver(command.Context(), dryRun)
 			if err != nil {
 				return err
@@ -79,7 +64,7 @@ func tense(dryRun bool, done string) string {
 	return done
 }
 
-func rewindCommand(env *cli.Env) *cobra.Command {
+func rewindCommand(env Env) *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
 		Use:   "rewind",
@@ -88,7 +73,7 @@ func rewindCommand(env *cli.Env) *cobra.Command {
 			"It drops every held snapshot too. Pause the sender first, and have it send everything again afterwards.",
 		Example: "  espejo reservations rewind --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			result, err := operator.Rewind(command.Context(), dryRun)
 			if err != nil {
 				return err
@@ -107,7 +92,7 @@ func rewindCommand(env *cli.Env) *cobra.Command {
 	return cli.WithJSON(command)
 }
 
-func moveCommand(env *cli.Env) *cobra.Command {
+func moveCommand(env Env) *cobra.Command {
 	var pointer int
 	return &cobra.Command{
 		Use:   "move ID MEMBER",
@@ -116,7 +101,7 @@ func moveCommand(env *cli.Env) *cobra.Command {
 			"ID is the front desk's id (idReservacionPrivado), and MEMBER the new membresiaNo.",
 		Example: "  espejo reservations move 500123 1002",
 		Args:    idArgument(&pointer, 2),
-		RunE: operating(env, func(command *cobra.Command, args []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, args []string, operator inbound.Operator) error {
 			id, err := operator.Move(command.Context(), pointer, args[1])
 			if err == nil {
 				command.Printf("Reservation %d (portal id %d) now belongs to member %s. If a snapshot of it is held, Espejo applies it by itself.\n", pointer, id, cli.Printable(args[1]))
@@ -126,7 +111,7 @@ func moveCommand(env *cli.Env) *cobra.Command {
 	}
 }
 
-func unlinkCommand(env *cli.Env) *cobra.Command {
+func unlinkCommand(env Env) *cobra.Command {
 	var pointer int
 	return &cobra.Command{
 		Use:   "unlink ID",
@@ -135,7 +120,7 @@ func unlinkCommand(env *cli.Env) *cobra.Command {
 			"The portal's reservation is kept for its member, and the snapshot that is held under that id makes a new one.",
 		Example: "  espejo reservations unlink 500123",
 		Args:    idArgument(&pointer, 1),
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			id, err := operator.Unlink(command.Context(), pointer)
 			if err == nil {
 				command.Printf("Private id %d is free. If a snapshot is held under it, Espejo applies it by itself.\n"+

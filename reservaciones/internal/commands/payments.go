@@ -1,4 +1,4 @@
-package reservaciones
+package commands
 
 import (
 	"cmp"
@@ -10,12 +10,11 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 )
 
-func paymentsCommand(env *cli.Env) *cobra.Command {
+func paymentsCommand(env Env) *cobra.Command {
 	group := &cobra.Command{Use: "payments", Short: "See and settle the online payments that wait for a person", Example: "  espejo payments list"}
 	group.AddCommand(
 		accountsCommand(env, "list", "List the bookings whose money waits for a person", "No payment waits for a person.", booking.Waiting),
@@ -25,13 +24,13 @@ func paymentsCommand(env *cli.Env) *cobra.Command {
 	return group
 }
 
-func accountsCommand(env *cli.Env, name, short, none string, list func(*database.Tx, time.Time) ([]booking.Account, error)) *cobra.Command {
+func accountsCommand(env Env, name, short, none string, list func(*database.Tx, time.Time) ([]booking.Account, error)) *cobra.Command {
 	return cli.WithJSON(&cobra.Command{
 		Use:     name,
 		Short:   short,
 		Example: "  espejo payments " + name + " --json",
 		Args:    cobra.NoArgs,
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
 			calendar, err := env.Calendar()
 			if err != nil {
 				return err
@@ -52,7 +51,7 @@ func accountsCommand(env *cli.Env, name, short, none string, list func(*database
 	})
 }
 
-func settleCommand(env *cli.Env) *cobra.Command {
+func settleCommand(env Env) *cobra.Command {
 	var decision booking.Settlement
 	command := &cobra.Command{
 		Use:   "settle ID --reason TEXT",
@@ -62,7 +61,7 @@ func settleCommand(env *cli.Env) *cobra.Command {
 			"A second payment, or one for a booking that has ended, never counts. Espejo itself moves no money.",
 		Example: `  espejo payments settle 41 --reason "la diferencia se cobró en recepción"`,
 		Args:    idArgument(&decision.Booking, 1),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
 			calendar, err := env.Calendar()
 			if err != nil {
 				return err

@@ -1,4 +1,4 @@
-package reservaciones
+package commands
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ import (
 
 const notHeld = "nothing is held under this id: give an idReservacionPrivado from `espejo held list`"
 
-func heldCommand(env *cli.Env) *cobra.Command {
+func heldCommand(env Env) *cobra.Command {
 	group := &cobra.Command{
 		Use:   "held",
 		Short: "See, apply or drop the front desk's snapshots that were refused",
@@ -45,13 +45,13 @@ func heldRow(s held.Summary) []string {
 	return []string{strconv.Itoa(s.Pointer), folio, s.Member, strconv.Itoa(s.Version), s.Motivo, s.Since.Format(time.DateTime), applies}
 }
 
-func heldListCommand(env *cli.Env) *cobra.Command {
+func heldListCommand(env Env) *cobra.Command {
 	return cli.WithJSON(&cobra.Command{
 		Use:     "list",
 		Short:   "List the held snapshots, oldest first",
 		Example: "  espejo held list",
 		Args:    cobra.NoArgs,
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			listed, err := held.List(operator.DB.Read(command.Context()), operator.Clock.Now())
 			if err != nil {
 				return err
@@ -61,14 +61,14 @@ func heldListCommand(env *cli.Env) *cobra.Command {
 	})
 }
 
-func heldShowCommand(env *cli.Env) *cobra.Command {
+func heldShowCommand(env Env) *cobra.Command {
 	var pointer int
 	return cli.WithJSON(&cobra.Command{
 		Use:     "show ID",
 		Short:   "Print a held snapshot, and why it is held",
 		Example: "  espejo held show 500123",
 		Args:    idArgument(&pointer, 1),
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			s, err := held.Read(operator.DB.Read(command.Context()), store.Pointer(pointer))
 			if errors.Is(err, held.ErrGone) {
 				return fmt.Errorf("%d: %s", pointer, notHeld)
@@ -104,7 +104,7 @@ var retried = map[inbound.Retried]string{
 	inbound.Obsolete:      "dropped, since the portal has this version or a later one",
 }
 
-func heldRetryCommand(env *cli.Env) *cobra.Command {
+func heldRetryCommand(env Env) *cobra.Command {
 	command := onEachHeld(env, func(command *cobra.Command, operator inbound.Operator, pointer store.Pointer) (string, error) {
 		end, err := operator.Retry(command.Context(), pointer)
 		return retried[end], err
@@ -114,7 +114,7 @@ func heldRetryCommand(env *cli.Env) *cobra.Command {
 	return command
 }
 
-func heldDiscardCommand(env *cli.Env) *cobra.Command {
+func heldDiscardCommand(env Env) *cobra.Command {
 	command := onEachHeld(env, func(command *cobra.Command, operator inbound.Operator, pointer store.Pointer) (string, error) {
 		return "discarded", operator.Discard(command.Context(), pointer)
 	})
@@ -124,7 +124,7 @@ func heldDiscardCommand(env *cli.Env) *cobra.Command {
 }
 
 // onEachHeld is a command that tells how it went with each id. One that fails keeps no other from its turn.
-func onEachHeld(env *cli.Env, act func(*cobra.Command, inbound.Operator, store.Pointer) (done string, err error)) *cobra.Command {
+func onEachHeld(env Env, act func(*cobra.Command, inbound.Operator, store.Pointer) (done string, err error)) *cobra.Command {
 	var pointers []store.Pointer
 	return &cobra.Command{
 		Args: cobra.MatchAll(cobra.MinimumNArgs(1), func(_ *cobra.Command, args []string) error {
@@ -137,7 +137,7 @@ func onEachHeld(env *cli.Env, act func(*cobra.Command, inbound.Operator, store.P
 			}
 			return nil
 		}),
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) (finding error) {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) (finding error) {
 			for _, pointer := range pointers {
 				said, err := act(command, operator, pointer)
 				if refusal, refused := errors.AsType[httpx.Refusal](err); refused {

@@ -1,4 +1,4 @@
-package reservaciones
+package commands
 
 import (
 	"fmt"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -20,13 +19,7 @@ var numberingNames = map[dossier.Numbering]string{
 	dossier.Folio: "folio", dossier.Private: "private id", dossier.Portal: "portal id", dossier.Mark: "mark",
 }
 
-func historyCommands(env *cli.Env) []*cobra.Command {
-	group := &cobra.Command{Use: "reservations"}
-	group.AddCommand(showReservationCommand(env), listReservationsCommand(env))
-	return []*cobra.Command{group}
-}
-
-func showReservationCommand(env *cli.Env) *cobra.Command {
+func showReservationCommand(env Env) *cobra.Command {
 	var number int
 	command := &cobra.Command{
 		Use:   "show NUMBER",
@@ -36,7 +29,7 @@ func showReservationCommand(env *cli.Env) *cobra.Command {
 			"If it names no reservation, or several, the exit code is 1.",
 		Example: "  espejo reservations show 70412\n  espejo reservations show --private 500123 --json",
 		Args:    idArgument(&number, 1),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
 			now, err := env.Calendar()
 			if err != nil {
 				return err
@@ -111,14 +104,14 @@ func printMatches(command *cobra.Command, number int, found []dossier.Dossier) e
 
 var reservationStates = []string{store.Pending, store.Reserved, store.Cancelled, store.Rejected}
 
-func listReservationsCommand(env *cli.Env) *cobra.Command {
+func listReservationsCommand(env Env) *cobra.Command {
 	var filter dossier.Filter
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List the portal's reservations, latest arrival first",
 		Example: "  espejo reservations list --member 1001 --from 2027-03-01 --to 2027-03-31 --state Reservado",
 		Args:    cobra.MatchAll(cobra.NoArgs, func(*cobra.Command, []string) error { return checkFilter(&filter) }),
-		RunE: portal.RunE(env, needs, func(command *cobra.Command, _ []string, db *database.DB) error {
+		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
 			found, more, err := dossier.List(command.Context(), db, filter)
 			if err != nil {
 				return err

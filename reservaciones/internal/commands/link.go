@@ -1,4 +1,4 @@
-package reservaciones
+package commands
 
 import (
 	"fmt"
@@ -15,14 +15,14 @@ import (
 )
 
 type linker struct {
-	env             *cli.Env
+	env             Env
 	link            inbound.Link
 	list            string
 	dates           textfile.DateOrder
 	replace, dryRun bool
 }
 
-func linkCommand(env *cli.Env) *cobra.Command {
+func linkCommand(env Env) *cobra.Command {
 	l := linker{env: env}
 	command := &cobra.Command{
 		Use:   "link {PORTAL_ID PRIVATE_ID | --list FILE}",
@@ -35,7 +35,7 @@ The pairs whose member and dates are unique on both sides are linked. The exit c
 		Example: "  espejo reservations link 4821 500123\n  espejo reservations link --list reservaciones.csv --dry-run\n" +
 			"  espejo reservations link 4821 500123 --replace",
 		Args: l.readArguments,
-		RunE: operating(env, func(command *cobra.Command, _ []string, operator inbound.Operator) error {
+		RunE: env.onChannel(func(command *cobra.Command, _ []string, operator inbound.Operator) error {
 			if l.list != "" {
 				return l.linkList(command, operator)
 			}
