@@ -38,6 +38,7 @@ type Process struct {
 	failed   chan error
 
 	hosted          []*Readiness
+	tellers         []func(context.Context) error
 	internal        http.Handler // of the last service
 	front, backdoor *server
 	app             *fx.App
@@ -96,6 +97,9 @@ func (p *Process) AdminAddr() string { return p.backdoor.addr }
 
 // Peer reaches a service as the others do.
 func (p *Process) Peer(name string) *peer.Peer { return p.peers[name] }
+
+// Tell has the monitor hear at once of every stored event and every condition, in place of at their next turn.
+func (p *Process) Tell(ctx context.Context) error { return runAll(ctx, p.tellers) }
 
 // Wait serves until ctx ends or the process cannot go on, and then stops it.
 func (p *Process) Wait(ctx context.Context) error {

@@ -19,11 +19,24 @@ import (
 
 const deliveryTimeout = 15 * time.Second
 
+func (p *Process) hasMonitor() bool { return p.hosts(peer.Monitor) || p.peers[peer.Monitor].Known() }
+
+func newJournal(service Service, log *zap.Logger) incident.Journal {
+	return incident.JournalOf(service.Name).Logging(log)
+}
+
+// newCourier leaves the events in the journal for as long as there is no monitor.
+func newCourier(p *Process, journal incident.Journal, log *zap.Logger) *incident.Courier {
+	courier := incident.NewCourier(journal, monitorPeer{p.peers[peer.Monitor]}, log)
+	p.tellers = append(p.tellers, courier.Deliver)
+	return courier
+}
+
 // newQueue gives a service's Reporter. With no monitor to deliver to, it only logs.
-func newQueue(plan plan, peers peer.Directory, log *zap.Logger, metrics prometheus.Registerer, lifecycle fx.Lifecycle) *incident.Queue {
+func newQueue(p *Process, courier *incident.Courier, log *zap.Logger, metrics prometheus.Registerer, lifecycle fx.Lifecycle) *incident.Queue {
 	var deliver func(context.Context, incident.Batch) error
-	if monitor := peers[peer.Monitor]; plan.hosts(peer.Monitor) || monitor.Known() {
-		deliver = func(ctx context.Context, batch incident.Batch) error { return deliverTo(ctx, monitor, batch) }
+	if p.hasMonitor() {
+		deliver = courier.Keep
 	}
 	queue := incident.NewQueue(log, deliver)
 	lifecycle.Append(background(queue.Run))
@@ -33,16 +46,45 @@ func newQueue(plan plan, peers peer.Directory, log *zap.Logger, metrics promethe
 	return queue
 }
 
-func deliverTo(ctx context.Context, monitor *peer.Peer, batch incident.Batch) error {
+func newConditions(p *Process, service Service, log *zap.Logger, tasks *Tasks) *incident.Conditions {
+	var monitor incident.Monitor = &incident.Tally{}
+	if p.hasMonitor() {
+		monitor = monitorPeer{p.peers[peer.Monitor]}
+	}
+	conditions := incident.NewConditions(service.Name, monitor, log, tasks.OncePrepared)
+	p.tellers = append(p.tellers, conditions.Sync)
+	return conditions
+}
+
+// monitorPeer is the monitor as another service reaches it.
+type monitorPeer struct{ *peer.Peer }
+
+func (m monitorPeer) Record(ctx context.Context, batch incident.Batch) error {
+	_, err := post[struct{}](ctx, m.Peer, incident.IntakePath, batch)
+	return err
+}
+
+func (m monitorPeer) Compare(ctx context.Context, set incident.Set) (incident.Wanted, error) {
+	return post[incident.Wanted](ctx, m.Peer, incident.ComparePath, set)
+}
+
+func post[Answer, Question any](ctx context.Context, monitor *peer.Peer, path string, question Question) (Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()
-	body, err := json.Marshal(batch, jsontext.AllowInvalidUTF8(true))
+	var answer struct {
+		Data Answer `json:"data"`
+	}
+	body, err := json.Marshal(question, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
-		return err
+		return answer.Data, err
 	}
-	reply, err := monitor.Do(ctx, peer.Request{Method: http.MethodPost, Path: incident.IntakePath, Body: body})
-	if err == nil && reply.Status >= http.StatusMultipleChoices {
-		err = fmt.Errorf("the monitor answered %d %s", reply.Status, reply.Motivo)
+	reply, err := monitor.Do(ctx, peer.Request{Method: http.MethodPost, Path: path, Body: body})
+	if err != nil {
+		return answer.Data, err
 	}
-	return err
+	if reply.Status >= http.StatusMultipleChoices {
+		return answer.Data, fmt.Errorf("the monitor answered %d %s", reply.Status, reply.Motivo)
+	}
+	err = json.Unmarshal(reply.Body, &answer)
+	return answer.Data, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/health"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 )
 
@@ -57,7 +58,7 @@ func (p plan) defaultPools() (pools, connections int) {
 
 // newSchema makes the service's tables, and being able to write, conditions of its readiness.
 // The service's *database.DB must be a pool that work waiting for a row's lock cannot fill.
-func newSchema(service Service, db *database.DB, pulse *health.Pulse, ready *Readiness, tasks *Tasks) *portal.Schema {
+func newSchema(service Service, db *database.DB, pulse *health.Pulse, ready *Readiness, tasks *Tasks, courier *incident.Courier) *portal.Schema {
 	schema := portal.NewSchema(db, service.Needs)
 	ready.Prepare(schema.Prepare)
 	ready.Prepare(func(ctx context.Context) error {
@@ -72,7 +73,9 @@ func newSchema(service Service, db *database.DB, pulse *health.Pulse, ready *Rea
 		return db.Ping(ctx)
 	})
 	tasks.OncePrepared(func(ctx context.Context) { pulse.Run(ctx, db) })
-	if len(service.Needs.Tables) > 0 {
+	if len(service.Needs.Tables) > 0 { // a channel: the monitor stores its own incidents
+		courier.Open(db)
+		tasks.OncePrepared(courier.Run)
 		tasks.Every(columnsInterval, "columns", schema.Refresh)
 	}
 	return schema

@@ -29,8 +29,8 @@ type Routes gin.IRouter
 //
 // Any service's constructors may ask for a clock.Clock, the peer.Directory, Draining and the
 // *http.ServeMux of ADMIN_ADDR. Each service has its own *zap.Logger, prometheus.Registerer,
-// incident.Reporter, *httpx.Observer, Routes, *Readiness, *Tasks and *Pools, and a *portal.Schema
-// on its *database.DB. A service that provides a *gin.Engine to all gets the public requests.
+// incident.Journal, *incident.Conditions, incident.Reporter, *httpx.Observer, Routes, *Readiness, *Tasks
+// and *Pools, and a *portal.Schema on its *database.DB. A service that provides a *gin.Engine to all gets the public requests.
 func Graph(options Options) (fx.Option, error) {
 	plan, err := newPlan(options.Settings, options.Services)
 	if err != nil {
@@ -47,7 +47,8 @@ func Graph(options Options) (fx.Option, error) {
 		graph = append(graph, fx.Module(service.Name,
 			fx.Supply(service, fx.Private),
 			fx.Decorate(func(log *zap.Logger) *zap.Logger { return log.With(zap.String("service", service.Name)) }),
-			fx.Provide(newRegisterer, newQueue, newObserver, newRouter, newReadiness, newTasks, newPulse, newPools, newSchema, fx.Private,
+			fx.Provide(newJournal, newCourier, newQueue, newConditions, fx.Private),
+			fx.Provide(newRegisterer, newObserver, newRouter, newReadiness, newTasks, newPulse, newPools, newSchema, fx.Private,
 				func(queue *incident.Queue) incident.Reporter { return queue }),
 			fx.Invoke(func(*incident.Queue) {}), // started first, so that it stops last and takes the last reports
 			plan.modules[i](),

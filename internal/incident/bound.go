@@ -13,6 +13,7 @@ const (
 	maxCode         = 64
 	maxKey          = 400 // a subject or a cause
 	maxMessage      = 2000
+	maxPrivate      = 4000
 	maxContextName  = 100
 	maxContextValue = 1000
 	maxContext      = 3000
@@ -23,7 +24,7 @@ const (
 func (r Report) Bounded() Report {
 	bounded := Report{
 		Code: Code(key(string(r.Code), maxCode)), Cause: Key(r.Cause), Subject: Key(r.Subject),
-		Message: Cut(r.Message, maxMessage),
+		Message: Cut(r.Message, maxMessage), Private: Cut(r.Private, maxPrivate), Occurrences: r.Occurrences,
 	}
 	if len(r.Context) == 0 {
 		return bounded
@@ -65,9 +66,14 @@ func Cut(text string, limit int) string {
 // size is about what a waiting report costs in memory.
 func (r Report) size() int {
 	const overhead, itemOverhead = 300, 40
-	size := overhead + len(r.Code) + len(r.Cause) + len(r.Subject) + len(r.Message)
+	size := overhead + len(r.Code) + len(r.Cause) + len(r.Subject) + len(r.Message) + len(r.Private)
 	for name, value := range r.Context {
 		size += itemOverhead + len(name) + len(value)
 	}
 	return size
+}
+
+func (c Clearance) bounded() Clearance {
+	c.Subject, c.Cause = Key(c.Subject), Key(c.Cause)
+	return c
 }

@@ -1,7 +1,13 @@
-// Package incident is how a service tells the monitor that something needs a person.
+// Package incident is how a service tells the monitor that something needs a person. An event goes into
+// the Journal with its cause. A Condition is a query, whose whole result the monitor compares with what is open.
+// A Reporter takes what has no transaction behind it.
 package incident
 
-import "slices"
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+)
 
 // Code is the kind of an incident, as mails and the manual name it.
 type Code string
@@ -38,6 +44,16 @@ type Report struct {
 	// Message tells the staff what happened, in Spanish.
 	Message string            `json:"mensaje"`
 	Context map[string]string `json:"contexto,omitempty"`
+	// Private is a member's own text. It is shown in mail and the console, and never in a log or a chat.
+	Private string `json:"privado,omitempty"`
+	// Occurrences is how often a condition's cause has come, if its query knows.
+	Occurrences int64 `json:"ocurrencias,omitzero"`
+}
+
+// Signature stands for code|subject|cause. It is a digest, so no collation can match two that differ,
+// and of quoted parts, so a bar inside one cannot either.
+func (r Report) Signature() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%+q|%+q|%+q", r.Code, r.Subject, r.Cause)))
 }
 
 // Held is in the Context of a refusal whose snapshot is kept. An older reservaciones keeps none.
@@ -57,25 +73,40 @@ func (c Clearance) Matches(code Code, subject, cause string) bool {
 }
 
 // Reporter takes reports and clearances, in order. It never blocks and never fails.
+// They join the service's Journal in a moment, and wait in memory only while the database takes nothing.
 type Reporter interface {
 	Report(Report)
 	Clear(Clearance)
 }
 
-// IntakePath is the monitor's internal route for a Batch.
-const IntakePath = "/interno/incidencias"
+// The monitor's internal routes for a Batch and for a Set.
+const (
+	IntakePath  = "/interno/incidencias"
+	ComparePath = "/interno/condiciones"
+)
 
 // Event is a report or a clearance.
 type Event struct {
 	Report *Report    `json:"reporte,omitempty"`
 	Clear  *Clearance `json:"cierre,omitempty"`
+	// Holds marks a report from a condition, which restates an incident and does not repeat it.
+	Holds bool `json:"vigente,omitzero"`
 	// Repeats counts further occurrences of the report.
 	Repeats int `json:"repeticiones,omitzero"`
 	// AgeSeconds is how long the event waited for the monitor. An age needs no two clocks to agree.
 	AgeSeconds int64 `json:"antiguedad,omitzero"`
 }
 
-// Batch is what one delivery carries. A retry keeps its Sender and Number, so that it counts once.
+// Count gives an incident's count after this report of it.
+func (e Event) Count(before int64) int64 {
+	if e.Holds {
+		return max(1, before, e.Report.Occurrences)
+	}
+	return before + 1 + int64(e.Repeats)
+}
+
+// Batch is what one delivery carries. It counts only if its Number is above the last of its Sender,
+// so a retry, which keeps both, counts once.
 type Batch struct {
 	Sender string  `json:"remitente,omitempty"`
 	Number int64   `json:"numero,omitzero"`

@@ -3,6 +3,7 @@ package incident
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -48,7 +49,7 @@ func (q *Queue) Report(report Report) {
 	q.wake()
 }
 
-// Log writes a report's line, which is its only trace if the monitor never gets it.
+// Log writes a report's line, without its context or a member's text.
 func Log(log *zap.Logger, report Report) {
 	log.Warn("incident", zap.String("codigo", string(report.Code)), zap.String("causa", report.Cause),
 		zap.String("sujeto", report.Subject), zap.String("mensaje", report.Message))
@@ -59,8 +60,7 @@ func (q *Queue) Clear(clearance Clearance) {
 	if q.deliver == nil {
 		return
 	}
-	clearance.Subject, clearance.Cause = Key(clearance.Subject), Key(clearance.Cause)
-	q.backlog.addClearance(clearance)
+	q.backlog.addClearance(clearance.bounded())
 	q.wake()
 }
 
@@ -120,7 +120,9 @@ func (q *Queue) drain(ctx context.Context) error {
 		if len(events) == 0 {
 			return nil
 		}
-		if err := q.deliver(ctx, Batch{Sender: q.sender, Number: q.delivered + 1, Events: events}); err != nil {
+		// Each batch is its own sender: one that goes straight to the monitor may overtake one in the journal.
+		number := q.delivered + 1
+		if err := q.deliver(ctx, Batch{Sender: fmt.Sprint(q.sender, "/", number), Number: number, Events: events}); err != nil {
 			return err
 		}
 		q.delivered++

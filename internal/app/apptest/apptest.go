@@ -5,12 +5,9 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/fx"
 	"go.uber.org/zap"
@@ -18,8 +15,6 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/clock"
-	"github.com/espejo-replica/espejo/internal/httpx"
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/settings"
 )
@@ -35,8 +30,7 @@ type App struct {
 	*app.Process
 	Logs *observer.ObservedLogs
 
-	mu     sync.Mutex
-	events []incident.Event
+	monitor standIn
 }
 
 // Start runs services on free loopback ports. A nil clock is the system's. Unless the monitor is
@@ -50,7 +44,7 @@ func Start(t testing.TB, source settings.Source, now clock.Clock, services ...ap
 		defaults[service.Switch] = "true"
 	}
 	if !slices.ContainsFunc(services, func(s app.Service) bool { return s.Name == peer.Monitor }) {
-		services = append([]app.Service{Stub(peer.Monitor, a.record)}, services...)
+		services = append([]app.Service{Stub(peer.Monitor, a.monitor.mount)}, services...)
 	}
 	var err error
 	a.Process, err = app.Start(t.Context(), app.Options{
@@ -101,52 +95,4 @@ func get(url string) (status int, text string) {
 		return 0, err.Error()
 	}
 	return reply.StatusCode, string(body)
-}
-
-func (a *App) record(routes app.Routes) {
-	routes.POST(incident.IntakePath, httpx.Handle(func(c *gin.Context) (httpx.Reply[struct{}], error) {
-		var batch incident.Batch
-		err := json.Unmarshal(peer.From(c.Request.Context()).Body, &batch)
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.events = append(a.events, batch.Events...)
-		return httpx.OK("", "", struct{}{}), err
-	}))
-}
-
-// Raised counts the reports of a code so far. A report is logged before its request is answered,
-// so this also proves that there was none.
-func (a *App) Raised(code incident.Code) int {
-	return a.Logs.FilterMessage("incident").FilterField(zap.String("codigo", string(code))).Len()
-}
-
-// AwaitReport waits for the stand-in monitor to get a report, and returns the latest that matches.
-func (a *App) AwaitReport(t testing.TB, code incident.Code, subject string) incident.Report {
-	t.Helper()
-	return *a.await(t, func(e incident.Event) bool {
-		return e.Report != nil && e.Report.Code == code && e.Report.Subject == subject
-	}).Report
-}
-
-// AwaitClearance waits for the stand-in monitor to get a clearance.
-func (a *App) AwaitClearance(t testing.TB, code incident.Code, subject string) {
-	t.Helper()
-	a.await(t, func(e incident.Event) bool {
-		return e.Clear != nil && slices.Contains(e.Clear.Codes, code) && e.Clear.Subject == subject
-	})
-}
-
-func (a *App) await(t testing.TB, matches func(incident.Event) bool) (found incident.Event) {
-	t.Helper()
-	require.Eventually(t, func() bool {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		for _, found = range slices.Backward(a.events) {
-			if matches(found) {
-				return true
-			}
-		}
-		return false
-	}, Patience, 10*time.Millisecond, "the monitor was not told")
-	return found
 }

@@ -79,6 +79,9 @@ func (a *Announcer) tell(due incidents.Due, audience Audience) error {
 		return err
 	}
 	for _, digest := range digests {
+		if audience.Queue.Channel() != delivery.Mail {
+			withhold(digest)
+		}
 		message, err := notice.Compose(digest)
 		if err != nil {
 			return err
@@ -90,4 +93,13 @@ func (a *Announcer) tell(due incidents.Due, audience Audience) error {
 		}
 	}
 	return nil
+}
+
+// withhold takes out what members wrote, which a chat must not keep.
+func withhold(digest incidents.Digest) {
+	for _, group := range digest.Groups {
+		for i := range group.Named {
+			group.Named[i].Private = ""
+		}
+	}
 }

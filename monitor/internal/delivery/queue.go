@@ -61,6 +61,9 @@ func NewQueue(db *database.DB, channel string, transport Transport, log *zap.Log
 	return &Queue{db: db, channel: channel, transport: transport, log: log.With(zap.String("channel", channel)), added: make(chan struct{}, 1)}
 }
 
+// Channel is Mail or a chat.
+func (q *Queue) Channel() string { return q.channel }
+
 // Add stores a parcel in the caller's transaction, whose commit makes Run look at once.
 func (q *Queue) Add(tx *database.Tx, parcel Parcel) error {
 	// What waits for the server is tried first, so that "resolved" never overtakes the alarm.

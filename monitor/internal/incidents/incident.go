@@ -2,8 +2,7 @@
 package incidents
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"maps"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -67,6 +66,26 @@ func (row) TableName() string { return "espejo_incidencias" }
 const stateSQL = `CASE WHEN resueltaEn > 0 THEN 'resuelta' WHEN silenciadaHasta > ? THEN 'silenciada'
 	WHEN reconocidaEn > 0 THEN 'reconocida' ELSE 'abierta' END`
 
+// privateItem is where a row's context keeps a member's text.
+const privateItem = "textoDelSocio"
+
+func (r *row) report() incident.Report {
+	report := incident.Report{Code: r.Code, Subject: r.Subject, Cause: r.Cause, Message: r.Message, Context: r.Context}
+	if report.Private = r.Context[privateItem]; report.Private != "" {
+		report.Context = maps.Clone(r.Context)
+		delete(report.Context, privateItem)
+	}
+	return report
+}
+
+func (r *row) describe(report *incident.Report) {
+	r.Message, r.Context = report.Message, report.Context
+	if report.Private != "" {
+		r.Context = map[string]string{privateItem: report.Private}
+		maps.Copy(r.Context, report.Context)
+	}
+}
+
 func (r *row) incident(now time.Time) Incident {
 	at := func(millis int64) time.Time {
 		if millis == 0 {
@@ -76,7 +95,7 @@ func (r *row) incident(now time.Time) Incident {
 	}
 	found := Incident{
 		ID: r.ID, Times: r.Times, State: Open,
-		Report:   incident.Report{Code: r.Code, Subject: r.Subject, Cause: r.Cause, Message: r.Message, Context: r.Context},
+		Report:   r.report(),
 		OpenedAt: at(r.OpenedAt), LastAt: at(r.LastAt), ToldAt: at(r.ToldAt), ResolvedAt: at(r.ResolvedAt),
 	}
 	switch {
@@ -88,10 +107,4 @@ func (r *row) incident(now time.Time) Incident {
 		found.State = Acknowledged
 	}
 	return found
-}
-
-// signature stands for code|subject|cause. It is a digest, so no collation can match two that differ,
-// and of quoted parts, so a bar inside one cannot either.
-func signature(report *incident.Report) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%+q|%+q|%+q", report.Code, report.Subject, report.Cause)))
 }

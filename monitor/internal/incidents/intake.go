@@ -23,7 +23,7 @@ const deskSubject = "privado"
 
 type reply = httpx.Reply[struct{}]
 
-// Intake answers the two routes on which reports arrive. It answers only once they are stored.
+// Intake answers the routes on which reports arrive. It answers only once they are stored.
 type Intake struct {
 	store *Store
 	log   *zap.Logger
@@ -43,6 +43,7 @@ type group struct {
 func Mount(routes gin.IRouter, store *Store, log *zap.Logger) {
 	intake := &Intake{store: store, log: log}
 	routes.POST(incident.IntakePath, httpx.Handle(intake.fromService))
+	routes.POST(incident.ComparePath, httpx.Handle(intake.compare))
 	wire.Incidencias.Mount(routes, httpx.Handle(intake.fromFrontDesk))
 }
 
@@ -57,6 +58,15 @@ func (in *Intake) fromService(c *gin.Context) (reply, error) {
 		}
 	}
 	return accepted(), in.store.Record(c.Request.Context(), batch)
+}
+
+func (in *Intake) compare(c *gin.Context) (httpx.Reply[incident.Wanted], error) {
+	var set incident.Set
+	if err := json.Unmarshal(peer.From(c.Request.Context()).Body, &set); err != nil {
+		return httpx.Reply[incident.Wanted]{}, httpx.ErrContract
+	}
+	wanted, err := in.store.Compare(c.Request.Context(), set)
+	return httpx.OK("", "", wanted), err
 }
 
 func (in *Intake) fromFrontDesk(c *gin.Context) (reply, error) {

@@ -27,7 +27,7 @@ func openLedger(tx *database.Tx, events []incident.Event, now int64, timing Timi
 	var signatures []string
 	for _, event := range events {
 		if event.Report != nil {
-			signatures = append(signatures, signature(event.Report))
+			signatures = append(signatures, event.Report.Signature())
 		}
 	}
 	rows, err := clearable(tx, events)
@@ -69,7 +69,7 @@ func (l *ledger) apply(event incident.Event) {
 
 func (l *ledger) report(event incident.Event) {
 	report, at := event.Report, l.now-event.AgeSeconds*1000
-	key := signature(report)
+	key := report.Signature()
 	r := l.open[report.Subject][key]
 	if r == nil {
 		r = &row{Signature: &key, Code: report.Code, Subject: report.Subject, Cause: report.Cause, OpenedAt: at}
@@ -81,14 +81,18 @@ func (l *ledger) report(event incident.Event) {
 	if r.ID != 0 {
 		l.repeated[r.ID] = r
 	}
+	r.describe(report)
+	times := event.Count(r.Times)
+	if times == r.Times {
+		return
+	}
 	if r.Owed == "" && r.AcknowledgedAt == 0 {
 		r.Owed, r.OwedFrom = Reminder, max(l.now, r.ToldAt+l.timing.Remind.Milliseconds())
 	}
 	if event.Repeats > 0 {
 		at = l.now // the age is that of the first
 	}
-	r.Times += 1 + int64(event.Repeats)
-	r.Message, r.Context, r.LastAt = report.Message, report.Context, max(r.LastAt, at)
+	r.Times, r.LastAt = times, max(r.LastAt, at)
 }
 
 func (l *ledger) clear(clearance *incident.Clearance, rows map[string]*row) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -60,7 +61,7 @@ func advance(tx *database.Tx, batch incident.Batch, now int64) (bool, error) {
 	}
 	known := sender{Name: incident.Key(batch.Sender)}
 	found := tx.Find(&known)
-	if found.Error != nil || known.Number >= batch.Number {
+	if found.Error != nil || known.Number >= batch.Number && !clockWentBack(known.Number, batch.Number) {
 		return false, found.Error
 	}
 	known.Number, known.SeenAt = batch.Number, now
@@ -69,6 +70,10 @@ func advance(tx *database.Tx, batch incident.Batch, now int64) (bool, error) {
 	}
 	return true, tx.Updates(&known).Error
 }
+
+// clockWentBack keeps a clock that was set back from muting a condition, whose numbers are times.
+// No call lasts as long as the gap.
+func clockWentBack(last, number int64) bool { return last-number > time.Minute.Microseconds() }
 
 // clearable finds the unresolved incidents that some clearance among events matches.
 func clearable(tx *database.Tx, events []incident.Event) ([]*row, error) {
