@@ -48,6 +48,8 @@ const (
 	mysqlAccountLimit       = 1226
 	mysqlQueryInterrupted   = 1317
 	mysqlNeedsReprepare     = 1615
+	mysqlSignalNotFound     = 1643
+	mysqlSignal             = 1644
 	mariadbKilled           = 1927
 	mysqlKilled             = 3169
 	mysqlIdleDisconnection  = 4031

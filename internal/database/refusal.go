@@ -7,16 +7,25 @@ import (
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
+	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 )
 
 // Refusal is the database's lasting "no" to a row. Trying again changes nothing until the row or the rule does.
 type Refusal struct {
 	// Kind is the kind of rule, in Spanish, and Name its name, if the server gave one.
+	// No server names a trigger, so its Name is the text that it raised, which is for the staff only.
 	Kind, Name string
 }
 
-func (r Refusal) String() string { return strings.TrimSpace(r.Kind + " " + r.Name) }
+const trigger = "un disparador"
+
+func (r Refusal) String() string {
+	if r.Kind == trigger && r.Name != "" {
+		return trigger + " que dice «" + r.Name + "»"
+	}
+	return strings.TrimSpace(r.Kind + " " + r.Name)
+}
 
 // A server's messages may be in any language, but each quotes its names in the same order.
 var (
@@ -24,6 +33,7 @@ var (
 	firstQuoted   = regexp.MustCompile("['`]([^'`]+)['`]")
 	constraint    = regexp.MustCompile("CONSTRAINT `([^`]+)`")
 	sqliteSubject = regexp.MustCompile(`[A-Z] constraint failed: (.+?) \(\d+\)`)
+	sqliteRaised  = regexp.MustCompile(`(?s)^constraint failed: (.*) \(\d+\)$`)
 )
 
 var refusals = []struct {
@@ -42,6 +52,9 @@ var refusals = []struct {
 // RefusalOf names the rule behind an error, and none of the row's values. Ask only after Write's
 // retries, since a duplicate key may be a race.
 func RefusalOf(err error) (Refusal, bool) {
+	if text, raised := raisedByTrigger(err); raised {
+		return Refusal{trigger, text}, true
+	}
 	var message string
 	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
 		message = failure.Message
@@ -59,4 +72,20 @@ func RefusalOf(err error) (Refusal, bool) {
 		return Refusal{Kind: each.kind}, true
 	}
 	return Refusal{}, false
+}
+
+// raisedByTrigger gives the text of a SIGNAL or of SQLite's RAISE. A SIGNAL may pick its own
+// error number, and is then known by its SQLSTATE, whose class 45 no server uses for itself.
+func raisedByTrigger(err error) (text string, raised bool) {
+	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return failure.Message, failure.Number == mysqlSignal || failure.Number == mysqlSignalNotFound || string(failure.SQLState[:2]) == "45"
+	}
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	if !ok || failure.Code() != sqlitelib.SQLITE_CONSTRAINT_TRIGGER {
+		return "", false
+	}
+	if found := sqliteRaised.FindStringSubmatch(failure.Error()); found != nil {
+		text = found[1]
+	}
+	return text, true
 }

@@ -43,3 +43,28 @@ func TestAnIDThatHasRunOutIsARefusal(t *testing.T) {
 	_, refused := database.RefusalOf(err)
 	assert.True(t, refused, err)
 }
+
+func TestATriggersRefusalGivesItsText(t *testing.T) {
+	each(t, func(t *testing.T, db *dbtest.Database) {
+		const text = "'temporada (alta) cerrada'"
+		bodies := []string{
+			"FOR EACH ROW SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = " + text,
+			"FOR EACH ROW SIGNAL SQLSTATE '45001' SET MYSQL_ERRNO = 30001, MESSAGE_TEXT = " + text,
+			"FOR EACH ROW SIGNAL SQLSTATE '23000' SET MESSAGE_TEXT = " + text,
+			"FOR EACH ROW SIGNAL SQLSTATE '02000' SET MESSAGE_TEXT = " + text,
+		}
+		if db.SQLite() {
+			bodies = []string{
+				"BEGIN SELECT RAISE(ABORT, " + text + "); END", "BEGIN SELECT RAISE(FAIL, " + text + "); END", "BEGIN SELECT RAISE(ROLLBACK, " + text + "); END",
+			}
+		}
+		for _, body := range bodies {
+			db.Script(t, "DROP TRIGGER IF EXISTS season; CREATE TRIGGER season BEFORE DELETE ON counter "+body)
+			err := db.Write(t.Context(), func(tx *database.Tx) error { return tx.Exec("DELETE FROM counter").Error })
+			refusal, refused := database.RefusalOf(err)
+			require.True(t, refused, err)
+			assert.Equal(t, "un disparador que dice «temporada (alta) cerrada»", refusal.String(), body)
+			assert.False(t, database.Transient(err), err)
+		}
+	})
+}
