@@ -1,15 +1,14 @@
 package catalogos_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/catalogos/internal/mirror"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/status"
@@ -17,38 +16,19 @@ import (
 
 const tamper = "UPDATE rsv_extraprecio SET extraPrecioImporte = 1 WHERE idExtraPrecio = 1"
 
-// diary is a Reporter that keeps the order of what it is told.
-type diary []string
-
-func (d *diary) Report(r incident.Report) {
-	*d = append(*d, string(r.Code)+" "+r.Subject+" "+r.Cause)
-}
-
-func (d *diary) Clear(c incident.Clearance) {
-	*d = append(*d, "clear "+string(c.Codes[0])+" "+c.Subject+" "+c.Cause)
-}
-
-func TestTheWatchdogRaisesDriftWhileItLastsAndClearsItOnce(t *testing.T) {
+func TestDriftIsOpenWhileItLasts(t *testing.T) {
 	eachSealed(t, func(t *testing.T, c *channel) {
-		var told diary
-		metrics := prometheus.NewRegistry()
-		watchdog := mirror.NewWatchdog(mirror.New(c.db.DB, c.clock, &told, mirror.Options{}), metrics)
-		check := func(gauge float64, want ...string) {
+		check := func(open int) {
 			t.Helper()
-			told = nil
-			require.NoError(t, watchdog.Check(t.Context()))
-			assert.Equal(t, diary(want), told)
-			families, err := metrics.Gather()
-			require.NoError(t, err)
-			assert.Equal(t, gauge, families[0].GetMetric()[0].GetGauge().GetValue())
+			assert.Len(t, c.Open(incident.CatalogueChannel), open)
+			assert.Contains(t, c.Metrics(t), fmt.Sprint(`espejo_catalogue_drift{service="catalogos"} `, open))
 		}
-		check(0, "clear R18 catalogo deriva")
 		check(0)
 		c.db.Exec(t, tamper)
-		check(1, "R18 catalogo deriva")
-		check(1, "R18 catalogo deriva")
+		check(1)
+		check(1)
 		c.applies(with(base, "reparar"), summary{Actualizados: 1})
-		check(0, "clear R18 catalogo deriva")
+		check(0)
 
 		c.db.Exec(t, "UPDATE "+portal.Seal+" SET catalogoReplicacionEstadoHash = ?", strings.Repeat("a", 64))
 		check(0) // PHP sealed that one

@@ -16,6 +16,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/judge"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
@@ -24,7 +25,6 @@ import (
 )
 
 const (
-	watchInterval = 10 * time.Second
 	pruneInterval = time.Hour
 	connections   = 3
 )
@@ -69,10 +69,10 @@ func newOptions(config Config, schema *portal.Schema) mirror.Options {
 	}
 }
 
-func serve(m *mirror.Mirror, watchdog *mirror.Watchdog, routes app.Routes, ready *app.Readiness, tasks *app.Tasks) {
+func serve(m *mirror.Mirror, watchdog *mirror.Watchdog, routes app.Routes, ready *app.Readiness, conditions *incident.Conditions) {
 	m.Mount(routes)
 	ready.Describe(m.Describe)
-	tasks.Every(watchInterval, "drift", watchdog.Check)
+	conditions.Watch(watchdog.Condition())
 }
 
 func pruneHistory(db *database.DB, calendar clock.Clock, tasks *app.Tasks) {

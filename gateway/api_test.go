@@ -297,19 +297,6 @@ func TestAnEngineThatFailsIsNeverSaidToHaveDoneMoreOrLessThanIsKnown(t *testing.
 	}
 }
 
-func TestABookingWithALaterFieldTakesARouteThatAnOlderEngineLacks(t *testing.T) {
-	db := dbtest.SQLite(t)
-	d, key := together(t, apiOn, db.Settings), newKey(t, db, "sitio", everyScope)
-	for body, path := range map[string]string{
-		`{"apartarMinutos": 15}`: "/ampliada", `{"beneficiario": "Ana"}`: "/ampliada",
-		`{"apartarMinutos": null, "beneficiario": null}`: "", `{"habitaciones": [{"beneficiario": "Ana"}]}`: "", `[]`: "",
-	} {
-		assert.Equal(t, "/api/v1/reservaciones"+path, d.send(t, call(key, "POST reservaciones").holding(body)).passed(t).Path, body)
-	}
-	assert.Equal(t, "/api/v1/cotizaciones", d.send(t, call(key, "POST cotizaciones").holding(`{"apartarMinutos": 15}`)).passed(t).Path)
-	d.send(t, call(key, "POST reservaciones/ampliada")).refused(t, 404, "NO_ENCONTRADO")
-}
-
 func TestTheEnginesOwnRefusalPassesUnchanged(t *testing.T) {
 	db := dbtest.SQLite(t)
 	engine := apart(t, channel(peer.Reservaciones, func(c *gin.Context) { envelope.Fail(c, envelope.ErrNoBooking) }))

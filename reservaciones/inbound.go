@@ -23,12 +23,15 @@ func guidePools(schema *portal.Schema, reads *database.DB, desk replication, sal
 }
 
 func newInbound(
-	config Config, db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, log *history.Log,
+	config Config, db replication, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, journal incident.Journal, log *history.Log,
 ) *inbound.Channel {
-	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, History: log, On: config.Reverse}
+	return &inbound.Channel{DB: db, Limits: schema.Limits, Clock: now, Incidents: incidents, Journal: journal, History: log, On: config.Reverse}
 }
 
-func serveInbound(channel *inbound.Channel, reads *database.DB, routes app.Routes, tasks *app.Tasks, metrics prometheus.Registerer) error {
+func serveInbound(
+	channel *inbound.Channel, reads *database.DB, routes app.Routes, tasks *app.Tasks, conditions *incident.Conditions, metrics prometheus.Registerer,
+) error {
+	conditions.Watch(held.Condition(reads))
 	if channel.On {
 		channel.Mount(routes)
 		tasks.Every(held.Interval, "held", channel.Watcher(reads).Tick)

@@ -4,7 +4,6 @@ package reservaciones
 
 import (
 	"embed"
-	"time"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
@@ -13,6 +12,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/settings"
@@ -23,10 +23,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
-const (
-	watchInterval = 10 * time.Second
-	apiPrefix     = "/api/v1"
-)
+const apiPrefix = "/api/v1"
 
 // The default sizes of four pools, so that a queue for one kind of lock holds up no other work.
 const (
@@ -100,7 +97,7 @@ func Commands(env *cli.Env) []*cobra.Command {
 	return commands.All(commands.Env{Env: env, Needs: needs, Channel: func() (commands.NewChannel, error) {
 		config, err := cli.Config[Config](env)
 		return func(db *database.DB, schema *portal.Schema, now clock.Clock) *inbound.Channel {
-			return newInbound(config, db, schema, now, nil, history.New(now))
+			return newInbound(config, db, schema, now, nil, incident.JournalOf(peer.Reservaciones), history.New(now))
 		}, err
 	}})
 }

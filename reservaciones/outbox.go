@@ -26,18 +26,20 @@ var outboxModule = fx.Options(fx.Provide(newOutbox, fx.Private), fx.Invoke(serve
 
 func newOutbox(
 	config Config, db replication, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, draining app.Draining,
-	story *history.Log, log *zap.Logger,
+	journal incident.Journal, story *history.Log, log *zap.Logger,
 ) *outbox.Outbox {
 	return outbox.New(outbox.Options{
-		DB: db, Reads: reads, Limits: schema.Limits, Clock: now, Incidents: incidents, History: story, Log: log,
+		DB: db, Reads: reads, Limits: schema.Limits, Clock: now, Incidents: incidents, Journal: journal, History: story, Log: log,
 		Lease: config.Lease.Duration(), Reverse: config.Reverse, Draining: draining,
 	})
 }
 
-func serveOutbox(box *outbox.Outbox, routes app.Routes, ready *app.Readiness, tasks *app.Tasks, metrics prometheus.Registerer) error {
+func serveOutbox(
+	box *outbox.Outbox, routes app.Routes, ready *app.Readiness, tasks *app.Tasks, conditions *incident.Conditions, metrics prometheus.Registerer,
+) error {
 	box.Mount(routes)
 	tasks.Go(box.RecordPolls)
-	tasks.Every(watchInterval, "outbox", (&outbox.Watchdog{Outbox: box}).Check)
+	box.Watch(conditions)
 	ready.Describe(func(ctx context.Context, service *status.Service) (err error) {
 		service.Outbox, err = box.Status(ctx)
 		return err

@@ -16,10 +16,11 @@ const requestWatchInterval = 2 * time.Second
 
 var requestsModule = fx.Options(fx.Provide(newInbox, fx.Private), fx.Invoke(watchRequests))
 
-func newInbox(writes replication, reads *database.DB, log *history.Log, incidents incident.Reporter) *requests.Inbox {
-	return requests.New(writes, reads, log, incidents)
+func newInbox(writes replication, reads *database.DB, log *history.Log) *requests.Inbox {
+	return requests.New(writes, reads, log)
 }
 
-func watchRequests(inbox *requests.Inbox, tasks *app.Tasks) {
-	tasks.Every(requestWatchInterval, "requests", inbox.Watch)
+func watchRequests(inbox *requests.Inbox, tasks *app.Tasks, conditions *incident.Conditions) {
+	tasks.Every(requestWatchInterval, "requests", inbox.CloseAnswered)
+	conditions.Watch(inbox.Condition())
 }

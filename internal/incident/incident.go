@@ -4,6 +4,7 @@
 package incident
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -56,9 +57,6 @@ func (r Report) Signature() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%+q|%+q|%+q", r.Code, r.Subject, r.Cause)))
 }
 
-// Held is in the Context of a refusal whose snapshot is kept. An older reservaciones keeps none.
-const Held = "retenida"
-
 // Clearance says that a condition is over. It resolves the open incidents that it matches.
 type Clearance struct {
 	Codes []Code `json:"codigos"`
@@ -72,10 +70,13 @@ func (c Clearance) Matches(code Code, subject, cause string) bool {
 	return slices.Contains(c.Codes, code) && (c.Subject == "" || c.Subject == subject) && (c.Cause == "" || c.Cause == cause)
 }
 
-// Reporter takes reports and clearances, in order. It never blocks and never fails.
+// Reporter takes, in order, the reports and clearances that have no transaction. It never fails.
 // They join the service's Journal in a moment, and wait in memory only while the database takes nothing.
 type Reporter interface {
 	Report(Report)
+	// Tell is Report for a refusal that its sender will not repeat: it returns once the report is stored.
+	// Call it outside any transaction.
+	Tell(context.Context, Report)
 	Clear(Clearance)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -24,6 +25,7 @@ type Queue struct {
 	arrived chan struct{}
 	dropped atomic.Int64
 
+	draining  *semaphore.Weighted
 	sender    string
 	delivered int64 // batches
 }
@@ -31,7 +33,7 @@ type Queue struct {
 // NewQueue returns a queue that only logs if deliver is nil.
 func NewQueue(log *zap.Logger, deliver func(context.Context, Batch) error) *Queue {
 	return &Queue{
-		log: log, deliver: deliver, sender: rand.Text(), arrived: make(chan struct{}, 1),
+		log: log, deliver: deliver, sender: rand.Text(), arrived: make(chan struct{}, 1), draining: semaphore.NewWeighted(1),
 		backlog: backlog{reported: map[string][]*entry{}},
 	}
 }
@@ -47,6 +49,17 @@ func (q *Queue) Report(report Report) {
 		q.dropped.Add(1)
 	}
 	q.wake()
+}
+
+// Tell implements Reporter. Callers that come together share one write.
+func (q *Queue) Tell(ctx context.Context, report Report) {
+	q.Report(report)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
+	defer cancel()
+	// The first batch may be an earlier one's retry. After a failure, Run goes on trying.
+	if q.drain(ctx) == nil {
+		_ = q.drain(ctx)
+	}
 }
 
 // Log writes a report's line, without its context or a member's text.
@@ -115,6 +128,10 @@ func (q *Queue) flush(ctx context.Context) {
 
 // drain stops after a batch that is not full, so that steady traffic is gathered and not sent event by event.
 func (q *Queue) drain(ctx context.Context) error {
+	if err := q.draining.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer q.draining.Release(1)
 	for {
 		events := q.backlog.next()
 		if len(events) == 0 {

@@ -28,10 +28,6 @@ var ErrNotDelivered = errors.New("not delivered")
 // ErrNoRoute is the ErrNotDelivered of a service that lacks the route, as an older one does.
 var ErrNoRoute = fmt.Errorf("%w: it does not serve this route", ErrNotDelivered)
 
-// ExtendedBooking is where, under /api/v1, the gateway sends a booking with a field that the first reservaciones does not know.
-// That one has no such route, so it cannot sell the booking and drop the field.
-const ExtendedBooking = "/reservaciones/ampliada"
-
 // Request is a call to a service. Nothing else of the original request travels.
 type Request struct {
 	Method string

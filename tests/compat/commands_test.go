@@ -1,12 +1,9 @@
 package compat
 
 import (
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/espejo-replica/espejo/tests/rig"
 )
@@ -46,20 +43,6 @@ func commandsUnder(t *testing.T, program string, path ...string) []command {
 				commands = append(commands, commandsUnder(t, program, append(path[:len(path):len(path)], name)...)...)
 			}
 		}
-	}
-	return commands
-}
-
-func allCommands(t *testing.T) (commands []command) {
-	t.Helper()
-	for _, program := range []string{rig.Espejo, rig.Gateway, rig.Reservaciones, rig.Catalogos, rig.Monitor} {
-		commands = append(commands, commandsUnder(t, program)...)
-	}
-	help, err := exec.CommandContext(t.Context(), "go", "run", "github.com/espejo-replica/espejo/canonicalizer/cmd/canonicalizer", "--help").Output()
-	require.NoError(t, err)
-	commands = append(commands, describe("canonicalizer", string(help)))
-	for _, usage := range regexp.MustCompile(`(?m)^  (canonicalizer \w+) [A-Z]`).FindAllStringSubmatch(string(help), -1) {
-		commands = append(commands, command{line: usage[1], help: string(help)})
 	}
 	return commands
 }

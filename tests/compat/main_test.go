@@ -1,5 +1,4 @@
-// Package compat holds each release to the earlier ones: what programs were written against is
-// still there, and what was stored still opens.
+// Package compat checks that what earlier releases stored still opens, and that the manual matches the code.
 package compat
 
 import (
@@ -9,9 +8,6 @@ import (
 	"github.com/espejo-replica/espejo/internal/dbtest"
 )
 
-var (
-	record = flag.Bool("record", false, "add what is newly public to testdata/surface.txt")
-	store  = flag.String("store", "", "save today's databases as this new `folder` of testdata, such as format-2")
-)
+var store = flag.String("store", "", "save today's databases as this new `folder` of testdata, such as format-2")
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

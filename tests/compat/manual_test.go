@@ -2,15 +2,18 @@ package compat
 
 import (
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
 
@@ -76,5 +79,21 @@ func TestTheReadmeListsEveryPage(t *testing.T) {
 	require.True(t, found)
 	for _, each := range pages {
 		assert.Contains(t, table, "("+each+")")
+	}
+}
+
+func TestEveryRouteOfTheManualIsServed(t *testing.T) {
+	t.Parallel()
+	document, err := openapi3.NewLoader().LoadFromFile(filepath.Join(rig.Root(t), "docs/openapi.yaml"))
+	require.NoError(t, err)
+	require.NotZero(t, document.Paths.Len())
+	d := rig.Start(t, rig.Together, dbtest.SQLite(t))
+	for path, item := range document.Paths.Map() {
+		for method := range item.Operations() {
+			if method != http.MethodOptions {
+				unsigned := d.Request(t, method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "1"), nil)
+				assert.Contains(t, []int{http.StatusOK, http.StatusUnauthorized}, rig.Send(t, unsigned).Status, "%s %s", method, path)
+			}
+		}
 	}
 }

@@ -48,7 +48,7 @@ func TestTheSampleFillsEveryTable(t *testing.T) {
 		require.NoError(t, os.Mkdir(folder, 0o750), "a stored format is never written again")
 	}
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
-		d := withMailDown(t, db, rig.Today)
+		d := withMailDown(t, db)
 		held := fillFirstFormat(t, d)
 		fillSecondFormat(t, d, held)
 		d.Stop(t)
@@ -60,20 +60,18 @@ func TestTheSampleFillsEveryTable(t *testing.T) {
 }
 
 // withMailDown starts on an empty database, and has an SMTP server that is down so that mail stays queued.
-func withMailDown(t *testing.T, db *dbtest.Database, version rig.Version) *rig.Deployment {
+func withMailDown(t *testing.T, db *dbtest.Database) *rig.Deployment {
 	t.Helper()
 	mailbox := rig.NewMailbox(t)
 	mailbox.Stop()
 	d := rig.New(t, rig.Apart, db, mailbox.Settings())
-	d.Install(version)
 	d.Start(t)
 	return d
 }
 
-// fillFirstFormat uses only what the released version has.
 func fillFirstFormat(t *testing.T, d *rig.Deployment) callers {
 	t.Helper()
-	rig.Command{Version: d.Version, Settings: d.Settings, Stdin: "membresiaNo,nombre,correo\n1001,Socio 1001,socio1001@example.com\n"}.Run(t, "members", "import", "-").OK(t)
+	rig.Command{Settings: d.Settings, Stdin: "membresiaNo,nombre,correo\n1001,Socio 1001,socio1001@example.com\n"}.Run(t, "members", "import", "-").OK(t)
 
 	catalogue := rig.Catalogue(t)
 	retired := rig.Doc{"idExtra": 2, "extraAlias": "Cuna", "extraEstado": "Activo"}

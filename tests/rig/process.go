@@ -61,7 +61,6 @@ func Await(t testing.TB, what string, done func() bool) {
 // Process is a long-running program. Its fields may be changed before each Start.
 type Process struct {
 	Program  string
-	Version  Version
 	Args     []string // "serve", unless changed
 	Dir      string   // the working folder
 	Settings Settings
@@ -101,7 +100,7 @@ func (p *Process) Start(t testing.TB) {
 func (p *Process) Launch(t testing.TB) {
 	t.Helper()
 	require.False(t, p.Running(), "%s is running already", p.Program)
-	command := exec.Command(p.Version.binary(t, p.Program), p.Args...)
+	command := exec.Command(Binary(t, p.Program), p.Args...)
 	command.Dir, command.Env = p.Dir, p.Settings.environ()
 	var err error
 	p.child, err = dbtest.Launch(command, p.logFile)
@@ -186,7 +185,6 @@ func (p *Process) PeakMemory(t testing.TB) int64 {
 // Command is one run of a program that ends by itself.
 type Command struct {
 	Program  string // espejo, if empty
-	Version  Version
 	Dir      string // an empty folder, if empty
 	Stdin    string
 	Settings Settings
@@ -207,7 +205,7 @@ func (c Command) Run(t testing.TB, args ...string) Result {
 	if c.Dir == "" {
 		c.Dir = t.TempDir()
 	}
-	binary := c.Version.binary(t, c.Program)
+	binary := Binary(t, c.Program)
 	ctx, cancel := context.WithTimeout(t.Context(), Patience)
 	defer cancel()
 	var stdout, stderr bytes.Buffer

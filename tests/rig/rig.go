@@ -63,8 +63,6 @@ type Deployment struct {
 	DB *dbtest.Database
 	// Settings are those that commands get. Each process has a copy of its own.
 	Settings Settings
-	// Version is that of the commands.
-	Version Version
 
 	processes []*Process // in starting order, so the gateway is last
 }
@@ -146,14 +144,6 @@ func (d *Deployment) Restart(t testing.TB, changes Settings) {
 	d.Start(t)
 }
 
-// Install makes the commands, and each process from its next start, be of that version.
-func (d *Deployment) Install(version Version) {
-	d.Version = version
-	for _, process := range d.processes {
-		process.Version = version
-	}
-}
-
 // Process returns the process that runs a service: together, the only one.
 func (d *Deployment) Process(service string) *Process {
 	return d.processes[max(0, slices.IndexFunc(d.processes, func(p *Process) bool { return p.Program == service }))]
@@ -166,7 +156,7 @@ func (d *Deployment) Run(t testing.TB, args ...string) Result {
 }
 
 // Command is what Run runs.
-func (d *Deployment) Command() Command { return Command{Version: d.Version, Settings: d.Settings} }
+func (d *Deployment) Command() Command { return Command{Settings: d.Settings} }
 
 // Key creates a secret API key with every scope, or else as the flags of `espejo keys create` say.
 func (d *Deployment) Key(t testing.TB, integration string, flags ...string) Key {

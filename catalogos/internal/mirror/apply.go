@@ -47,13 +47,13 @@ func (m *Mirror) serveApply(c *gin.Context) (httpx.Reply[receipt], error) {
 	ctx := c.Request.Context()
 	sent, err := m.readSnapshot(ctx)
 	if err != nil {
-		m.reportRefusal(err)
+		m.reportRefusal(ctx, err)
 		return httpx.Reply[receipt]{}, err
 	}
 	done, err := m.apply(ctx, sent)
 	if rule, refused := database.RefusalOf(err); refused {
 		err = refusedBy(rule)
-		m.reportRefusal(err)
+		m.reportRefusal(ctx, err)
 	}
 	if err != nil {
 		return httpx.Reply[receipt]{}, asContention(err)
@@ -121,7 +121,9 @@ func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, 
 		done.Hash = sent.Hash
 	}
 	if warning != (alarm{}) {
-		tx.AfterCommit(func() { m.report(warning, map[string]string{"recibido": sent.Hash, "sellado": done.Hash}) })
+		if err := m.journal.Record(tx, warning.report(map[string]string{"recibido": sent.Hash, "sellado": done.Hash})); err != nil {
+			return result{}, err
+		}
 	}
 	if decided != applied {
 		return done, nil

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -9,6 +10,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/status"
 )
+
+const watchInterval = 10 * time.Second
 
 // drifted tells whether the rows left a sealed snapshot that Espejo has seen.
 func (s *state) drifted() bool { return s.own && s.hashed.Hash() != s.hash }
@@ -26,8 +29,6 @@ func (m *Mirror) Describe(ctx context.Context, service *status.Service) error {
 type Watchdog struct {
 	mirror *Mirror
 	gauge  prometheus.Gauge
-	// cleared starts false, because the drift of an earlier run may have ended while none was watching.
-	cleared bool
 	// explanation is that of the sealed and live hashes in explained, so lasting drift costs one comparison.
 	explanation string
 	explained   [2]string
@@ -40,33 +41,32 @@ func NewWatchdog(m *Mirror, metrics prometheus.Registerer) *Watchdog {
 	})}
 }
 
-// Check raises R18 while there is drift, and clears it once when there is none. Calls must not overlap.
-func (w *Watchdog) Check(ctx context.Context) error {
-	s, err := w.mirror.readState(ctx)
-	switch {
-	case err != nil:
-		return err
-	case s.drifted():
-		w.cleared = false
-		w.gauge.Set(1)
-		return w.raise(ctx, s.hash, s.hashed.Hash())
-	case !w.cleared:
-		w.cleared = true
-		w.gauge.Set(0)
-		w.mirror.incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.CatalogueChannel}, Subject: subject, Cause: drifted.cause})
+// Condition is R18 for as long as there is drift.
+func (w *Watchdog) Condition() incident.Condition {
+	return incident.Condition{
+		Name: "deriva", Codes: []incident.Code{incident.CatalogueChannel}, Causes: []string{drifted.cause},
+		Remind: true, Every: watchInterval, Holds: w.look,
 	}
-	return nil
 }
 
-// raise tells of the drift even if its rows cannot be named.
-func (w *Watchdog) raise(ctx context.Context, sealed, live string) (err error) {
-	if hashes := [2]string{sealed, live}; hashes != w.explained {
+func (w *Watchdog) look(ctx context.Context) ([]incident.Report, error) {
+	s, err := w.mirror.readState(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !s.drifted() {
+		w.gauge.Set(0)
+		return nil, nil
+	}
+	w.gauge.Set(1)
+	if hashes := [2]string{s.hash, s.hashed.Hash()}; hashes != w.explained {
 		var lasting bool
-		if w.explanation, lasting, err = w.mirror.explainDrift(ctx); !lasting {
+		// The drift is told even if its rows cannot be named now.
+		if w.explanation, lasting, _ = w.mirror.explainDrift(ctx); !lasting {
 			hashes = [2]string{}
 		}
 		w.explained = hashes
 	}
-	w.mirror.report(alarm{drifted.cause, drifted.message + "\n" + w.explanation}, map[string]string{"hash": sealed, "hashVivo": live})
-	return err
+	found := alarm{drifted.cause, drifted.message + "\n" + w.explanation}
+	return []incident.Report{found.report(map[string]string{"hash": s.hash, "hashVivo": s.hashed.Hash()})}, nil
 }

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -29,26 +30,24 @@ var (
 	drifted = alarm{"deriva", "Alguien cambió los catálogos del portal por fuera de la replicación, y ya no son los del sistema privado."}
 )
 
-func (m *Mirror) report(a alarm, context map[string]string) {
-	m.incidents.Report(incident.Report{
-		Code: incident.CatalogueChannel, Subject: subject, Cause: a.cause, Message: a.message, Context: context,
-	})
+func (a alarm) report(details map[string]string) incident.Report {
+	return incident.Report{Code: incident.CatalogueChannel, Subject: subject, Cause: a.cause, Message: a.message, Context: details}
 }
 
 // reportRefusal tells a person what the reply told the sender, which will not try again.
-func (m *Mirror) reportRefusal(err error) {
+func (m *Mirror) reportRefusal(ctx context.Context, err error) {
 	refusal, _ := errors.AsType[httpx.Refusal](err)
-	context := map[string]string{}
+	details := map[string]string{}
 	paths := slices.Sorted(maps.Keys(refusal.Errors))
 	for _, path := range paths[:min(len(paths), namedFields)] {
-		context[path] = strings.Join(refusal.Errors[path], " ")
+		details[path] = strings.Join(refusal.Errors[path], " ")
 	}
 	if detail, err := json.Marshal(refusal.Context, json.Deterministic(true)); err == nil && refusal.Context != nil {
-		context["detalle"] = string(detail)
+		details["detalle"] = string(detail)
 	}
 	message := "Se rechazaron los catálogos, y el portal sigue con los anteriores. " + refusal.Message
 	if len(paths) > 0 {
-		message += " " + paths[0] + ": " + context[paths[0]]
+		message += " " + paths[0] + ": " + details[paths[0]]
 	}
-	m.report(alarm{refusal.Motivo, message}, context)
+	m.incidents.Tell(ctx, alarm{refusal.Motivo, message}.report(details))
 }

@@ -47,6 +47,7 @@ type Mirror struct {
 	db        *database.DB
 	clock     clock.Clock
 	incidents incident.Reporter
+	journal   incident.Journal
 	options   Options
 	snapshots snapshot.Memo
 	// These only ration connections and memory. The seal's row lock is what orders applies.
@@ -55,9 +56,9 @@ type Mirror struct {
 }
 
 // New returns a mirror on a database whose tables are prepared.
-func New(db *database.DB, now clock.Clock, incidents incident.Reporter, options Options) *Mirror {
+func New(db *database.DB, now clock.Clock, incidents incident.Reporter, journal incident.Journal, options Options) *Mirror {
 	return &Mirror{
-		db: db, clock: now, incidents: incidents, options: options, snapshots: snapshot.Memo{Rules: options.Rules},
+		db: db, clock: now, incidents: incidents, journal: journal, options: options, snapshots: snapshot.Memo{Rules: options.Rules},
 		// Applies that wait for a lock hold at most half of the connections, so reads go on.
 		writers: make(chan struct{}, max(1, db.Connections()/2)), largeBodies: make(chan struct{}, 1),
 	}

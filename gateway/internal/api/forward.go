@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/espejo-replica/espejo/gateway/internal/keys"
 	"github.com/espejo-replica/espejo/internal/envelope"
@@ -32,8 +31,9 @@ func (a *call) forward() (peer.Response, error) {
 	if a.route.polls {
 		send = a.poll
 	}
+	// The path stays escaped, so that a %2F in an id cannot lead the engine to another route.
 	reply, err := send(r.Context(), peer.Request{
-		Method: r.Method, Path: a.enginePath(), Query: r.URL.RawQuery, Body: a.body.Bytes,
+		Method: r.Method, Path: r.URL.EscapedPath(), Query: r.URL.RawQuery, Body: a.body.Bytes,
 		Integration: a.key.IntegrationID, IdempotencyKey: a.intent,
 		Caller: peer.Caller{Name: a.key.Integration, Public: a.key.Public, AllMembers: slices.Contains(a.key.Scopes, keys.Members)},
 	})
@@ -54,19 +54,6 @@ func (a *call) forward() (peer.Response, error) {
 		return peer.Response{}, envelope.ErrUnknownFate
 	}
 	return peer.Response{}, envelope.ErrTechnical
-}
-
-func (a *call) enginePath() string {
-	if a.route.sells {
-		var later struct {
-			Hold  *jsontext.Value `json:"apartarMinutos"`
-			Guest *jsontext.Value `json:"beneficiario"`
-		}
-		if json.Unmarshal(a.body.Bytes, &later) == nil && (later.Hold != nil || later.Guest != nil) {
-			return prefix + peer.ExtendedBooking
-		}
-	}
-	return a.c.Request.URL.EscapedPath() // still escaped, so that a %2F in an id cannot lead the engine to another route
 }
 
 func (a *call) ask(ctx context.Context, request peer.Request) (peer.Response, error) {

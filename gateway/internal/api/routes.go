@@ -20,7 +20,6 @@ type route struct {
 	keyed        bool       // needs an Idempotency-Key
 	bare         bool       // a POST that may have no body
 	polls        bool       // a long poll
-	sells        bool       // its body is a booking
 }
 
 var routes = []route{
@@ -28,7 +27,7 @@ var routes = []route{
 	{method: http.MethodGet, path: "/disponibilidad", scope: keys.Catalogue},
 	{method: http.MethodGet, path: "/calendario", scope: keys.Catalogue},
 	{method: http.MethodPost, path: "/cotizaciones", scope: keys.Catalogue},
-	{method: http.MethodPost, path: "/reservaciones", scope: keys.Bookings, writes: true, keyed: true, sells: true},
+	{method: http.MethodPost, path: "/reservaciones", scope: keys.Bookings, writes: true, keyed: true},
 	{method: http.MethodGet, path: "/reservaciones", scope: keys.Bookings},
 	{method: http.MethodGet, path: "/reservaciones/:id", scope: keys.Bookings},
 	{method: http.MethodPost, path: "/reservaciones/:id/cancelar", scope: keys.Bookings, writes: true, bare: true},

@@ -58,8 +58,8 @@ func (s *standIn) mount(routes app.Routes) {
 	}))
 }
 
-// tell brings the monitor up to date. It may fail, as in a test that has stopped the database.
-func (a *App) tell() {
+// Settle brings the monitor up to date. It may fail, as in a test that has stopped the database.
+func (a *App) Settle() {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	_ = a.Tell(ctx)
@@ -68,15 +68,15 @@ func (a *App) tell() {
 // Raised counts the reports of a code so far: each event, and each time that a condition began.
 // An event is logged before its request is answered, so this also proves that there was none.
 func (a *App) Raised(code incident.Code) int {
-	a.tell()
+	a.Settle()
 	return a.Logs.FilterMessage("incident").FilterField(zap.String("codigo", string(code))).Len()
 }
 
-// Open gives the stand-in's unresolved incidents of a code, by subject and cause, once it has had every
+// Open gives the stand-in's unresolved incidents of some codes or of all, by subject and cause, once it has had every
 // stored event and every condition. Occurrences is each one's count.
-func (a *App) Open(code incident.Code) []incident.Report {
-	a.tell()
-	open := slices.DeleteFunc(a.monitor.tally.Open(), func(r incident.Report) bool { return r.Code != code })
+func (a *App) Open(codes ...incident.Code) []incident.Report {
+	a.Settle()
+	open := slices.DeleteFunc(a.monitor.tally.Open(), func(r incident.Report) bool { return codes != nil && !slices.Contains(codes, r.Code) })
 	slices.SortFunc(open, func(x, y incident.Report) int {
 		return strings.Compare(x.Subject+"\x00"+x.Cause, y.Subject+"\x00"+y.Cause)
 	})
@@ -102,7 +102,7 @@ func (a *App) AwaitClearance(t testing.TB, code incident.Code, subject string) {
 func (a *App) await(t testing.TB, matches func(incident.Event) bool) (found incident.Event) {
 	t.Helper()
 	require.Eventually(t, func() bool {
-		a.tell()
+		a.Settle()
 		a.monitor.mu.Lock()
 		defer a.monitor.mu.Unlock()
 		for _, found = range slices.Backward(a.monitor.events) {

@@ -147,16 +147,6 @@ func Explain(code incident.Code, cause string) Guide {
 	return guide
 }
 
-// For fits a guide to the reports that it goes with. Unless each one's snapshot is held, it asks for a resend.
-func (g Guide) For(reports ...incident.Report) Guide {
-	dropped := func(report incident.Report) bool { return report.Context[incident.Held] == "" }
-	if at := slices.Index(g.Steps, keptAndApplied); at >= 0 && slices.ContainsFunc(reports, dropped) {
-		g.Steps = slices.Clone(g.Steps)
-		g.Steps[at] = sendAgain
-	}
-	return g
-}
-
 // Codes lists the codes that Espejo itself raises, by letter and then by number.
 func Codes() []incident.Code {
 	return slices.SortedFunc(maps.Keys(guides), func(a, b incident.Code) int {

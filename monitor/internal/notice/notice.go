@@ -90,9 +90,7 @@ func Compose(digest incidents.Digest) (Message, error) {
 // guideOf joins the steps of each cause in a group.
 func guideOf(group incidents.Group) Guide {
 	guide := Guide{Title: Explain(group.Code, "").Title}
-	var reports []incident.Report
 	for _, each := range group.Named {
-		reports = append(reports, each.Report)
 		for _, step := range Explain(each.Code, each.Cause).Steps {
 			if !slices.Contains(guide.Steps, step) {
 				guide.Steps = append(guide.Steps, step)
@@ -102,7 +100,7 @@ func guideOf(group incidents.Group) Guide {
 	if len(group.Named) == 0 {
 		return Explain(group.Code, "")
 	}
-	return guide.For(reports...)
+	return guide
 }
 
 // summary always has a "·". That gets the header encoded, so a payload's "=?utf-8?…?=" is not decoded.

@@ -46,7 +46,7 @@ R4 · El socio no existe en el portal
 
 Qué hacer:
 1. Dé de alta la membresía en el portal, o corrija su número en el sistema privado.
-2. Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica.
+2. No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», en la consola.
 
 Qué pasó:
 * 500123 (causa)
@@ -98,18 +98,9 @@ func TestEachCauseGetsItsOwnSteps(t *testing.T) {
 	require.Regexp(t, `(?s)1\. Corrija.*4\. .*catalog repair`, compose(t, incidents.Opening, both).Text)
 }
 
-func TestOnlyHeldSnapshotsNeedNoResend(t *testing.T) {
+func TestHeldSnapshotsNeedNoResend(t *testing.T) {
 	for _, code := range []incident.Code{"R4", "R9", "E2", "E15"} {
-		both := group(code, 2, 2)
-		for _, each := range both.Named {
-			text := compose(t, incidents.Opening, both).Text
-			require.Contains(t, text, "Vuelva a enviar la reservación", code)
-			require.NotContains(t, text, "No hace falta", code)
-			each.Context[incident.Held] = "sí"
-		}
-		text := compose(t, incidents.Opening, both).Text
-		require.Contains(t, text, "No hace falta enviarla otra vez", code)
-		require.NotContains(t, text, "Vuelva a enviar", code)
+		require.Contains(t, compose(t, incidents.Opening, group(code, 2, 2)).Text, "No hace falta enviarla otra vez", code)
 	}
 }
 

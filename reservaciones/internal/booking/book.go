@@ -44,9 +44,6 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 		return view{}, err
 	}
 	i, err := newIntent(c, o.meaning())
-	if err == nil && (o.Hold != 0 || o.Guest != "") {
-		i.firstFingerprint, err = fingerprint(c, o.firstMeaning())
-	}
 	if err != nil {
 		return view{}, err
 	}

@@ -61,7 +61,6 @@ func (e *Engine) Mount(api gin.IRouter) {
 	api.GET("disponibilidad", consult(e, e.availability))
 	api.POST("cotizaciones", consult(e, e.quote))
 	api.POST("reservaciones", e.answer(e.book))
-	api.POST(peer.ExtendedBooking, e.answer(e.book))
 	api.GET("reservaciones", consult(e, e.mine))
 	api.GET("reservaciones/:id", e.answer(e.read))
 	api.POST("reservaciones/:id/cancelar", e.answer(e.cancel))

@@ -20,9 +20,6 @@ type intent struct {
 	Key         string `gorm:"column:llave"`
 	Fingerprint string `gorm:"column:huella"`
 	Booking     *int   `gorm:"column:idReservacion"` // the one in the request's path
-
-	// firstFingerprint is set if the first version would have hashed the request otherwise.
-	firstFingerprint string
 }
 
 func (intent) TableName() string { return "espejo_intenciones" }
@@ -110,7 +107,7 @@ func (e *Engine) replay(ctx context.Context, i intent, who viewer, earlier claim
 			return view{}, refuse(earlier.sale, refusal)
 		}
 	}
-	if earlier.Fingerprint != i.Fingerprint && (earlier.Fingerprint != i.firstFingerprint || !earlier.sale.Inherited()) {
+	if earlier.Fingerprint != i.Fingerprint {
 		return view{}, saleError{envelope.ErrKeyReused, earlier.sale}
 	}
 	booking, err := e.load(ctx, who, earlier.Booking)

@@ -120,12 +120,6 @@ func (o order) meaning() order {
 	return o
 }
 
-// firstMeaning is meaning as the first version understood the body, which ignored the later fields.
-func (o order) firstMeaning() order {
-	o.Hold, o.Guest = 0, ""
-	return o.meaning()
-}
-
 // deadline is when the payment of an order made now is due, if it is paid online.
 func (o order) deadline(now time.Time) sales.Instant {
 	switch {

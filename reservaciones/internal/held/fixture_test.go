@@ -3,13 +3,11 @@ package held_test
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/espejo-replica/espejo/internal/dbtest"
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
@@ -36,23 +34,20 @@ func stranger(pointer int) body {
 	return snapshot(pointer).With(body{member: fmt.Sprint("N", pointer), folio: 70000 + pointer})
 }
 
-// club is a channel whose rounds the test runs. It stands in for the monitor too.
+// club is a channel whose rounds the test runs.
 type club struct {
 	*replicatest.Portal
 	t       testing.TB
 	channel *inbound.Channel
 	watcher *held.Watcher
-
-	mutex   sync.Mutex
-	open    []incident.Report
-	reports int
 }
 
 func start(t testing.TB, db *dbtest.Database) *club {
 	t.Helper()
 	c := &club{t: t}
 	c.Portal, _ = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
-		c.channel = &inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: c, History: history.New(parts.Clock)}
+		c.channel = &inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Journal: parts.Journal, History: history.New(parts.Clock)}
+		parts.Conditions.Watch(held.Condition(db.DB))
 		c.channel.Mount(parts.Routes)
 		c.watcher = c.channel.Watcher(c.channel.DB)
 	})
@@ -65,27 +60,13 @@ func each(t *testing.T, test func(t *testing.T, c *club)) {
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) { test(t, start(t, replicatest.Seed(t, db))) })
 }
 
-func (c *club) Report(report incident.Report) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.open, c.reports = append(c.open, report), c.reports+1
-}
-
-func (c *club) Clear(clearance incident.Clearance) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.open = slices.DeleteFunc(c.open, func(r incident.Report) bool { return clearance.Matches(r.Code, r.Subject, r.Cause) })
-}
-
 // incidents lists the open ones, each as "code subject".
 func (c *club) incidents() (open []string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	for _, report := range c.open {
+	for _, report := range c.Open() {
 		open = append(open, fmt.Sprint(report.Code, " ", report.Subject))
 	}
 	slices.Sort(open)
-	return slices.Compact(open)
+	return open
 }
 
 func (c *club) send(outcome string, sent body) replicatest.Reply {
@@ -133,4 +114,12 @@ func (c *club) dropIndex(name, table string) {
 	} else {
 		c.DB.Exec(c.t, "DROP INDEX "+name+" ON "+table)
 	}
+}
+
+// occurrences sums the counts of the open incidents.
+func (c *club) occurrences() (sum int) {
+	for _, report := range c.Open() {
+		sum += int(report.Occurrences)
+	}
+	return sum
 }

@@ -5,6 +5,7 @@
 package held
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ type Snapshot struct {
 	Since    int64  `gorm:"column:desde"`    // when the reservation was first held
 	Received int64  `gorm:"column:recibida"` // when this snapshot last came
 	Turn     int64  `gorm:"column:turno"`
+	Refusals int64  `gorm:"column:veces"`
 	Body     []byte `gorm:"column:cuerpo"`
 }
 
@@ -42,9 +44,11 @@ func (Snapshot) TableName() string { return "espejo_retenidas" }
 
 // Cause is why a snapshot was last refused.
 type Cause struct {
-	Motivo  string `gorm:"column:motivo"`
-	Message string `gorm:"column:mensaje"`
-	Wait    Wait   `gorm:"column:espera"`
+	// Code is that of the incident which tells that it is held. A refusal that has none of Codes keeps the former.
+	Code    incident.Code `gorm:"column:codigo"`
+	Motivo  string        `gorm:"column:motivo"`
+	Message string        `gorm:"column:mensaje"`
+	Wait    Wait          `gorm:"column:espera"`
 }
 
 // Expired tells whether only a person may apply the snapshot.
@@ -52,21 +56,24 @@ func (s *Snapshot) Expired(now time.Time) bool { return s.Received < freshSince(
 
 func freshSince(now time.Time) int64 { return now.Add(-shelfLife).Unix() }
 
-// Columns for a SELECT, each with a private id as its argument: the version that is held, and the one
-// that was last applied from a held snapshot. Either may be NULL.
+// Columns for a SELECT, each with a private id as its argument: the version that is held, the one that was
+// last applied from a held snapshot, and the highest that came malformed. Any may be NULL.
 const (
-	VersionSQL        = "(SELECT replicaVersion FROM espejo_retenidas h WHERE h.idReservacionPrivado = ?)"
-	AppliedVersionSQL = "(SELECT versionAplicada FROM espejo_retenidas_notas n WHERE n.idReservacionPrivado = ?)"
+	VersionSQL          = "(SELECT replicaVersion FROM espejo_retenidas h WHERE h.idReservacionPrivado = ?)"
+	AppliedVersionSQL   = "(SELECT versionAplicada FROM espejo_retenidas_notas n WHERE n.idReservacionPrivado = ?)"
+	MalformedVersionSQL = "(SELECT versionMalformada FROM espejo_retenidas_notas n WHERE n.idReservacionPrivado = ?)"
 )
 
 // Keep holds a snapshot that has just come, unless a higher version is held. Of two copies that race
 // to hold the first, one meets a duplicate key, which database.Write retries.
 func Keep(tx *database.Tx, s Snapshot, now time.Time) error {
 	var former Snapshot
-	err := tx.Locking().Select("Pointer", "Version", "Since").Find(&former, int(s.Pointer)).Error
+	err := tx.Locking().Select("Pointer", "Version", "Since", "Refusals").Find(&former, int(s.Pointer)).Error
 	s.Since, s.Received, s.Turn, s.Message = now.Unix(), now.Unix(), rand.Int64(), incident.Cut(s.Message, messageBytes)
-	switch {
-	case err != nil || former.Version > s.Version:
+	switch s.Refusals = former.Refusals + 1; {
+	case err != nil:
+	case former.Version > s.Version:
+		err = tx.Select("Refusals").Updates(&s).Error
 	case former.Pointer == 0:
 		err = tx.Create(&s).Error
 	default:
@@ -92,29 +99,22 @@ func Read(q *database.Tx, pointer store.Pointer) (*Snapshot, error) {
 
 // Postpone gives a snapshot another cause, or returns ErrGone.
 func (s *Snapshot) Postpone(tx *database.Tx, cause Cause) error {
-	cause.Message = incident.Cut(cause.Message, messageBytes)
-	result := tx.Select("Motivo", "Message", "Wait", "Turn").Where("turno = ?", s.Turn).Updates(&Snapshot{Pointer: s.Pointer, Cause: cause, Turn: rand.Int64()})
+	cause.Code, cause.Message = cmp.Or(cause.Code, s.Code), incident.Cut(cause.Message, messageBytes)
+	result := tx.Select("Code", "Motivo", "Message", "Wait", "Turn").Where("turno = ?", s.Turn).Updates(&Snapshot{Pointer: s.Pointer, Cause: cause, Turn: rand.Int64()})
 	return written(result.RowsAffected, result.Error)
 }
 
 // Applied removes a snapshot in the transaction that applies it, or returns ErrGone. It is a write and
 // not a lock, so that it also settles a race between the nodes of a cluster.
 func (s *Snapshot) Applied(tx *database.Tx) error {
-	if err := s.remove(tx); err != nil {
+	if err := s.Drop(tx); err != nil {
 		return err
 	}
-	return annotate(tx, []note{{Pointer: s.Pointer, Applied: s.Version, Unresolved: true}}, "versionAplicada", "porResolver")
+	return annotate(tx, note{Pointer: s.Pointer, Applied: s.Version}, "versionAplicada")
 }
 
-// Drop removes a snapshot that will not be applied, or returns ErrGone.
+// Drop removes a snapshot, or returns ErrGone.
 func (s *Snapshot) Drop(tx *database.Tx) error {
-	if err := s.remove(tx); err != nil {
-		return err
-	}
-	return annotate(tx, []note{{Pointer: s.Pointer, Unresolved: true}}, "porResolver")
-}
-
-func (s *Snapshot) remove(tx *database.Tx) error {
 	result := tx.Delete(&Snapshot{}, "idReservacionPrivado = ? AND turno = ?", int(s.Pointer), s.Turn)
 	return written(result.RowsAffected, result.Error)
 }
@@ -143,12 +143,12 @@ func DropSome(tx *database.Tx, limit int) (dropped []Snapshot, err error) {
 	if len(dropped) == 0 {
 		return nil, nil
 	}
-	pointers, notes := make([]store.Pointer, len(dropped)), make([]note, len(dropped))
+	pointers := make([]store.Pointer, len(dropped))
 	for i, s := range dropped {
-		pointers[i], notes[i] = s.Pointer, note{Pointer: s.Pointer, Unresolved: true}
+		pointers[i] = s.Pointer
 	}
 	if err := tx.Delete(&Snapshot{}, "idReservacionPrivado IN "+database.List(pointers)).Error; err != nil {
 		return nil, fmt.Errorf("drop held snapshots: %w", err)
 	}
-	return dropped, annotate(tx, notes, "porResolver")
+	return dropped, nil
 }

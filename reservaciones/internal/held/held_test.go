@@ -145,7 +145,7 @@ func TestAUniqueIndexOfThePortalsOwnHoldsItAndTakesNoMoreIds(t *testing.T) {
 			c.round()
 		}
 		assert.Equal(t, []string{"E15 1", "E15 11", "E15 12"}, c.incidents())
-		assert.Equal(t, 3, c.reports)
+		assert.Equal(t, 3, c.occurrences())
 
 		c.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionNoPrivado = 3 WHERE idReservacionPrivado = 1")
 		c.round()
@@ -174,11 +174,11 @@ func TestOtherRulesAreNamedAndTriedAFewAtATime(t *testing.T) {
 	assert.Equal(t, []string{"15|3"}, c.versions())
 
 	assert.Contains(t, c.send(byRule, snapshot(30).With(body{folio: nil, replicatest.Room + "reservacionHabitacionNoAdultos": 5})).Message, "ck_tope")
+	assert.Equal(t, 25, c.occurrences(), "a trial that fails is no occurrence")
 	c.DB.Script(t, "ALTER TABLE rsv_reservacion DROP FOREIGN KEY fk_folio; ALTER TABLE rsv_reservacionhabitacion DROP CONSTRAINT ck_tope")
 	c.round()
 	assert.Len(t, c.versions(), 26)
 	assert.Empty(t, c.incidents())
-	assert.Equal(t, 26, c.reports)
 }
 
 func TestOneThatCannotBeHeldIs503(t *testing.T) {
@@ -198,7 +198,7 @@ func TestAFaultKeepsItHeldAndIsToldOnce(t *testing.T) {
 		assert.Equal(t, []string{"7|3|interno"}, c.held())
 		assert.Empty(t, c.versions())
 		assert.Equal(t, []string{"E11 reservaciones", "R4 7"}, c.incidents())
-		assert.Equal(t, 2, c.reports)
+		assert.Equal(t, 2, c.occurrences())
 		c.DB.Exec(t, "DROP TRIGGER broken")
 		c.round()
 		assert.Equal(t, []string{"7|3"}, c.versions())

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -32,10 +34,6 @@ type Watcher struct {
 	Clock     clock.Clock
 	// Try applies a snapshot or gives it its new cause. It tells whether the snapshot has left its wait.
 	Try func(context.Context, *Snapshot) (left bool, err error)
-	// Review looks at reservations whose held snapshots were applied, by anyone, in the transaction that notes it.
-	Review func(tx *database.Tx, applied []store.Pointer) error
-	// Ended hears that a reservation is no longer held, and whether what was applied is past every malformed version.
-	Ended func(pointer store.Pointer, pastMalformed bool)
 
 	ticks   int
 	crowded bool                   // the last round had more than a page of waits
@@ -98,7 +96,7 @@ func (r *round) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(r.tryGroups(ctx, due), r.resolve(ctx)); err != nil {
+		if err := r.tryGroups(ctx, due); err != nil {
 			return err
 		}
 		if len(page) < pageRows {
@@ -159,36 +157,25 @@ func (r *round) tryGroup(ctx context.Context, g group, trial bool) error {
 // tryAll counts the snapshots that left their wait. It leaves the front desk about half of its connections,
 // and stops only if the database is lost.
 func (r *round) tryAll(ctx context.Context, pointers []store.Pointer) (left int, lost error) {
-	var (
-		workers sync.WaitGroup
-		mutex   sync.Mutex
-	)
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	queue := make(chan store.Pointer)
-	for range min((r.DB.Connections()+1)/2, len(pointers)) {
-		workers.Go(func() {
-			for pointer := range queue {
-				moved, err := r.try(ctx, pointer)
-				if database.Unavailable(err) {
-					stop(err)
-				}
-				mutex.Lock()
-				if r.failure = cmp.Or(r.failure, err); moved {
-					left++
-				}
-				mutex.Unlock()
+	var mutex sync.Mutex
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit((r.DB.Connections() + 1) / 2)
+	for _, pointer := range pointers {
+		workers.Go(func() error {
+			moved, err := r.try(ctx, pointer)
+			if database.Unavailable(err) || ctx.Err() != nil {
+				return cmp.Or(err, ctx.Err())
 			}
+			mutex.Lock()
+			defer mutex.Unlock()
+			if r.failure = cmp.Or(r.failure, err); moved {
+				left++
+			}
+			return nil
 		})
 	}
-	for _, pointer := range pointers {
-		if ctx.Err() == nil {
-			queue <- pointer
-		}
-	}
-	close(queue)
-	workers.Wait()
-	return left, context.Cause(ctx)
+	lost = workers.Wait()
+	return left, lost
 }
 
 func (r *round) try(ctx context.Context, pointer store.Pointer) (left bool, err error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
@@ -40,11 +41,12 @@ type found struct {
 	// only what the checks read.
 	stored   store.Header
 	allKnown bool // every catalogue id was there
-	// Of this pointer, the version that is held and the last that was applied after being held.
-	heldVersion, replayedVersion int
-	lastSale                     int  // the highest portal id that a sale of the member API has
-	lookalike                    int  // the portal id of what a new reservation may be a twin of
-	clashed                      bool // a unique index refused a row
+	// Of this pointer, the version that is held, the last that was applied after being held, and the highest that came malformed.
+	heldVersion, replayedVersion, malformedVersion int
+
+	lastSale  int  // the highest portal id that a sale of the member API has
+	lookalike int  // the portal id of what a new reservation may be a twin of
+	clashed   bool // a unique index refused a row
 }
 
 // read makes check 0. Whatever its error, the change has the good fields of the body.
@@ -78,21 +80,27 @@ func (ch *Channel) receive(ctx context.Context, body []byte) (reply httpx.Reply[
 	return reply, c.refuse(ctx, refusal, body)
 }
 
-// supersede drops a held snapshot that is no newer than this one. A newer one keeps its incident.
+// supersede drops a held snapshot that is no newer than this one.
 func (c *change) supersede(tx *database.Tx) error {
-	mended := mendedByApplying
-	switch {
-	case c.heldVersion > c.sent.Version:
-		mended = []incident.Code{incident.Malformed}
-	case c.heldVersion > 0:
-		if err := held.Supersede(tx, c.sent.Pointer, c.sent.Version); errors.Is(err, held.ErrGone) {
-			return database.ErrRaced
-		} else if err != nil {
-			return err
-		}
+	if c.heldVersion == 0 || c.heldVersion > c.sent.Version {
+		return nil
 	}
-	tx.AfterCommit(func() { c.clear(c.sent.Pointer, mended) })
-	return nil
+	err := held.Supersede(tx, c.sent.Pointer, c.sent.Version)
+	if errors.Is(err, held.ErrGone) {
+		return database.ErrRaced
+	}
+	return err
+}
+
+// resolveMalformed ends the reservation's E1, unless this snapshot was held from before the malformed one.
+func (c *change) resolveMalformed(tx *database.Tx) error {
+	if c.malformedVersion == 0 || c.actor != history.FrontDesk && c.malformedVersion >= c.sent.Version {
+		return nil
+	}
+	if err := held.ForgetMalformed(tx, c.sent.Pointer); err != nil {
+		return err
+	}
+	return c.Journal.Resolve(tx, incident.Clearance{Codes: []incident.Code{incident.Malformed}, Subject: strconv.Itoa(int(c.sent.Pointer)), Cause: held.IncidentCause})
 }
 
 // apply checks without a lock first, so that an obsolete snapshot costs no transaction.
@@ -107,6 +115,9 @@ func (c *change) apply(ctx context.Context) (reply httpx.Reply[applied], err err
 		}
 		return c.DB.WriteOnce(ctx, func(tx *database.Tx) (err error) {
 			if err := c.begin(tx); err != nil {
+				return err
+			}
+			if err := c.resolveMalformed(tx); err != nil {
 				return err
 			}
 			if c.stored.ID == 0 {
@@ -143,8 +154,10 @@ func (c *change) insert(tx *database.Tx) (none httpx.Reply[applied], err error) 
 			return none, err
 		}
 	}
-	if c.actor == history.FrontDesk { // the watcher tells of those that were held
-		c.tellOfTwin(tx, fresh, c.lookalike)
+	if c.lookalike != 0 {
+		if err := c.Journal.Record(tx, twins(fresh, c.lookalike)); err != nil {
+			return none, err
+		}
 	}
 	return written(fresh.ID), c.record(tx, history.Received, nil, &fresh)
 }

@@ -29,7 +29,7 @@ func startBare(t testing.TB, db *dbtest.Database) (*portal, *database.DB) {
 func startChannel(t testing.TB, db *dbtest.Database) (p *portal, channel *inbound.Channel) {
 	t.Helper()
 	p, _ = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
-		channel = &inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, History: history.New(parts.Clock)}
+		channel = &inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Journal: parts.Journal, History: history.New(parts.Clock)}
 		channel.Mount(parts.Routes)
 	})
 	return p, channel
@@ -185,10 +185,11 @@ func TestALostReplyToTheCommitIs503AndStillEndsTheIncidents(t *testing.T) {
 	t.Parallel()
 	relay := replicatest.Seed(t, dbtest.MySQL(t)).Relayed(t)
 	p, _ := startBare(t, relay.Database)
+	p.Expect("422 contrato", entrante, snapshot(7).With(body{extra + "idExtra": "x"}))
 	relay.LoseNextCommit()
 	assert.Equal(t, "503 interno", p.Post(entrante, snapshot(7)).Outcome())
 	p.Expect("409 version_obsoleta", entrante, snapshot(7))
-	p.AwaitClearance(t, incident.UnknownMember, "7")
+	assert.Empty(t, p.Open(incident.Malformed))
 }
 
 func TestStatementsDoNotGrowWithTheRooms(t *testing.T) {

@@ -31,8 +31,8 @@ var checked = database.ModelOf[store.Header]("ID", "MemberID", "Master", "Versio
 func (c *change) find(q *database.Tx) error {
 	countKnown, ids := citedBy(c.sent.Rooms).countKnown()
 	var known int
-	err := c.findWith(q, ", "+held.VersionSQL+", (SELECT MAX(v.idReservacion) FROM espejo_ventas v), "+countKnown,
-		append([]any{c.sent.Pointer}, ids...), &c.heldVersion, &c.lastSale, &known)
+	err := c.findWith(q, ", "+held.VersionSQL+", "+held.MalformedVersionSQL+", (SELECT MAX(v.idReservacion) FROM espejo_ventas v), "+countKnown,
+		append([]any{c.sent.Pointer, c.sent.Pointer}, ids...), &c.heldVersion, &c.malformedVersion, &c.lastSale, &known)
 	c.allKnown = known == len(ids)
 	return err
 }

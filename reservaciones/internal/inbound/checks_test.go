@@ -183,9 +183,7 @@ func TestIncidentsNameTheReservationAndEndWhenItApplies(t *testing.T) {
 		p.AwaitReport(t, incident.Malformed, peer.Reservaciones)
 
 		p.Expect("200", entrante, snapshot(7))
-		for _, code := range []incident.Code{incident.Malformed, incident.UnknownMember, incident.UnknownCatalogue} {
-			p.AwaitClearance(t, code, "7")
-		}
+		p.AwaitClearance(t, incident.Malformed, "7")
 	})
 }
 

@@ -40,6 +40,7 @@ type Channel struct {
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter
+	Journal   incident.Journal
 	History   *history.Log
 	// On is REPLICACION_INVERSA_HABILITADA. While it is off, not even a person may apply a snapshot.
 	On bool

@@ -16,7 +16,7 @@ import (
 // sweepRows is how many reservations one transaction of a sweep locks, so that sales go on beside it.
 const sweepRows = 1000
 
-// Operator is a person who mends the channel's data. What it does raises no incident.
+// Operator is a person who mends the channel's data.
 type Operator struct {
 	*Channel
 	Actor history.Actor

@@ -11,24 +11,13 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
-	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
-
-// cause tells this route's incidents from the outbox's, whose subjects are numbers too.
-const cause = "entrante"
 
 // recordTimeout bounds the wait for the history of a refusal that stands without it.
 const recordTimeout = 5 * time.Second
-
-var (
-	// holding are the incidents of the refusals whose snapshot is held.
-	holding          = []incident.Code{incident.UnknownMember, incident.UnknownCatalogue, incident.OtherMember, incident.DatabaseRefused}
-	mendedByApplying = slices.Concat(holding, []incident.Code{incident.Malformed})
-)
 
 var errNotHeld = errors.New("a refused snapshot could not be held")
 
@@ -39,10 +28,13 @@ func raising(code incident.Code, refusal httpx.Refusal) httpx.Refusal {
 
 // refuse does all that must precede the reply of a refusal, and returns that or errNotHeld.
 func (c *change) refuse(ctx context.Context, refusal httpx.Refusal, body []byte) error {
-	c.report(refusal) // before it is held, so that no clearance can come first
+	holds := slices.Contains(held.Codes, refusal.Incident)
+	if refusal.Incident != "" && !holds {
+		c.Incidents.Tell(ctx, c.report(refusal))
+	}
 	switch {
 	case c.sent.Pointer == 0 || errors.Is(refusal, errObsolete):
-	case slices.Contains(holding, refusal.Incident):
+	case holds:
 		if err := c.hold(ctx, refusal, body); err != nil {
 			return fmt.Errorf("%w: %w", errNotHeld, err)
 		}
@@ -67,9 +59,10 @@ func (c *change) hold(ctx context.Context, refusal httpx.Refusal, body []byte) e
 	if err != nil {
 		return err
 	}
-	kept := held.Snapshot{Pointer: c.sent.Pointer, Version: c.sent.Version, Folio: c.sent.Number, Member: c.sent.MemberNumber, Cause: why, Body: body}
+	kept := c.refused(why)
+	kept.Body = body
 	return c.DB.Write(ctx, func(tx *database.Tx) error {
-		if err := held.Keep(tx, kept, c.now); err != nil {
+		if err := held.Keep(tx, *kept, c.now); err != nil {
 			return err
 		}
 		return c.recordRefusal(tx, refusal)
@@ -79,6 +72,9 @@ func (c *change) hold(ctx context.Context, refusal httpx.Refusal, body []byte) e
 // causeOf finds what a refused snapshot has to wait for.
 func (c *change) causeOf(q *database.Tx, refusal httpx.Refusal) (why held.Cause, err error) {
 	why = held.Cause{Motivo: refusal.Motivo, Message: payload.Explain(refusal), Wait: held.ForTrial(refusal.Message)}
+	if slices.Contains(held.Codes, refusal.Incident) {
+		why.Code = refusal.Incident
+	}
 	unknown, uncatalogued := refusal.Context.(*citations)
 	switch {
 	case errors.Is(refusal, errUnknownMember):
@@ -100,39 +96,11 @@ func (c *change) recordRefusal(tx *database.Tx, refusal httpx.Refusal) error {
 	return c.History.Refuse(tx, c.sent.Version, history.Entry{Numbers: numbers, Reason: refusal.Motivo})
 }
 
-// report tells of a refusal that needs a person, and names the reservation.
-func (c *change) report(refusal httpx.Refusal) {
-	if refusal.Incident == "" {
-		return
-	}
-	sent, subject, name := c.sent, peer.Reservaciones, "una reservación sin idReservacionPrivado legible"
-	details := map[string]string{"motivo": refusal.Motivo}
-	if sent.Pointer != 0 {
-		subject = strconv.Itoa(int(sent.Pointer))
-		name, details["idReservacionPrivado"] = "la reservación "+subject, subject
-	}
-	if sent.Number.Int64 != 0 {
-		name += fmt.Sprintf(" (folio %d)", sent.Number.Int64)
-		details["reservacionNo"] = strconv.FormatInt(sent.Number.Int64, 10)
-	}
-	if c.stored.ID != 0 {
-		details["idReservacion"] = strconv.Itoa(c.stored.ID)
-	}
-	if sent.Version != 0 {
-		details["replicaVersion"] = strconv.Itoa(sent.Version)
-	}
-	if sent.MemberNumber != "" {
-		details["membresiaNo"] = sent.MemberNumber
-	}
-	if slices.Contains(holding, refusal.Incident) {
-		details[incident.Held] = "sí"
-	}
-	c.Incidents.Report(incident.Report{
-		Code: refusal.Incident, Subject: subject, Cause: cause, Context: details,
-		Message: "No se aplicó " + name + " del sistema privado. " + payload.Explain(refusal),
-	})
+func (c *change) refused(why held.Cause) *held.Snapshot {
+	return &held.Snapshot{Pointer: c.sent.Pointer, Version: c.sent.Version, Folio: c.sent.Number, Member: c.sent.MemberNumber, Cause: why}
 }
 
-func (ch *Channel) clear(pointer store.Pointer, codes []incident.Code) {
-	ch.Incidents.Clear(incident.Clearance{Codes: codes, Subject: strconv.Itoa(int(pointer)), Cause: cause})
+// report is the event of a refusal that needs a person. One that is held has held.Condition instead.
+func (c *change) report(refusal httpx.Refusal) incident.Report {
+	return c.refused(held.Cause{Code: refusal.Incident, Motivo: refusal.Motivo, Message: payload.Explain(refusal)}).Report(c.stored.ID)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -17,13 +16,7 @@ import (
 
 // Watcher gives the watcher that applies the channel's held snapshots. It looks through reads.
 func (ch *Channel) Watcher(reads *database.DB) *held.Watcher {
-	return &held.Watcher{DB: ch.DB, Reads: reads, Clock: ch.Clock, Try: ch.try, Review: ch.tellOfHeldTwins, Ended: func(pointer store.Pointer, pastMalformed bool) {
-		if pastMalformed {
-			ch.clear(pointer, mendedByApplying)
-		} else {
-			ch.clear(pointer, holding)
-		}
-	}}
+	return &held.Watcher{DB: ch.DB, Reads: reads, Clock: ch.Clock, Try: ch.try}
 }
 
 // replay passes a held snapshot through the checks of entrante. remove begins the transaction that applies it.
@@ -64,33 +57,32 @@ func (c *change) postpone(ctx context.Context, s *held.Snapshot, refusal httpx.R
 		if err := s.Postpone(tx, why); err != nil {
 			return err
 		}
-		if why.Message != s.Message && refusal.Incident != "" {
-			tx.AfterCommit(func() {
-				if slices.Contains(holding, refusal.Incident) { // else the former incident must go on telling that it is held
-					c.clear(s.Pointer, slices.DeleteFunc(slices.Clone(holding), func(code incident.Code) bool { return code == refusal.Incident }))
-				}
-				c.report(refusal)
-			})
+		if why.Message != s.Message && refusal.Incident != why.Code {
+			if err := c.Journal.Record(tx, c.report(refusal)); err != nil {
+				return err
+			}
 		}
 		return c.recordRefusal(tx, refusal)
 	})
 	return err == nil, err
 }
 
-// postponeFault keeps a snapshot that fails for no foreseen cause, such as a trigger, from being tried in every round.
+// postponeFault keeps a snapshot that fails for no foreseen cause from being tried in every round.
 func (c *change) postponeFault(ctx context.Context, s *held.Snapshot, fault error) (left bool, err error) {
 	why := held.Cause{Motivo: httpx.ErrInternal.Motivo, Message: "Falló al aplicarla: " + database.Explain(fault), Wait: held.ForTrial(httpx.ErrInternal.Motivo)}
 	if why.Wait == s.Wait {
 		return false, nil
 	}
-	if err := c.DB.Write(ctx, func(tx *database.Tx) error { return s.Postpone(tx, why) }); err != nil {
-		return false, err
-	}
-	c.Incidents.Report(incident.Report{
-		Code: incident.Unexpected, Subject: peer.Reservaciones, Cause: "retenida",
-		Message: fmt.Sprintf("La reservación %d del sistema privado sigue retenida. %s", s.Pointer, why.Message),
+	err = c.DB.Write(ctx, func(tx *database.Tx) error {
+		if err := s.Postpone(tx, why); err != nil {
+			return err
+		}
+		return c.Journal.Record(tx, incident.Report{
+			Code: incident.Unexpected, Subject: peer.Reservaciones, Cause: "retenida",
+			Message: fmt.Sprintf("La reservación %d del sistema privado sigue retenida. %s", s.Pointer, why.Message),
+		})
 	})
-	return true, nil
+	return err == nil, err
 }
 
 // ErrOff means that the reverse channel is off.

@@ -60,7 +60,11 @@ func TestATwinThatWasHeldIsToldWhoeverAppliesIt(t *testing.T) {
 			require.NoError(t, channel.Watcher(channel.DB).Round(t.Context(), true))
 		}
 		assert.Equal(t, "4", stored(t, p, 6, "reservacionVersionReplica"))
-		assert.ElementsMatch(t, []string{"E6 7 posible_gemela", "E6 8 posible_gemela"}, p.NewIncidents())
+		var twins []string
+		for _, report := range p.Open(incident.Contradiction) {
+			twins = append(twins, report.Subject+" "+report.Cause)
+		}
+		assert.Equal(t, []string{"7 posible_gemela", "8 posible_gemela"}, twins)
 	})
 }
 

@@ -58,7 +58,7 @@ func (o *Outbox) lease(tx *database.Tx, known highest, marks []Mark) (out handou
 	)
 	out.highest = before.highest
 	for _, mark := range marks {
-		b, next := bookings[mark.ReservationID], Mark{mark.ID, mark.ReservationID, Leased, mark.Attempts + 1}
+		b, next := bookings[mark.ReservationID], Mark{ID: mark.ID, ReservationID: mark.ReservationID, State: Leased, Attempts: mark.Attempts + 1}
 		numbers := history.Of(b.Header, b.MemberNumber)
 		numbers.ID = mark.ReservationID // it may be gone
 		rendered, words := render(next, b)
@@ -84,8 +84,10 @@ func (o *Outbox) lease(tx *database.Tx, known highest, marks []Mark) (out handou
 			Changes: mark.becomes(history.Changes{}, Leased).With("marca.intentos", strconv.Itoa(mark.Attempts), strconv.Itoa(next.Attempts)),
 		})
 		if next.Attempts >= tooManyAttempts {
-			o.tell(tx, about(mark, incident.FifthAttempt, "sin_veredicto",
-				"se ha entregado %d veces al sistema privado, que no envía su veredicto.", next.Attempts))
+			unanswered := about(mark, incident.FifthAttempt, "sin_veredicto", "se ha entregado %d veces al sistema privado, que no envía su veredicto.", next.Attempts)
+			if err := o.Journal.Record(tx, unanswered); err != nil {
+				return out, err
+			}
 		}
 	}
 	if err := o.History.Record(tx, entries...); err != nil || len(leased) == 0 {
@@ -139,7 +141,9 @@ func loadBookings(tx *database.Tx, ids []int) (map[int]booking, error) {
 
 // fail closes a locked mark as Error and tells a person. The caller records the entry.
 func (o *Outbox) fail(tx *database.Tx, mark Mark, numbers history.Numbers, why fault) (history.Entry, error) {
-	o.tell(tx, about(mark, incident.ErrorVerdict, why.cause, "no se puede enviar al sistema privado. %s", why.words))
+	if err := o.Journal.Record(tx, about(mark, incident.ErrorVerdict, why.cause, "no se puede enviar al sistema privado. %s", why.words)); err != nil {
+		return history.Entry{}, err
+	}
 	entry := history.Entry{Kind: history.Changed, Actor: history.Espejo, Numbers: numbers, Reason: why.words, Changes: mark.becomes(history.Changes{}, Failed)}
 	return entry, closeMark(tx, mark.ID, Failed, text(why.words), sql.NullString{})
 }

@@ -44,6 +44,8 @@ type Mark struct {
 	ReservationID int    `gorm:"column:idReservacion"`
 	State         string `gorm:"column:replicacionEstado"`
 	Attempts      int    `gorm:"column:replicacionIntentos"` // the times that it was handed out
+	// Message stays when a mark in Error is retried.
+	Message sql.NullString `gorm:"column:replicacionMensaje"`
 }
 
 // TableName implements schema.Tabler.

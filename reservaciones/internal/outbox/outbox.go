@@ -33,6 +33,7 @@ type Options struct {
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter
+	Journal   incident.Journal
 	History   *history.Log
 	Log       *zap.Logger
 	// Lease is how long a mark that was handed out is kept from other polls.
@@ -85,11 +86,6 @@ func signal(flag chan struct{}) {
 	}
 }
 
-// tell reports an incident once tx is stored.
-func (o *Outbox) tell(tx *database.Tx, report incident.Report) {
-	tx.AfterCommit(func() { o.Incidents.Report(report) })
-}
-
 // about is an incident of a mark. Its message names the reservation, and then goes on with format.
 func about(mark Mark, code incident.Code, cause, format string, args ...any) incident.Report {
 	subject := strconv.Itoa(mark.ID)
@@ -100,7 +96,10 @@ func about(mark Mark, code incident.Code, cause, format string, args ...any) inc
 	}
 }
 
-// over resolves a mark's incidents of one code.
-func over(markID int, code incident.Code) incident.Clearance {
-	return incident.Clearance{Codes: []incident.Code{code}, Subject: strconv.Itoa(markID)}
+// resolveError ends the E5 of a mark that is being closed for good, if it ever was in Error.
+func (m Mark) resolveError(tx *database.Tx, journal incident.Journal) error {
+	if m.State != Failed && !m.Message.Valid && m.Attempts <= 1 {
+		return nil
+	}
+	return journal.Resolve(tx, incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(m.ID)})
 }

@@ -47,7 +47,7 @@ func startBare(t testing.TB, db *dbtest.Database) (b bare) {
 	b.portal, b.pool = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
 		b.box = outbox.New(outbox.Options{
 			DB: parts.DB, Reads: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Lease: time.Hour, Reverse: true, Draining: b.draining,
-			History: history.New(parts.Clock), Log: zap.NewNop(),
+			Journal: parts.Journal, History: history.New(parts.Clock), Log: zap.NewNop(),
 		})
 		b.box.Mount(parts.Routes)
 	})

@@ -85,13 +85,16 @@ func (o *Outbox) takeRestore(ctx context.Context, known highest) error {
 		if err != nil || !kept.behind(known) {
 			return err
 		}
-		o.tell(tx, incident.Report{
+		err = o.Journal.Record(tx, incident.Report{
 			Code: incident.PortalWentBack, Subject: peer.Reservaciones, Cause: "retroceso",
 			Message: fmt.Sprintf("La base de datos del portal volvió a un estado anterior. El sistema privado ya recibió hasta la reservación %d (marca %d), "+
 				"pero la base solo sabe de entregas hasta la %d (marca %d). Esos ids no se le entregarán para otras reservaciones.",
 				known.Reservation, known.Mark, kept.Reservation, kept.Mark),
 			Context: map[string]string{"idReservacion": strconv.Itoa(known.Reservation), "idReplicacion": strconv.Itoa(known.Mark), "ultimaEntrega": known.At},
 		})
+		if err != nil {
+			return err
+		}
 		// Two copies that find the same restore pick the same key, so only one stores it.
 		return tx.Create(&seenRow{pollsRow + known.Reservation + known.Mark, known, kept.Reservation, kept.Mark}).Error
 	})
@@ -116,7 +119,7 @@ func (o *Outbox) skipIDs(ctx context.Context, used highest) error {
 	if err == nil || database.Transient(err) {
 		return err
 	}
-	o.Incidents.Report(incident.Report{
+	o.Incidents.Tell(ctx, incident.Report{
 		Code: incident.PortalWentBack, Subject: peer.Reservaciones, Cause: "ids_sin_adelantar",
 		Message: fmt.Sprintf("Espejo no pudo saltar los ids ya usados, y las reservaciones que los tomen quedarán en Error. "+
 			"Suba el AUTO_INCREMENT de rsv_reservacion a %d, y el de rsv_replicacion a %d. La base respondió: %s", used.Reservation+1, used.Mark+1, database.Explain(err)),

@@ -49,6 +49,7 @@ type settlement struct {
 	tx     *database.Tx
 	mark   Mark
 	header store.Header
+	raised []incident.Report
 }
 
 // receive answers veredicto.
@@ -63,22 +64,19 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 				return errUnknownMark.With(settled{MarkID: sent.markID, ReservationID: sent.reservationID})
 			}
 			if err == nil {
-				ended, err = settlement{o, sent, tx, mark, header}.settle()
+				ended, err = (&settlement{Outbox: o, verdict: sent, tx: tx, mark: mark, header: header}).conclude()
 			}
 			return err
 		})
 	}
 	if err != nil {
-		o.reportUnusable(sent, err)
+		o.reportUnusable(ctx, sent, err)
 		return httpx.Reply[settled]{}, err
 	}
 	if ended.refusal != nil {
 		return httpx.Reply[settled]{}, ended.refusal
 	}
 	o.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.Malformed}, Subject: strconv.Itoa(sent.markID), Cause: verdictCause})
-	if closesAs[sent.word] != Failed {
-		o.Incidents.Clear(over(sent.markID, incident.ErrorVerdict))
-	}
 	result := settled{sent.markID, sent.reservationID, closesAs[sent.word]}
 	if ended.repeated {
 		return httpx.OK("sin_cambios", "El veredicto ya estaba registrado.", result), nil
@@ -107,7 +105,19 @@ func lockAnswered(tx *database.Tx, known highest, sent verdict) (Mark, store.Hea
 	return mark, header, err
 }
 
-func (s settlement) settle() (outcome, error) {
+// conclude settles the verdict, and stores the incidents that it raises and ends.
+func (s *settlement) conclude() (outcome, error) {
+	ended, err := s.settle()
+	if err == nil && ended.refusal == nil && !ended.repeated && closesAs[s.word] != Failed {
+		err = s.mark.resolveError(s.tx, s.Journal)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	return ended, s.Journal.Record(s.tx, s.raised...)
+}
+
+func (s *settlement) settle() (outcome, error) {
 	state := closesAs[s.word]
 	otherPointer := state == Replicated && s.pointer != 0 && s.pointer != s.header.Pointer
 	switch {
@@ -145,14 +155,14 @@ func (s settlement) settle() (outcome, error) {
 	return s.contradict("id_remoto_ocupado", "%s", words), closeMark(s.tx, s.mark.ID, Failed, text(words), sql.NullString{})
 }
 
-func (s settlement) reject() error {
+func (s *settlement) reject() error {
 	report, err := s.namingMember(about(s.mark, incident.NoRooms, "sin_cupo",
 		"el sistema privado no tiene cupo del %s al %s, y quedó rechazada.", s.header.Arrival, s.header.Departure))
 	if err != nil {
 		return err
 	}
 	report.Message += s.quote() // last, since a long message is cut
-	s.tell(s.tx, report)
+	s.raised = append(s.raised, report)
 	rejected := s.header
 	rejected.State = store.Rejected
 	if err := store.UpdateHeader(s.tx, s.header, rejected); err != nil {
@@ -171,7 +181,7 @@ func (v verdict) accepted(header store.Header) store.Header {
 }
 
 // accept stands whatever became of the mark, because the front desk holds the booking.
-func (s settlement) accept() error {
+func (s *settlement) accept() error {
 	accepted := s.accepted(s.header)
 	if store.Ended(s.header.State) {
 		report, err := s.namingMember(about(s.mark, incident.NeedsPerson, "reservacion_revivida",
@@ -179,7 +189,7 @@ func (s settlement) accept() error {
 		if err != nil {
 			return err
 		}
-		s.tell(s.tx, report)
+		s.raised = append(s.raised, report)
 	}
 	if err := store.UpdateHeader(s.tx, s.header, accepted); err != nil {
 		return err
@@ -192,7 +202,7 @@ func (s settlement) accept() error {
 }
 
 // mapDetail stores the mapping's pointers, and returns the detail before and after.
-func (s settlement) mapDetail() (before, after []store.Room, err error) {
+func (s *settlement) mapDetail() (before, after []store.Room, err error) {
 	if len(s.mapping) == 0 {
 		return nil, nil, nil
 	}
@@ -210,7 +220,7 @@ func (s settlement) mapDetail() (before, after []store.Room, err error) {
 }
 
 // close ends the mark as the verdict says, and records that with the reservation's own changes.
-func (s settlement) close(left store.Header, changes history.Changes) error {
+func (s *settlement) close(left store.Header, changes history.Changes) error {
 	state := closesAs[s.word]
 	var fullTypes sql.NullString
 	if state == NoRooms && s.fullTypes != nil {
@@ -222,7 +232,7 @@ func (s settlement) close(left store.Header, changes history.Changes) error {
 	return closeMark(s.tx, s.mark.ID, state, s.message, fullTypes)
 }
 
-func (s settlement) record(left store.Header, changes history.Changes, words string) error {
+func (s *settlement) record(left store.Header, changes history.Changes, words string) error {
 	if changes.Empty() {
 		return nil
 	}
@@ -233,12 +243,12 @@ func (s settlement) record(left store.Header, changes history.Changes, words str
 	return s.History.Record(s.tx, history.Entry{Kind: history.Verdict, Actor: history.FrontDesk, Numbers: history.Of(left, ""), Reason: reason, Changes: changes})
 }
 
-func (s settlement) raise(code incident.Code, cause, format string, args ...any) {
-	s.tell(s.tx, about(s.mark, code, cause, format, args...))
+func (s *settlement) raise(code incident.Code, cause, format string, args ...any) {
+	s.raised = append(s.raised, about(s.mark, code, cause, format, args...))
 }
 
 // namingMember adds to a report whom the front desk has to call.
-func (s settlement) namingMember(report incident.Report) (incident.Report, error) {
+func (s *settlement) namingMember(report incident.Report) (incident.Report, error) {
 	var numbers []string
 	err := s.tx.Model(&store.Member{}).Where("idMembresia = ?", s.header.MemberID).Pluck("COALESCE(membresiaNo, '')", &numbers).Error
 	for _, number := range numbers {
@@ -248,14 +258,14 @@ func (s settlement) namingMember(report incident.Report) (incident.Report, error
 	return report, err
 }
 
-func (s settlement) contradict(cause, format string, args ...any) outcome {
+func (s *settlement) contradict(cause, format string, args ...any) outcome {
 	refusal := errContradiction.Sayf(format, args...).With(settled{s.mark.ID, s.mark.ReservationID, s.mark.State})
 	s.raise(incident.Contradiction, cause, "no se aplicó un veredicto. %s", refusal.Message)
 	return outcome{refusal: refusal}
 }
 
 // quote is the front desk's own explanation, to end a message with.
-func (s settlement) quote() string {
+func (s *settlement) quote() string {
 	if s.message.String == "" {
 		return ""
 	}
@@ -263,7 +273,7 @@ func (s settlement) quote() string {
 }
 
 // reportUnusable tells of a verdict that is malformed or names no mark, since its sender drops it.
-func (o *Outbox) reportUnusable(sent verdict, err error) {
+func (o *Outbox) reportUnusable(ctx context.Context, sent verdict, err error) {
 	refusal, refused := errors.AsType[httpx.Refusal](err)
 	if !refused {
 		return
@@ -280,5 +290,5 @@ func (o *Outbox) reportUnusable(sent verdict, err error) {
 		report.Message += fmt.Sprintf(" (reservación %d del portal)", sent.reservationID)
 	}
 	report.Message += ". " + payload.Explain(refusal)
-	o.Incidents.Report(report)
+	o.Incidents.Tell(ctx, report)
 }

@@ -8,22 +8,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
-	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 )
 
-// eachWatched gives test a function that makes one round of the watchdog, and returns what it raised.
+// eachWatched gives test a function that lists the open incidents.
 func eachWatched(t *testing.T, test func(t *testing.T, p *portal, round func() []string)) {
-	t.Parallel()
-	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
-		b := startBare(t, replicatest.Seed(t, db))
-		dog := outbox.Watchdog{Outbox: b.box}
-		test(t, b.portal, func() []string {
-			require.NoError(t, dog.Check(t.Context()))
-			return b.NewIncidents()
+	replicatest.Each(t, func(t *testing.T, p *portal) {
+		test(t, p, func() (open []string) {
+			for _, report := range p.Open() {
+				open = append(open, fmt.Sprint(report.Code, " ", report.Subject, " ", report.Cause))
+			}
+			return open
 		})
 	})
 }
@@ -42,25 +39,11 @@ func TestAMarkThatWaitsTenMinutesRaisesE8UntilItsVerdict(t *testing.T) {
 		assert.Empty(t, round())
 		age(t, p, 10*time.Minute)
 		assert.Equal(t, []string{"E8 101 en_espera", "E8 102 en_espera"}, round())
-		assert.Empty(t, round(), "it is told again only after a minute")
 
 		p.Expect("200", veredicto, first.Verdict("OK"))
-		p.Clock.Advance(time.Minute)
 		assert.Equal(t, []string{"E8 102 en_espera"}, round())
-		p.AwaitClearance(t, incident.MarkWaiting, "101")
-	})
-}
-
-func TestAStartClearsTheE8OfAMarkThatClosedMeanwhile(t *testing.T) {
-	eachWatched(t, func(t *testing.T, p *portal, round func() []string) {
-		p.Book("Pendiente", 0, 1, 2)
-		p.Book("Replicado", 1, 3, 4) // 3 by PHP, with no date
-		age(t, p, 20*time.Minute)
-		p.DB.Exec(t, "UPDATE rsv_replicacion SET replicacionFechaCierre = replicacionFechaAlta WHERE idReplicacion = 104")
 		p.Run(0, "outbox discard 102")
-		assert.Equal(t, []string{"E8 101 en_espera"}, round())
-		p.AwaitClearance(t, incident.MarkWaiting, "102")
-		p.AwaitClearance(t, incident.MarkWaiting, "103")
+		assert.Empty(t, round())
 	})
 }
 

@@ -74,11 +74,13 @@ func Start(t testing.TB, db *dbtest.Database, values map[string]string) *Portal 
 
 // Parts are what a bare channel is built of.
 type Parts struct {
-	Routes    app.Routes
-	DB        *database.DB
-	Schema    *portal.Schema
-	Clock     clock.Clock
-	Incidents incident.Reporter
+	Routes     app.Routes
+	DB         *database.DB
+	Schema     *portal.Schema
+	Clock      clock.Clock
+	Incidents  incident.Reporter
+	Journal    incident.Journal
+	Conditions *incident.Conditions
 }
 
 // StartBare runs only what mount wires, on a pool of one connection and with no background work.
@@ -90,8 +92,11 @@ func StartBare(t testing.TB, db *dbtest.Database, mount func(Parts)) (*Portal, *
 	schema := portal.NewSchema(db.DB, reservaciones.Service().Needs)
 	schema.Guide(pool)
 	require.NoError(t, schema.Prepare(t.Context()))
-	return start(t, db, nil, apptest.Stub(peer.Reservaciones, func(routes app.Routes, now clock.Clock, incidents incident.Reporter) {
-		mount(Parts{routes, pool, schema, now, incidents})
+	return start(t, db, nil, apptest.Stub(peer.Reservaciones, func(
+		routes app.Routes, now clock.Clock, incidents incident.Reporter, journal incident.Journal, courier *incident.Courier, conditions *incident.Conditions,
+	) {
+		courier.Open(db.DB)
+		mount(Parts{routes, pool, schema, now, incidents, journal, conditions})
 	})), pool
 }
 
@@ -191,6 +196,7 @@ func (p *Portal) Dump() []string {
 
 // NewIncidents lists those raised since the last call, each as "code subject cause".
 func (p *Portal) NewIncidents() (raised []string) {
+	p.Settle()
 	for _, entry := range p.Logs.FilterMessage("incident").All()[p.told:] {
 		fields := entry.ContextMap()
 		raised = append(raised, fmt.Sprint(fields["codigo"], " ", fields["sujeto"], " ", fields["causa"]))

@@ -21,7 +21,7 @@ const (
 // ErrBadReason means that a denial's reason is not fit to show to a member.
 var ErrBadReason = errors.New("the reason, which the member will read, must be text of 1 to " + strconv.Itoa(longestReason) + " characters")
 
-// Deny closes an open request with a reason for its member. The service's watcher then resolves its incident.
+// Deny closes an open request with a reason for its member.
 func Deny(ctx context.Context, db *database.DB, log *history.Log, actor history.Actor, id int, reason string) error {
 	reason = strings.TrimSpace(reason)
 	if reason == "" || !utf8.ValidString(reason) || utf8.RuneCountInString(reason) > longestReason {
@@ -76,7 +76,7 @@ func (r Request) field(column string) string { return fmt.Sprintf("solicitud[%d]
 func Prune(ctx context.Context, db *database.DB, before time.Time) error {
 	for {
 		var ids []int
-		err := db.Read(ctx).Model(&Request{}).Where("vigilada = 0 AND fechaCierre < ?", before.UnixMicro()).Limit(pruneRows).Pluck("id", &ids).Error
+		err := db.Read(ctx).Model(&Request{}).Where("fechaCierre < ?", before.UnixMicro()).Limit(pruneRows).Pluck("id", &ids).Error
 		if err == nil && len(ids) == 0 {
 			return nil
 		}

@@ -50,7 +50,6 @@ type Request struct {
 	OpenedAt int64  `gorm:"column:fecha" json:"-"`
 	ClosedAt *int64 `gorm:"column:fechaCierre" json:"-"`
 	OpenFor  *int   `gorm:"column:abierta" json:"-"`
-	Watched  bool   `gorm:"column:vigilada" json:"-"`
 
 	// How its reservation stands, as read gives it. All are empty if that is gone.
 	Folio        *int64 `gorm:"column:folio;->" json:"reservacionNo"`
@@ -62,6 +61,8 @@ type Request struct {
 
 // TableName implements schema.Tabler.
 func (Request) TableName() string { return "espejo_solicitudes" }
+
+const isOpen = "s.abierta IS NOT NULL"
 
 // withReservation joins a request's reservation, unless its id has come to name another: one that Espejo
 // made later, or one of a member to whom Espejo never gave it.
@@ -103,7 +104,7 @@ func List(tx *database.Tx, zone *time.Location, all bool) ([]Request, error) {
 	if all {
 		return dated(tx.DB, zone)
 	}
-	return dated(tx.Where("s.abierta IS NOT NULL"), zone)
+	return dated(tx.Where(isOpen), zone)
 }
 
 func dated(query *gorm.DB, zone *time.Location) ([]Request, error) {

@@ -2,6 +2,7 @@ package requests_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
@@ -23,16 +23,12 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 // openIncidents is a monitor's view: the message of each open incident, by subject.
 type openIncidents map[string]string
 
-func (o openIncidents) Report(report incident.Report)      { o[report.Subject] = report.Message }
-func (o openIncidents) Clear(clearance incident.Clearance) { delete(o, clearance.Subject) }
-
 // A process is one copy's inbox, on a portal with the PHP bookings 1 and 2.
 type process struct {
 	*replicatest.Portal
 	t     *testing.T
 	log   *history.Log
 	inbox *requests.Inbox
-	open  openIncidents
 }
 
 func eachProcess(t *testing.T, test func(t *testing.T, p *process)) {
@@ -47,8 +43,8 @@ func eachProcess(t *testing.T, test func(t *testing.T, p *process)) {
 }
 
 func (p *process) another() *process {
-	other := &process{Portal: p.Portal, t: p.t, log: history.New(p.Clock), open: openIncidents{}}
-	other.inbox = requests.New(p.DB.DB, p.DB.DB, other.log, other.open)
+	other := &process{Portal: p.Portal, t: p.t, log: history.New(p.Clock)}
+	other.inbox = requests.New(p.DB.DB, p.DB.DB, other.log)
 	return other
 }
 
@@ -68,7 +64,17 @@ func (p *process) ask(b replicatest.Booking, ask requests.Ask) {
 	}))
 }
 
-func (p *process) watch() { assert.NoError(p.t, p.inbox.Watch(p.t.Context())) }
+func (p *process) watch() { assert.NoError(p.t, p.inbox.CloseAnswered(p.t.Context())) }
+
+func (p *process) open() openIncidents {
+	reports, err := p.inbox.Condition().Holds(p.t.Context())
+	require.NoError(p.t, err)
+	open := openIncidents{}
+	for _, report := range reports {
+		open[report.Subject] = strings.TrimSpace(report.Message + " " + report.Private)
+	}
+	return open
+}
 
 // latest is "id tipo estado motivo", or empty.
 func (p *process) latest(b replicatest.Booking) string {
@@ -96,7 +102,7 @@ func TestARequestReplacesTheOpenOneAndIsAttendedByItsDates(t *testing.T) {
 		p.ask(1, change)
 		require.Equal(t, before, p.Dump())
 		require.Equal(t, openIncidents{"2": "Solicitud 2 (CAMBIAR). La membresía 1001 tiene la reservación con folio 70412, del 2027-03-12 al 2027-03-15, " +
-			"y pide cambiarla para llegar el 2027-03-19 y salir el 2027-03-21. Notas del socio: «Boda»"}, p.open)
+			"y pide cambiarla para llegar el 2027-03-19 y salir el 2027-03-21. Notas del socio: «Boda»"}, p.open())
 		require.Empty(t, p.latest(2))
 
 		p.Set(1, "reservacionFechaSalida = '2027-03-21'")
@@ -105,7 +111,7 @@ func TestARequestReplacesTheOpenOneAndIsAttendedByItsDates(t *testing.T) {
 		p.Set(1, "reservacionFechaLlegada = '2027-03-19'")
 		p.watch()
 		require.Equal(t, "2 CAMBIAR ATENDIDA", p.latest(1))
-		require.Empty(t, p.open)
+		require.Empty(t, p.open())
 		require.Equal(t, []string{"sitio", "sitio", "espejo"}, p.actors())
 	})
 }
@@ -122,7 +128,7 @@ func TestOfSeveralCopiesOneClosesARequestAndTheOneThatReportedItResolvesIt(t *te
 		require.Equal(t, "1 CANCELAR ATENDIDA", p.latest(1))
 		require.Equal(t, []string{"sitio", "espejo"}, p.actors())
 		p.watch()
-		require.Empty(t, p.open)
+		require.Empty(t, p.open())
 	})
 }
 
@@ -131,7 +137,7 @@ func TestAnOpenRequestIsReportedAgainAfterARestartAndResolvedWhenDenied(t *testi
 		p.ask(2, change)
 		p = p.another()
 		p.watch()
-		require.Contains(t, p.open["1"], "la reservación 202 del portal, aún sin folio")
+		require.Contains(t, p.open()["1"], "la reservación 202 del portal, aún sin folio")
 		require.Regexp(t, `1 +2026-08-18 16:58:09 +- +202 +1001 +CAMBIAR 2027-03-19 to 2027-03-21 +ABIERTA +Boda`, p.Run(0, "requests list"))
 
 		p.Run(2, "requests deny 1")
@@ -140,7 +146,7 @@ func TestAnOpenRequestIsReportedAgainAfterARestartAndResolvedWhenDenied(t *testi
 		p.Run(0, "requests deny 1 --reason Lleno")
 		require.Contains(t, p.Run(1, "requests deny 1 --reason Otro"), "already DENEGADA")
 		p.watch()
-		require.Empty(t, p.open)
+		require.Empty(t, p.open())
 		require.Equal(t, "1 CAMBIAR DENEGADA Lleno", p.latest(2))
 		require.Equal(t, []string{"sitio", string(history.Shell())}, p.actors())
 		require.JSONEq(t, "[]", p.Run(0, "requests list --json"))
@@ -164,7 +170,7 @@ func TestARequestDoesNotPassToAnotherReservationThatTakesItsID(t *testing.T) {
 		}))
 		require.Empty(t, p.latest(1)+p.latest(2))
 		p.watch()
-		require.Empty(t, p.open)
+		require.Empty(t, p.open())
 		require.Equal(t, []string{"sitio", "sitio"}, p.actors())
 	})
 }

@@ -72,9 +72,6 @@ func (s *Sale) inherit(now time.Time) {
 	}
 }
 
-// Inherited tells whether an older version made the sale.
-func (s Sale) Inherited() bool { return !s.tracked || s.Tracking.Inherited }
-
 // honourSavedStanding reads a payment that an older version confirmed, which left no Covered.
 func (s *Sale) honourSavedStanding() {
 	if s.SavedStanding == Confirmed && s.Tracking.Covered == nil {

@@ -1,0 +1,68 @@
+package held
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
+)
+
+// IncidentCause tells the incidents of snapshots from the outbox's, whose subjects are numbers too.
+const IncidentCause = "entrante"
+
+// Codes are the incidents of the refusals whose snapshot is held.
+var Codes = []incident.Code{incident.UnknownMember, incident.UnknownCatalogue, incident.OtherMember, incident.DatabaseRefused}
+
+// Condition is an incident for each held snapshot.
+func Condition(reads *database.DB) incident.Condition {
+	return incident.Condition{
+		Name: "retenidas", Codes: Codes, Causes: []string{IncidentCause}, Every: time.Second,
+		Holds: func(ctx context.Context) ([]incident.Report, error) { return reports(reads.Read(ctx)) },
+	}
+}
+
+func reports(q *database.Tx) (all []incident.Report, err error) {
+	var (
+		s        Snapshot
+		portalID int
+	)
+	err = database.Each(q, `SELECT h.idReservacionPrivado, replicaVersion, reservacionNo, membresiaNo, codigo, motivo, mensaje, veces, r.idReservacion
+		FROM espejo_retenidas h LEFT JOIN rsv_reservacion r ON r.idReservacionPrivado = h.idReservacionPrivado`, nil,
+		[]any{&s.Pointer, &s.Version, &s.Folio, &s.Member, &s.Code, &s.Motivo, &s.Message, &s.Refusals, &portalID},
+		func() { all = append(all, s.Report(portalID)) })
+	if err != nil {
+		return nil, fmt.Errorf("read held snapshots: %w", err)
+	}
+	return all, nil
+}
+
+// Report tells of a refused snapshot, held or not. portalID is 0 if the portal lacks its reservation.
+func (s *Snapshot) Report(portalID int) incident.Report {
+	subject, name := peer.Reservaciones, "una reservación sin idReservacionPrivado legible"
+	details := map[string]string{"motivo": s.Motivo}
+	if s.Pointer != 0 {
+		subject = strconv.Itoa(int(s.Pointer))
+		name, details["idReservacionPrivado"] = "la reservación "+subject, subject
+	}
+	if s.Folio.Int64 != 0 {
+		name += fmt.Sprintf(" (folio %d)", s.Folio.Int64)
+		details["reservacionNo"] = strconv.FormatInt(s.Folio.Int64, 10)
+	}
+	if portalID != 0 {
+		details["idReservacion"] = strconv.Itoa(portalID)
+	}
+	if s.Version != 0 {
+		details["replicaVersion"] = strconv.Itoa(s.Version)
+	}
+	if s.Member != "" {
+		details["membresiaNo"] = s.Member
+	}
+	return incident.Report{
+		Code: s.Code, Subject: subject, Cause: IncidentCause, Context: details, Occurrences: s.Refusals,
+		Message: "No se aplicó " + name + " del sistema privado. " + s.Message,
+	}
+}
