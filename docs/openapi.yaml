@@ -410,7 +410,7 @@ paths:
       operationId: payBooking
       tags: [bookings]
       summary: Record what the payment provider said
-      description: Scope `pagos`. Only for a booking made with `pagoEnLinea`.
+      description: Scope `pagos`. A payment that is not what is due gets a 409, but is recorded and counts.
       security: *keyed
       parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
@@ -424,6 +424,32 @@ paths:
                 referencia: {description: "The provider's, of up to 255 characters.", anyOf: [{type: string}, {type: number}]}
                 importe: {$ref: "#/components/schemas/LooseAmount"}
                 estado: {type: string, enum: [CONFIRMADO, INCIERTO, RECHAZADO]}
+      responses:
+        "200": {$ref: "#/components/responses/Booking"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/reservaciones/{id}/reembolsos:
+    parameters: [{$ref: "#/components/parameters/BookingID"}]
+    post:
+      operationId: refundBooking
+      tags: [bookings]
+      summary: Record money that went back to the member
+      description: Scope `pagos`. A refund that comes before its payment is kept, and counts when the payment does.
+      security: *keyed
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [referencia, pago, importe, tipo]
+              properties:
+                referencia: {description: "The refund's own, of up to 255 characters.", anyOf: [{type: string}, {type: number}]}
+                pago: {description: The `referencia` of the payment., anyOf: [{type: string}, {type: number}]}
+                importe: {$ref: "#/components/schemas/LooseAmount"}
+                tipo: {type: string, enum: [REEMBOLSO, CONTRACARGO]}
       responses:
         "200": {$ref: "#/components/responses/Booking"}
         "4XX": *failure
@@ -493,7 +519,7 @@ paths:
       operationId: tillSale
       tags: [tills]
       summary: Credit a member one point for each whole unit of money
-      description: Scope `tx`. A new sale needs all three fields; of a repeat, only `id_externo` is read.
+      description: Scope `tx`. A new sale needs all three fields; a repeat needs only `id_externo`.
       security: *keyed
       requestBody:
         required: true
@@ -523,8 +549,33 @@ paths:
                       duplicado: {type: boolean}
                       tx: {type: integer, minimum: 1}
                       puntos_otorgados: {type: integer}
-                      saldo: {type: integer, minimum: 0}
+                      saldo: {type: integer}
                       fan: {$ref: "#/components/schemas/Fan"}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/tx/canje:
+    post:
+      operationId: tillSpend
+      tags: [tills]
+      summary: Spend a member's points
+      description: Scope `tx`. More than the balance is `OPERACION_NO_PERMITIDA`. A repeat needs only `id_externo`.
+      security: *keyed
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id_externo]
+              properties:
+                id_externo: {description: "The till's own id of the redemption, which may equal a sale's.", anyOf: [{type: string, minLength: 1, maxLength: 100}, {type: number}]}
+                fan: {nullable: true, description: The member's number., example: "1001"}
+                puntos: {nullable: true, description: A whole number from 1., example: 200}
+      responses:
+        "200":
+          description: Spent, as negative points; or, with `duplicado`, the original redemption and the current balance.
+          content: *receipt
         "4XX": *failure
         "500": *failure
 
@@ -532,8 +583,8 @@ paths:
     post:
       operationId: tillRefund
       tags: [tills]
-      summary: Take back the points of a refund
-      description: Scope `tx`. The sale keeps the points of the amount that remains. Of a repeat, only `id_externo` is read.
+      summary: Take back the points of a refund, or give back those of a redemption
+      description: Scope `tx`. The sale keeps the points of the amount that remains. A repeat needs only `id_externo`.
       security: *keyed
       requestBody:
         required: true
@@ -545,6 +596,7 @@ paths:
               properties:
                 id_externo: {description: "The till's own id of the refund, which may equal a sale's.", anyOf: [{type: string, minLength: 1, maxLength: 100}, {type: number}]}
                 venta: {nullable: true, description: The `id_externo` of a sale of the same integration., example: T-9001}
+                canje: {nullable: true, description: "The `id_externo` of a redemption, in place of `venta` and `importe`.", example: C-1}
                 importe: {nullable: true, description: "A positive number, or text as a till prints it.", example: "500.75"}
       responses:
         "200":
@@ -857,10 +909,11 @@ components:
         pago:
           type: object
           description: Only for a booking made with `pagoEnLinea`. It is how the payment stood at this delivery.
-          required: [estado, importe, referencia]
+          required: [estado, importe, saldo, referencia]
           properties:
             estado: {type: string, enum: [PENDIENTE, CONFIRMADO, INCIERTO, EN_REVISION]}
             importe: {type: number, description: What has been paid so far.}
+            saldo: {type: number, description: What the member still has to pay.}
             referencia: {type: string, nullable: true}
         habitaciones: {type: array, items: {$ref: "#/components/schemas/PendingRoom"}}
     PendingRoom:
@@ -1089,7 +1142,7 @@ components:
       required: [principal]
       properties:
         principal: {type: string, enum: [CONSULTADO, NO_GUARDADO, GUARDADO, CONFIRMADO, DESCONOCIDO]}
-        pago: {type: string, enum: [PENDIENTE, CONFIRMADO, EN_REVISION, INCIERTO], description: Only for a booking made with `pagoEnLinea`.}
+        pago: {type: string, enum: [PENDIENTE, CONFIRMADO, EN_REVISION, INCIERTO], description: "Only for a booking made with `pagoEnLinea`, or one that has money to give back."}
     Error:
       type: object
       required: [dominio, codigo, mensaje, categoria, reintentable, recuperacion]
@@ -1140,7 +1193,7 @@ components:
             required: [campo, codigo, mensaje]
             properties:
               campo: {type: string, description: A dotted path; empty for the whole body., example: habitaciones.0.adultos}
-              codigo: {type: string, enum: [REQUERIDO, FORMATO_INVALIDO, FUERA_DE_RANGO, AMBIGUO]}
+              codigo: {type: string, enum: [REQUERIDO, FORMATO_INVALIDO, FUERA_DE_RANGO, AMBIGUO, DESCONOCIDO]}
               mensaje: {type: string}
         idReservacion: {type: integer, description: The stored booking that the refusal is about.}
         referenciaDiagnostico: {type: string, description: "With a technical error, the request's id in the log."}
@@ -1179,6 +1232,7 @@ components:
         notas: {nullable: true, anyOf: [{type: string}, {type: number}]}
         importeEsperado: {nullable: true, description: The total that the member saw; any other total is refused., allOf: [*looseAmount]}
         pagoEnLinea: {type: boolean, nullable: true, default: false}
+        anticipo: {description: "With `pagoEnLinea` only: the deposit, from `API_ANTICIPO_MINIMO` percent of the total.", allOf: [{$ref: "#/components/schemas/LooseAmount"}]}
         apartarMinutos: {nullable: true, description: "1 to 120, with `pagoEnLinea` only: hold the rooms this long, and go to the front desk only once paid.", allOf: [*id]}
         beneficiario: {nullable: true, description: The guest's name., anyOf: [{type: string}, {type: number}]}
     Quote:
@@ -1201,6 +1255,25 @@ components:
         membresiaNo: {type: string}
         beneficiario: {type: string, nullable: true}
         pagado: *money
+        saldo: *money
+        porDevolver: *money
+        anticipo: *money
+        pagos:
+          description: The ledger, oldest first. Like `saldo` and `porDevolver`, it is only for a booking that is paid online or has had money reported.
+          type: array
+          items:
+            type: object
+            required: [tipo, referencia, pago, importe, estado, fecha]
+            properties:
+              tipo:
+                description: The first three are the site's reports. The others are staff's, of money paid or given back outside the site, never paid, kept or forgiven, and accepted as a deposit.
+                type: string
+                enum: [PAGO, REEMBOLSO, CONTRACARGO, COBRO, DEVOLUCION, NO_PAGADO, AJUSTE, ANTICIPO]
+              referencia: {type: string, nullable: true}
+              pago: {type: string, nullable: true, description: The payment that it takes from.}
+              importe: {type: string, pattern: '^-?\d+\.\d\d$', description: Negative only in an `AJUSTE` that forgives.}
+              estado: {type: string, nullable: true, enum: [CONFIRMADO, INCIERTO, RECHAZADO, null]}
+              fecha: {type: string, format: date-time}
         apartadaHasta: {type: string, format: date-time, nullable: true, description: The deadline of a hold.}
         vencida: {type: boolean, description: The hold ended unpaid.}
         solicitud:
@@ -1351,7 +1424,7 @@ components:
             required: [tx, tipo, importe, puntos, fecha]
             properties:
               tx: {type: integer}
-              tipo: {type: string, enum: [VENTA, DEVOLUCION, AJUSTE]}
+              tipo: {type: string, enum: [VENTA, DEVOLUCION, AJUSTE, CANJE, TRASPASO]}
               importe: *money
               puntos: {type: integer}
               fecha: {type: string, format: date-time}

@@ -107,32 +107,28 @@ func TestABookingPaidOnlineIsConfirmedOnceAcceptedAndPaid(t *testing.T) {
 			r := c.pay(id, "llave-2", total, "CONFIRMADO")
 			assert.Equal(t, []any{"CONFIRMADO/CONFIRMADO Reservado", repeat}, []any{r.standing(), r.Datos.Duplicado})
 		}
-		for _, later := range []string{"CONFIRMADO", "INCIERTO", "RECHAZADO"} {
-			c.refuses(envelope.ErrForbidden, func() reply { return c.report(id, "ch_llave-2", total, later) })
-		}
-		assert.Equal(t, []string{"ch_llave-1|3100.55|INCIERTO", "ch_llave-2|3100.55|CONFIRMADO"},
-			c.db.Rows(t, "SELECT referencia, importe, estado FROM espejo_pagos ORDER BY idPago"))
+		late := c.call("reservaciones/1/pago", "llave-3", doc{"referencia": "ch_llave-2", "importe": total, "estado": "INCIERTO"})
+		require.ErrorIs(t, late.Error, envelope.ErrForbidden)
+		assert.Equal(t, "CONFIRMADO/CONFIRMADO Reservado", c.read(id).standing())
 		assert.Zero(t, c.Raised(incident.NeedsPerson))
 		assert.Regexp(t, "folio 70001, membresía 1001. .*ch_llave-2, de 3100.55", c.AwaitReport(t, incident.LatePayment, c.markOf(id)).Message)
 		assert.Equal(t, 1, c.Raised(incident.LatePayment))
 	})
 }
 
-func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRightOne(t *testing.T) {
+func TestAPaymentOfAnotherAmountStaysInReviewUntilTheRestIsPaid(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		id := c.booked(paidOnline)
 		c.verdict(id, "OK")
 		wrong := c.pay(id, "llave-1", "3100.54", "CONFIRMADO")
 		require.ErrorIs(t, wrong.Error, envelope.ErrWrongPayment)
 		assert.Equal(t, "GUARDADO/EN_REVISION !", wrong.standing())
-		assert.Regexp(t, "^Reservación 1 del portal, folio 70001, membresía 1001. .*ch_llave-1 es de 3100.54 y la reservación es de 3100.55",
+		assert.Regexp(t, "^Reservación 1 del portal, folio 70001, membresía 1001. .*3100.54 de 3100.55.*ch_llave-1",
 			c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message)
 		assert.Equal(t, 1, c.Raised(incident.NeedsPerson))
 
-		for _, r := range []reply{c.pay(id, "llave-1", "3100.54", "CONFIRMADO"), c.pay(id, "llave-2", total, "INCIERTO")} {
-			assert.Equal(t, "GUARDADO/EN_REVISION Reservado!", r.standing())
-		}
-		assert.Equal(t, "CONFIRMADO/CONFIRMADO Reservado", c.pay(id, "llave-3", total, "CONFIRMADO").standing())
+		assert.Equal(t, "GUARDADO/EN_REVISION Reservado!", c.pay(id, "llave-2", "0.01", "INCIERTO").standing())
+		assert.Equal(t, "CONFIRMADO/CONFIRMADO Reservado", c.pay(id, "llave-3", "0.01", "CONFIRMADO").standing())
 		assert.Equal(t, 3, count(t, c.db, "espejo_pagos"))
 	})
 }
@@ -151,18 +147,17 @@ func TestAPaymentThatABookingDoesNotTakeIsRecordedOnceAndReported(t *testing.T) 
 		for id, want := range map[int]envelope.Error{
 			atDesk: envelope.ErrForbidden, paid: envelope.ErrForbidden, cancelled: envelope.ErrStateChanged, rejected: envelope.ErrStateChanged,
 		} {
-			key, before := "llave-"+c.markOf(id), c.read(id).Body
+			key := "llave-" + c.markOf(id)
 			first := c.pay(id, key, total, "CONFIRMADO")
 			require.ErrorIs(t, first.Error, want)
 			assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Message, "ch_"+key+", de 3100.55")
 			assert.Equal(t, first.Body, c.pay(id, key, total, "CONFIRMADO").Body)
-			assert.Equal(t, first.Body, c.report(id, "ch_"+key, total, "CONFIRMADO").Body)
 			require.ErrorIs(t, c.report(id, "ch_declinado", "1", "RECHAZADO").Error, want)
-			assert.Equal(t, []string{"NO_APLICADO", "RECHAZADO"}, c.db.Rows(t, "SELECT estado FROM espejo_pagos WHERE idReservacion = ? AND estado <> 'CONFIRMADO' ORDER BY 1", id))
-			assert.Equal(t, before, c.read(id).Body)
+			assert.Equal(t, []string{"CONFIRMADO", "RECHAZADO"}, c.db.Rows(t, "SELECT estado FROM espejo_pagos WHERE idReservacion = ? AND respuesta <> '' ORDER BY 1", id))
+			assert.Equal(t, total, c.read(id).Datos.PorDevolver)
 		}
 		assert.Equal(t, 4, c.Raised(incident.NeedsPerson))
-		assert.Equal(t, []string{"1 pago_no_aplicado", "2 pago_no_aplicado", "3 pago_no_aplicado", "4 pago_no_aplicado"}, c.accounts("list"))
+		assert.Equal(t, []string{"1 pago_no_aplicado", "2 por_devolver", "3 por_devolver", "4 pago_no_aplicado"}, c.accounts("list"))
 	})
 }
 
@@ -173,11 +168,11 @@ func TestOfSimultaneousPaymentsOneIsAccepted(t *testing.T) {
 			codes[r.Error.Code]++
 		}
 		assert.Equal(t, map[string]int{"": 1, "OPERACION_NO_PERMITIDA": 9}, codes)
-		assert.Equal(t, []any{10, total}, []any{count(t, c.db, "espejo_pagos"), c.read(id).Datos.Pagado})
+		assert.Equal(t, []any{10, "27904.95"}, []any{count(t, c.db, "espejo_pagos"), c.read(id).Datos.PorDevolver})
 	})
 }
 
-func TestAPaidBookingThatEndsIsReportedOnceWhoeverEndsIt(t *testing.T) {
+func TestAPaidBookingThatEndsIsReportedWhoeverEndsIt(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		other, suite := start(t, c.db, nil), paidOnline.with(doc{"habitaciones": []doc{room(doc{"idTipoHabitacion": 2})}})
 		unpaid := c.booked(suite)
@@ -194,18 +189,9 @@ func TestAPaidBookingThatEndsIsReportedOnceWhoeverEndsIt(t *testing.T) {
 			c.ok(c.pay(id, "llave-"+c.markOf(id), "6000", "CONFIRMADO"))
 			end(id)
 		}
-		var reports []string
-		assert.Eventually(t, func() bool {
-			reports = nil
-			for _, each := range []*club{c, other} {
-				for _, entry := range each.Logs.FilterMessage("incident").All() {
-					if fields := entry.ContextMap(); fields["codigo"] == "E7" {
-						reports = append(reports, fields["sujeto"].(string)+" "+fields["causa"].(string))
-					}
-				}
-			}
-			return len(reports) >= 3
-		}, patience, pause)
-		assert.ElementsMatch(t, []string{"2 pagada_cancelada", "3 pagada_rechazada", "4 pagada_cancelada"}, reports)
+		require.Eventually(t, func() bool { return len(c.reviews()) == 3 }, patience, pause)
+		for _, each := range []*club{c, other} {
+			assert.Equal(t, []string{"2 pagada_cancelada", "3 pagada_rechazada", "4 pagada_cancelada"}, each.reviews())
+		}
 	})
 }

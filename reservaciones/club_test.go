@@ -54,7 +54,7 @@ const total = "3100.55"
 
 var salesTables = []string{
 	portal.Reservations, portal.Rooms, portal.RoomPackages, portal.RoomExtras, portal.Marks,
-	"espejo_intenciones", "espejo_ventas", "espejo_pagos", "espejo_puntos", "espejo_saldos",
+	"espejo_intenciones", "espejo_ventas", "espejo_pagos", "espejo_referencias", "espejo_puntos", "espejo_saldos",
 }
 
 // doc is a JSON object as a caller writes it.
@@ -88,8 +88,10 @@ type reply struct {
 		Estado, Importe                        string
 		ReservacionNo                          *int
 		Duplicado                              bool
-		Pagado, MembresiaNo                    string
+		Pagado, PorDevolver, MembresiaNo       string
 		ApartadaHasta, Beneficiario, Siguiente *string
+		Pagos                                  []struct{ Tipo, Referencia, Importe, Fecha string }
+		Saldo                                  json.Number
 		Vencida                                bool
 		Solicitud                              *struct {
 			ID           int
@@ -138,7 +140,7 @@ func start(t testing.TB, db *dbtest.Database, values map[string]string) *club {
 	t.Helper()
 	now := clock.NewManual(today)
 	source := settings.Source{values, db.Settings, {"API_PAQUETE_PRECIO": "noche", "REPLICACION_INVERSA_HABILITADA": "true"}}
-	return &club{apptest.Start(t, source, now, reservaciones.Service()).AwaitReady(t), t, db, now, "sitio", peer.Caller{}}
+	return &club{apptest.Start(t, source, now, reservaciones.Service()).AwaitReady(t), t, db, now, "sitio", peer.Caller{Name: "sitio"}}
 }
 
 func withCatalogue(t testing.TB, db *dbtest.Database) *dbtest.Database {
@@ -163,7 +165,7 @@ func (c *club) as(integration string) *club {
 // with is the club as a key of some kind sees it.
 func (c *club) with(caller peer.Caller) *club {
 	other := *c
-	other.caller = caller
+	other.caller, other.caller.Name = caller, cmp.Or(caller.Name, c.caller.Name)
 	return &other
 }
 
@@ -283,8 +285,13 @@ func atOnce(n int, call func(i int) reply) []reply {
 // run runs one of the service's commands, and returns its exit code and all that it printed.
 func run(t testing.TB, db *dbtest.Database, stdin string, args ...string) (code int, output string) {
 	t.Helper()
+	return runAt(t, db, nil, stdin, args...)
+}
+
+func runAt(t testing.TB, db *dbtest.Database, now clock.Clock, stdin string, args ...string) (code int, output string) {
+	t.Helper()
 	var printed strings.Builder
-	env, root := &cli.Env{Source: settings.Source{db.Settings}}, &cobra.Command{Use: "espejo"}
+	env, root := &cli.Env{Source: settings.Source{db.Settings}, Clock: now}, &cobra.Command{Use: "espejo"}
 	env.Bind(root)
 	cli.Add(root, reservaciones.Commands(env)...)
 	root.SetIn(strings.NewReader(stdin))

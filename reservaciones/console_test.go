@@ -157,7 +157,7 @@ func TestAReservationsStoryReadsInPlainSpanish(t *testing.T) {
 		assert.Equal(t, []string{
 			"Se reservó en línea, desde «sitio» | Del 30 de diciembre de 2027 al 2 de enero de 2028, Cabaña, por $3,100.55. | " +
 				"Quedó apartada, en espera del pago, hasta el 20 de diciembre de 2027, 21:15.",
-			"Pago en línea de $3,100.55: confirmado | Referencia: «ch_1» | Quedó pagada. | Pasó a la cola de recepción.",
+			"Pago en línea de $3,100.55: confirmado | Referencia: «ch_1-2» | Quedó pagada. | Pasó a la cola de recepción.",
 			"Recepción la recogió para revisarla",
 			fmt.Sprint("Recepción la confirmó con el folio ", 70000+id),
 			"El socio pidió cancelar",

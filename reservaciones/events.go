@@ -1,9 +1,9 @@
 package reservaciones
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -14,24 +14,20 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 )
 
-const (
-	longestEventWait = 30 // seconds
-	defaultEvents    = 50
-	mostEvents       = 200
-)
+const longestEventWait = 30 // seconds
 
 // events answers GET eventos.
 type events struct {
-	feed  *history.Feed
-	reads *database.DB
+	feed *history.Feed
 }
 
 func serveEvents(log *history.Log, writes replication, reads *database.DB, routes app.Routes, draining app.Draining) {
-	e := events{history.NewFeed(log, writes, reads, draining), reads}
+	e := events{history.NewFeed(log, writes, reads, draining)}
 	routes.Group(apiPrefix).GET("eventos", func(c *gin.Context) {
 		page, err := e.read(c.Request.Context())
 		if err != nil {
@@ -49,12 +45,12 @@ func (e events) read(ctx context.Context) (history.Page, error) {
 		return history.Page{}, err
 	}
 	if !request.Caller.AllMembers {
-		query.Only = gorm.Expr(sales.OwnedBy(e.reads.Read(ctx), "h.idReservacion"), request.Integration)
+		query.Only = gorm.Expr(sales.OwnedBy("h.idReservacion"), request.Integration)
 	}
 	page, err := e.feed.Read(ctx, query)
 	switch {
 	case errors.Is(err, history.ErrBadCursor):
-		err = envelope.ErrBadQuery.Sayf("despues debe ser el cursor de una respuesta anterior.")
+		err = fields.ErrBadCursor
 	case errors.Is(err, history.ErrOvertaken):
 		err = envelope.ErrBadQuery.Sayf("El cursor ya no es válido: el historial se depuró o se restauró. Consulte de nuevo las reservaciones y empiece sin cursor.")
 	}
@@ -62,23 +58,10 @@ func (e events) read(ctx context.Context) (history.Page, error) {
 }
 
 func parseEventQuery(raw string) (history.Query, error) {
-	values, err := url.ParseQuery(raw)
-	if err != nil {
-		return history.Query{}, envelope.ErrBadQuery.Sayf("La consulta está mal escrita.")
+	asked, err := fields.ParsePage(raw)
+	wait, unread := strconv.Atoi(cmp.Or(asked.Get("wait"), "0"))
+	if unread != nil || wait < 0 {
+		err = envelope.ErrBadQuery.Sayf("wait debe ser un entero de 0 a %d.", longestEventWait)
 	}
-	capped := func(name string, absent, least, most int) int {
-		if values.Get(name) == "" {
-			return absent
-		}
-		value, fault := strconv.Atoi(values.Get(name))
-		if fault != nil || value < least {
-			err = envelope.ErrBadQuery.Sayf("%s debe ser un entero de %d a %d.", name, least, most)
-		}
-		return min(value, most)
-	}
-	query := history.Query{
-		After: values.Get("despues"), Limit: capped("limite", defaultEvents, 1, mostEvents),
-		Wait: time.Duration(capped("wait", 0, 0, longestEventWait)) * time.Second,
-	}
-	return query, err
+	return history.Query{After: asked.After, Limit: min(asked.Limit, fields.LongestPage), Wait: time.Duration(min(wait, longestEventWait)) * time.Second}, err
 }

@@ -103,7 +103,7 @@ func TestAWrongPaymentWhoseCommitIsLostStillReachesAPerson(t *testing.T) {
 	id := c.booked(paidOnline)
 	relay.LoseNextCommit()
 	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrUnknownFate)
-	assert.Equal(t, "GUARDADO/EN_REVISION Pendiente!", c.pay(id, "llave-pago", "1.00", "CONFIRMADO").standing())
+	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrWrongPayment)
 	assert.Equal(t, "PAGO_NO_VERIFICADO", c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Cause)
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/backoffice"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 )
 
@@ -242,10 +242,10 @@ func TestShowExaminesNoMoreRowsInALargerPortal(t *testing.T) {
 		p.DB.Rows(t, "ANALYZE TABLE rsv_reservacion, rsv_reservacionhabitacion, rsv_reservacionhabitacionpaquete, rsv_reservacionhabitacionextra, rsv_replicacion, espejo_historial")
 		for _, ask := range []struct {
 			number     int
-			numberings []dossier.Numbering
-		}{{7000002, dossier.Numberings}, {5000002, []dossier.Numbering{dossier.Private}}, {2, []dossier.Numbering{dossier.Portal}}, {1, []dossier.Numbering{dossier.Mark}}} {
+			numberings []backoffice.Numbering
+		}{{7000002, backoffice.Numberings}, {5000002, []backoffice.Numbering{backoffice.Private}}, {2, []backoffice.Numbering{backoffice.Portal}}, {1, []backoffice.Numbering{backoffice.Mark}}} {
 			before := handlerReads()
-			found, err := dossier.Find(t.Context(), pool, today, ask.number, ask.numberings...)
+			found, err := backoffice.Find(t.Context(), pool, today, ask.number, ask.numberings...)
 			require.NoError(t, err)
 			require.Len(t, found, 1)
 			require.Len(t, found[0].History, 2)

@@ -18,15 +18,15 @@ import (
 
 var onHold = paidOnline.with(doc{"apartarMinutos": 15})
 
-// report says something of a reference, under a new key.
+// report says something of a reference of the booking's own, under a new key.
 func (c *club) report(id int, reference, amount, state string) reply {
-	return c.call(fmt.Sprint("reservaciones/", id, "/pago"), rand.Text(), doc{"referencia": reference, "importe": amount, "estado": state})
+	return c.call(fmt.Sprint("reservaciones/", id, "/pago"), rand.Text(), doc{"referencia": fmt.Sprint(reference, "-", id), "importe": amount, "estado": state})
 }
 
 // accounts gives "id motivo" for each booking that a payments command lists.
 func (c *club) accounts(command string) (lines []string) {
 	c.t.Helper()
-	code, output := run(c.t, c.db, "", "payments", command, "--json")
+	code, output := runAt(c.t, c.db, c.clock, "", "payments", command, "--json")
 	require.Zero(c.t, code, output)
 	var listed []struct {
 		IDReservacion int
@@ -41,8 +41,16 @@ func (c *club) accounts(command string) (lines []string) {
 
 func (c *club) settle(id int, flags ...string) {
 	c.t.Helper()
-	code, output := run(c.t, c.db, "", append([]string{"payments", "settle", fmt.Sprint(id), "--reason", "hablado con el socio"}, flags...)...)
+	code, output := runAt(c.t, c.db, c.clock, "", append([]string{"payments", "settle", fmt.Sprint(id), "--reason", "hablado con el socio"}, flags...)...)
 	require.Zero(c.t, code, output)
+}
+
+// reviews gives "subject cause" for each open E7.
+func (c *club) reviews() (open []string) {
+	for _, report := range c.Open(incident.NeedsPerson) {
+		open = append(open, report.Subject+" "+report.Cause)
+	}
+	return open
 }
 
 func (c *club) awaitStanding(id int, want string) {
@@ -74,8 +82,8 @@ func TestTheFrontDeskGetsAHoldOnlyOnceItIsPaid(t *testing.T) {
 
 		paid := c.ok(c.report(id, "ch_2", total, "CONFIRMADO")).Datos
 		assert.Equal(t, []any{total, (*string)(nil), "Pendiente|Pendiente"}, []any{paid.Pagado, paid.ApartadaHasta, c.states(id)})
-		assert.Equal(t, []string{"ch_1|RECHAZADO", "ch_2|CONFIRMADO"}, c.db.Rows(t, "SELECT referencia, estado FROM espejo_pagos ORDER BY 1"))
-		const byID = "|integracion:sitio"
+		assert.Equal(t, []string{"ch_1-1|INCIERTO", "ch_2-1|RECHAZADO", "ch_1-1|RECHAZADO", "ch_2-1|CONFIRMADO"}, c.db.Rows(t, "SELECT referencia, estado FROM espejo_pagos ORDER BY idPago"))
+		const byID = "|sitio"
 		assert.Equal(t, []string{"vendida|web", "pago" + byID, "pago" + byID, "pago" + byID, "pago" + byID}, c.story(id))
 		assert.Equal(t, []string{"vendida" + byID, "cancelada" + byID}, c.story(cancelled))
 		assert.Empty(t, c.accounts("holds"))
@@ -93,15 +101,12 @@ func TestAtItsDeadlineAHoldExpiresUnlessItsPaymentIsInDoubt(t *testing.T) {
 		c.report(wrong, "ch_2", "5999", "CONFIRMADO")
 		c.report(refunded, "ch_3", "1", "CONFIRMADO")
 
-		restarted := start(t, c.db, nil)
-		restarted.clock.Advance(15 * time.Minute)
+		c.clock.Advance(15 * time.Minute)
 		c.awaitStanding(abandoned, "GUARDADO/PENDIENTE Cancelado")
 		assert.Equal(t, []any{true, 3}, []any{c.read(abandoned).Datos.Vencida, c.free("2027-12-30", "2028-01-02")[1]})
-		assert.Equal(t, []string{"vendida|integracion:sitio", "vencida|espejo"}, c.story(abandoned))
-		for _, id := range []int{uncertain, wrong, refunded} {
-			assert.Equal(t, "apartado_sin_resolver", restarted.AwaitReport(t, incident.NeedsPerson, fmt.Sprint("apartado ", id)).Cause)
-			assert.Equal(t, "Pendiente", c.read(id).Datos.Estado)
-		}
+		assert.Equal(t, []string{"vendida|sitio", "vencida|espejo"}, c.story(abandoned))
+		assert.Equal(t, []string{"apartado 1 apartado_sin_resolver", "apartado 2 PAGO_NO_VERIFICADO", "apartado 3 PAGO_NO_VERIFICADO"}, c.reviews())
+		assert.Equal(t, "GUARDADO/INCIERTO Pendiente!", c.read(uncertain).standing())
 
 		c.ok(c.report(uncertain, "ch_1", "6000", "RECHAZADO"))
 		c.settle(refunded, "--unpaid")
@@ -131,8 +136,8 @@ func TestAPaymentThatRacesTheDeadlineEndsOneWay(t *testing.T) {
 				continue
 			}
 			require.ErrorIs(t, r.Error, envelope.ErrStateChanged)
-			assert.Equal(t, "Cancelado|NO_APLICADO|0", stored)
-			assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, fmt.Sprint("apartado ", i+1)).Message, "ya estaba vencida")
+			assert.Equal(t, "Cancelado|CONFIRMADO|0", stored)
+			assert.Contains(t, c.AwaitReport(t, incident.NeedsPerson, fmt.Sprint("apartado ", i+1)).Message, "Fue vencida, y el club tiene 6000.00 por devolver")
 		}
 	})
 }
@@ -161,8 +166,8 @@ func TestAPaidBookingWhoseTotalChangesIsInReviewUntilThatIsSettled(t *testing.T)
 		retotal(restored, total)
 		for id := 1; id <= 3; id++ {
 			assert.Equal(t, "CONFIRMADO/CONFIRMADO Reservado", c.read(id).standing())
-			c.AwaitClearance(t, incident.NeedsPerson, c.markOf(id))
 		}
+		assert.Empty(t, c.reviews())
 		assert.Empty(t, c.accounts("list"))
 		assert.Regexp(t, "^operador", c.story(lowered)[len(c.story(lowered))-1])
 
@@ -185,29 +190,57 @@ func TestAnOnlineBookingThatIsUnpaidForADayIsReported(t *testing.T) {
 		c.clock.Advance(24*time.Hour - time.Second)
 		assert.Equal(t, "sin_pago", c.AwaitReport(t, incident.NeedsPerson, c.markOf(unpaid)).Cause)
 		require.Eventually(t, func() bool { return count(t, c.db, "espejo_seguimiento WHERE revisarEn IS NOT NULL") == 1 }, patience, pause)
-		assert.Equal(t, []any{1, "Pendiente"}, []any{c.Raised(incident.NeedsPerson), c.read(unpaid).Datos.Estado})
+		assert.Equal(t, []string{"4 sin_pago"}, c.reviews())
+		assert.Equal(t, []any{"GUARDADO/PENDIENTE Pendiente!", []string{"4 sin_pago"}}, []any{c.read(unpaid).standing(), c.accounts("list")})
 	})
 }
 
-func TestWhatTheFirstVersionStoredStillCounts(t *testing.T) {
+func TestAHoldInDoubtExpiresThreeDaysLate(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
-		paid, unpaid := c.ok(c.call("reservaciones", "llave-uno", paidOnline)).Datos.IDReservacion, c.booked(paidOnline)
-		c.refuses(envelope.ErrKeyReused, func() reply { return c.call("reservaciones", "llave-uno", paidOnline.with(doc{"beneficiario": "Ana"})) })
-		c.db.Script(t, `DELETE FROM espejo_seguimiento;
-			INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado)
-			VALUES (1, 'ch_0', 5, 'EN_REVISION'), (1, 'ch_1', 3100.55, 'INCIERTO'), (1, 'ch_1', 3100.55, 'CONFIRMADO');
-			UPDATE espejo_ventas SET pago = 'CONFIRMADO', vigilancia = 1 WHERE idReservacion = 1`)
-		check := func() {
-			again := c.ok(c.call("reservaciones", "llave-uno", paidOnline.with(doc{"beneficiario": "Ana"}))) // it ignored that field
-			assert.Equal(t, []any{true, "GUARDADO/CONFIRMADO Pendiente", total}, []any{again.Datos.Duplicado, again.standing(), again.Datos.Pagado})
+		short, marker := c.booked(onHold), c.booked(onHold)
+		c.report(short, "ch_1", "600", "CONFIRMADO")
+		c.clock.Advance(72*time.Hour + 15*time.Minute - time.Second)
+		c.awaitStanding(marker, "GUARDADO/PENDIENTE Cancelado")
+		assert.Equal(t, "GUARDADO/EN_REVISION Pendiente!", c.read(short).standing())
+		c.clock.Advance(time.Second)
+		c.awaitStanding(short, "GUARDADO/EN_REVISION Cancelado!")
+		assert.Equal(t, []string{"apartado 1 pagada_vencida"}, c.reviews())
+	})
+}
+
+func TestNoHoldExpiresInTheMinuteAfterAStart(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		paidInTime, abandoned := c.booked(onHold), c.booked(onHold)
+		require.NoError(t, c.Stop())
+		c.db.Exec(t, "UPDATE espejo_seguimiento SET plazo = '2027-12-20 00:00:00', revisarEn = '2027-12-20 00:00:00'")
+
+		c = start(t, c.db, nil)
+		c.clock.Advance(59 * time.Second)
+		visited := c.db.Row(t, "SELECT MAX(cambios) FROM espejo_seguimiento")
+		require.Eventually(t, func() bool { return count(t, c.db, "espejo_seguimiento WHERE cambios > 1 + "+visited) == 2 }, patience, pause)
+		assert.Equal(t, "GUARDADO/CONFIRMADO Pendiente", c.report(paidInTime, "ch_1", total, "CONFIRMADO").standing())
+		c.clock.Advance(time.Second)
+		c.awaitStanding(abandoned, "GUARDADO/PENDIENTE Cancelado")
+	})
+}
+
+func TestAMemberHoldsAtMostFortyRoomsUnpaid(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		c.db.Exec(t, "UPDATE rsv_tipohabitacion SET tipoHabitacionCantidad = 200")
+		suites := func(rooms int) doc {
+			return onHold.with(doc{"habitaciones": []doc{room(doc{"idTipoHabitacion": 2, "cantidad": rooms})}})
 		}
-		check()
-		upgraded := start(t, c.db, nil)
-		require.Eventually(t, func() bool { return count(t, c.db, "espejo_seguimiento") == 2 }, patience, pause)
-		check()
-		require.ErrorIs(t, c.report(paid, "ch_2", total, "CONFIRMADO").Error, envelope.ErrForbidden)
-		check()
-		upgraded.clock.Advance(24 * time.Hour)
-		assert.Equal(t, "sin_pago", upgraded.AwaitReport(t, incident.NeedsPerson, c.markOf(unpaid)).Cause)
+		var sold []int
+		for _, r := range atOnce(4, func(int) reply { return c.book(suites(20)) }) {
+			if r.Error.Code == "" {
+				sold = append(sold, r.Datos.IDReservacion)
+			}
+		}
+		require.Len(t, sold, 2)
+		c.refuses(envelope.ErrNotAllowed, func() reply { return c.book(onHold) })
+		assert.Equal(t, []string{"membresía 1001 SOLICITUD_NO_PERMITIDA"}, c.reviews())
+		c.booked(suites(20).with(doc{"membresiaNo": "1002"}))
+		c.ok(c.report(sold[0], "ch_1", "120000", "CONFIRMADO"))
+		c.booked(suites(20))
 	})
 }

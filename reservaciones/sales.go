@@ -1,6 +1,7 @@
 package reservaciones
 
 import (
+	"cmp"
 	"time"
 
 	"go.uber.org/fx"
@@ -18,10 +19,8 @@ import (
 )
 
 const (
-	saleLockWait         = 5 * time.Second
-	paymentWatchInterval = 2 * time.Second
-	deadlineInterval     = time.Second
-	inheritInterval      = time.Minute
+	saleLockWait      = 5 * time.Second
+	saleWatchInterval = time.Second
 )
 
 // salesConfig holds the settings of the member API's engine.
@@ -30,6 +29,8 @@ type salesConfig struct {
 	WhatsApp []int `env:"API_TIPOS_WHATSAPP"`
 	// PackagePrice says what a package's price covers. While it is unset, no package is sold.
 	PackagePrice string `env:"API_PAQUETE_PRECIO"`
+	// LeastDeposit is the least percentage of the total that a deposit may be. While it is unset, none is taken.
+	LeastDeposit *int `env:"API_ANTICIPO_MINIMO"`
 }
 
 // Validate implements settings.Validator.
@@ -37,29 +38,33 @@ func (c salesConfig) Validate(problems *settings.Problems) {
 	if c.PackagePrice != "" && c.PackagePrice != booking.PerNight && c.PackagePrice != booking.PerStay {
 		problems.Addf("API_PAQUETE_PRECIO", "must be %s or %s, not %q", booking.PerNight, booking.PerStay, c.PackagePrice)
 	}
+	if c.LeastDeposit != nil && (*c.LeastDeposit < 1 || *c.LeastDeposit > 100) {
+		problems.Addf("API_ANTICIPO_MINIMO", "must be a percentage from 1 to 100, or unset to take no deposits")
+	}
 }
 
 var salesModule = fx.Options(fx.Provide(newEngine, fx.Private), fx.Invoke(serveSales))
 
 func newEngine(
 	config Config, pools *app.Pools, reads *database.DB, schema *portal.Schema, now clock.Clock, incidents incident.Reporter, box *outbox.Outbox,
-	log *history.Log, inbox *requests.Inbox,
+	journal incident.Journal, log *history.Log, inbox *requests.Inbox,
 ) (*booking.Engine, error) {
 	writes, err := pools.Open(config.Database, database.Pool{Connections: saleConnections, LockWait: saleLockWait})
 	if err != nil {
 		return nil, err
 	}
 	return booking.New(booking.Options{
-		Writes: writes, Writers: writes.Connections(), LockWait: saleLockWait, Reads: reads,
-		Limits: schema.Limits, Clock: now, Incidents: incidents, History: log, Requests: inbox, Wake: box.Wake,
-		WhatsApp: config.Sales.WhatsApp, PackagePrice: config.Sales.PackagePrice,
+		Writes: writes, LockWait: saleLockWait, Reads: reads,
+		Limits: schema.Limits, Clock: now, Incidents: incidents, Journal: journal, History: log, Requests: inbox, Wake: box.Wake,
+		WhatsApp: config.Sales.WhatsApp, PackagePrice: config.Sales.PackagePrice, LeastDeposit: *cmp.Or(config.Sales.LeastDeposit, new(int)),
 	}), nil
 }
 
 // serveSales serves the member API. Its switch, API_HABILITADA, is the gateway's.
-func serveSales(engine *booking.Engine, routes app.Routes, tasks *app.Tasks) {
+func serveSales(engine *booking.Engine, routes app.Routes, ready *app.Readiness, tasks *app.Tasks, conditions *incident.Conditions) {
 	engine.Mount(routes.Group(apiPrefix))
-	tasks.Every(paymentWatchInterval, "payments", engine.WatchPayments)
-	tasks.Every(deadlineInterval, "deadlines", engine.WatchDeadlines)
-	tasks.Every(inheritInterval, "older sales", engine.InheritSales)
+	watcher := engine.Watcher()
+	ready.Prepare(watcher.Begin)
+	tasks.Every(saleWatchInterval, "sales", watcher.Look)
+	conditions.Watch(engine.Condition())
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/reservaciones/internal/backoffice"
-	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
 )
 
 // historyMigration is the one that made the history's table.
@@ -21,7 +20,7 @@ var summaryModule = fx.Invoke(func(routes app.Routes, reads *database.DB, now cl
 })
 
 func summarize(tx *database.Tx, now time.Time, report *summary.Report) (err error) {
-	if report.Reservations, err = traffic.Count(tx, now, *report); err != nil {
+	if report.Reservations, err = backoffice.Traffic(tx, now, *report); err != nil {
 		return err
 	}
 	if report.Reservations.Memory, err = report.Recall(tx, now, needs.Migrations, historyMigration); err != nil {

@@ -6,15 +6,16 @@ import (
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/points"
 )
 
 var tillModule = fx.Invoke(serveTill, serveCalendar)
 
-func serveTill(config Config, pools *app.Pools, reads *database.DB, now clock.Clock, routes app.Routes) error {
+func serveTill(config Config, pools *app.Pools, reads *database.DB, now clock.Clock, incidents incident.Reporter, routes app.Routes) error {
 	db, err := pools.Open(config.Database, database.Pool{Connections: tillConnections})
-	points.Till{DB: db, Reads: reads, Clock: now}.Mount(routes.Group(apiPrefix))
+	points.Till{DB: db, Reads: reads, Clock: now, Incidents: incidents}.Mount(routes.Group(apiPrefix))
 	return err
 }
 

@@ -108,12 +108,12 @@ func TestAdjustingASaleAppendsTheDifference(t *testing.T) {
 			strings.TrimPrefix(adjust("1", "0", "--reason", "devolución", "--json"), "0 "))
 
 		for want, args := range map[string][]string{
-			"^1 .*there is no till sale 99":     {"99", "5", "--reason", "x"},
-			"^1 .*adjust its sale, 1":           {"3", "5", "--reason", "x"},
-			"^2 .*--reason is required":         {"1", "5"},
-			"^2 .*thousands or decimals":        {"1", "1.500", "--reason", "x"},
-			`^2 .*was given as tx, not "T-1"`:   {"T-1", "5", "--reason", "x"},
-			"^2 .*in 500 characters at most.*$": {"1", "5", "--reason", strings.Repeat("x", 501)},
+			"^1 .*there is no till sale 99":   {"99", "5", "--reason", "x"},
+			"^1 .*adjust its sale, 1":         {"3", "5", "--reason", "x"},
+			"^2 .*--reason: the reason must":  {"1", "5"},
+			"^2 .*thousands or decimals":      {"1", "1.500", "--reason", "x"},
+			`^2 .*was given as tx, not "T-1"`: {"T-1", "5", "--reason", "x"},
+			"^2 .*1 to 500 characters.*$":     {"1", "5", "--reason", strings.Repeat("x", 501)},
 		} {
 			assert.Regexp(t, "(?s)"+want, adjust(args...))
 		}

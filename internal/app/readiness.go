@@ -71,7 +71,7 @@ func (r *Readiness) serveStatus(c *gin.Context) {
 		}
 	}
 	if state.Ready = err == nil; err != nil {
-		state.Problem = database.Explain(err)
+		state.Problem, state.Trouble = database.Explain(err), database.TroubleOf(err)
 	}
 	httpx.WriteJSON(c, http.StatusOK, "", state)
 }

@@ -2,12 +2,8 @@ package app
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"go.uber.org/fx"
@@ -71,20 +67,5 @@ func (m monitorPeer) Compare(ctx context.Context, set incident.Set) (incident.Wa
 func post[Answer, Question any](ctx context.Context, monitor *peer.Peer, path string, question Question) (Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()
-	var answer struct {
-		Data Answer `json:"data"`
-	}
-	body, err := json.Marshal(question, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return answer.Data, err
-	}
-	reply, err := monitor.Do(ctx, peer.Request{Method: http.MethodPost, Path: path, Body: body})
-	if err != nil {
-		return answer.Data, err
-	}
-	if reply.Status >= http.StatusMultipleChoices {
-		return answer.Data, fmt.Errorf("the monitor answered %d %s", reply.Status, reply.Motivo)
-	}
-	err = json.Unmarshal(reply.Body, &answer)
-	return answer.Data, err
+	return peer.Post[Answer](ctx, monitor, path, question)
 }

@@ -34,26 +34,42 @@ func ObstacleOf(err error) Obstacle {
 
 // Explain gives an error for the staff: if it is the database's, with its cause in Spanish words first.
 func Explain(err error) string {
-	if words := cause(err); words != "" {
+	if words := TroubleOf(err).Words(); words != "" {
 		return words + " (" + err.Error() + ")"
 	}
 	return err.Error()
 }
 
-func cause(err error) string {
+// Trouble is the kind of a database's failure, as services tell it to each other.
+type Trouble string
+
+var troubles = map[Trouble]string{
+	"solo_lectura":   "la base de datos es de solo lectura",
+	"sin_espacio":    "la base de datos no tiene espacio en disco",
+	"sin_permisos":   "la cuenta de la base de datos no tiene los permisos necesarios",
+	"sin_conexiones": "la base de datos no admite más conexiones",
+	"bloqueada":      "la base de datos está bloqueada",
+	"no_responde":    "la base de datos no responde",
+}
+
+// Words says it in Spanish, or is empty.
+func (t Trouble) Words() string { return troubles[t] }
+
+// TroubleOf is empty for an error that is not the database's.
+func TroubleOf(err error) Trouble {
 	switch obstacle := ObstacleOf(err); {
 	case obstacle == ReadOnly:
-		return "la base de datos es de solo lectura"
+		return "solo_lectura"
 	case obstacle == NoSpace:
-		return "la base de datos no tiene espacio en disco"
+		return "sin_espacio"
 	case obstacle == NoPrivilege:
-		return "la cuenta de la base de datos no tiene los permisos necesarios"
+		return "sin_permisos"
 	case errors.Is(err, errCrowded):
-		return "la base de datos no admite más conexiones"
+		return "sin_conexiones"
 	case Contended(err):
-		return "la base de datos está bloqueada"
+		return "bloqueada"
 	case Unavailable(err):
-		return "la base de datos no responde"
+		return "no_responde"
 	}
 	return ""
 }

@@ -56,7 +56,7 @@ var (
 	ErrSavedUnread    = define(compras, "COMPRA_GUARDADA_REVISAR", 409, AskState, "La operación quedó guardada, pero no se pudo leer. Consulte la reservación.", standing(Saved))
 	ErrBusy           = define(compras, "AGENDA_OCUPADA", 409, RetrySame, "La agenda está ocupada. Reintente en un momento.")
 	ErrKeyReused      = define(compras, "CONFLICTO_INTENCION", 409, HumanReview, "Esa Idempotency-Key ya se usó con una solicitud distinta.")
-	ErrWrongPayment   = define(compras, "PAGO_NO_VERIFICADO", 409, HumanReview, "El importe pagado no es el de la reservación. El club lo revisará.", category("PROVEEDOR"))
+	ErrWrongPayment   = define(compras, "PAGO_NO_VERIFICADO", 409, HumanReview, "El importe pagado no es el que se debía.", category("PROVEEDOR"))
 	ErrNoBooking      = define(compras, "NO_ENCONTRADO", 404, DoNotRetry, "La reservación no existe.")
 	ErrNoMember       = define(compras, "NO_ENCONTRADO", 404, DoNotRetry, "No se encontró la membresía.", category("IDENTIDAD"))
 	ErrInactiveMember = define(compras, "SIN_ACCESO", 403, DoNotRetry, "La membresía está inactiva.", category("IDENTIDAD"))
@@ -74,7 +74,7 @@ var categoryOfStatus = map[int]string{
 func define(domain, code string, status int, recovery Recovery, message string, exceptions ...func(*Error)) Error {
 	row := Error{
 		Status: status, Domain: domain, Code: code, Message: message, Category: categoryOfStatus[status],
-		Retryable: recovery == RetrySame || status >= 500, Recovery: recovery, Progress: Progress{Main: NotSaved},
+		Retryable: recovery == RetrySame || status >= 500, Recovery: recovery, Review: recovery == HumanReview, Progress: Progress{Main: NotSaved},
 	}
 	for _, apply := range exceptions {
 		apply(&row)

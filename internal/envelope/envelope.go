@@ -76,5 +76,5 @@ func Fail(c *gin.Context, err error) {
 	httpx.WriteJSON(c, failure.Status, failure.Code, struct {
 		head
 		Error Error `json:"error"`
-	}{head{version, false, failure.Progress, failure.Recovery == HumanReview}, failure})
+	}{head{version, false, failure.Progress, failure.Review}, failure})
 }

@@ -11,6 +11,8 @@ import (
 type Error struct {
 	Status   int      `json:"-"`
 	Progress Progress `json:"-"`
+	// Review is requiereRevision.
+	Review bool `json:"-"`
 
 	Domain    string   `json:"dominio"`
 	Code      string   `json:"codigo"`
@@ -38,6 +40,7 @@ const (
 	FieldMalformed  = "FORMATO_INVALIDO"
 	FieldOutOfRange = "FUERA_DE_RANGO"
 	FieldAmbiguous  = "AMBIGUO"
+	FieldUnknown    = "DESCONOCIDO"
 )
 
 func (e Error) Error() string { return e.Code + ": " + e.Message }
@@ -61,9 +64,9 @@ func (e Error) WithFields(fields ...Field) Error {
 	return e
 }
 
-// About says which existing booking the refusal concerns, and how it stands.
-func (e Error) About(booking int, progress Progress) Error {
-	e.Booking, e.Progress = booking, progress
+// About says which existing booking the refusal concerns, how it stands, and whether it waits for a person.
+func (e Error) About(booking int, progress Progress, review bool) Error {
+	e.Booking, e.Progress, e.Review = booking, progress, e.Review || review
 	return e
 }
 

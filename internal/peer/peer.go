@@ -40,7 +40,7 @@ type Request struct {
 	Caller         Caller
 }
 
-// Caller is what the gateway knows of an API key. It is empty if the gateway is too old to send it.
+// Caller is what the gateway knows of an API key.
 type Caller struct {
 	// Name is the integration's.
 	Name   string `json:"nombre,omitzero"`

@@ -5,7 +5,6 @@ package staff
 import (
 	"context"
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"net/http"
 	"net/url"
@@ -43,18 +42,10 @@ func (r Route[Question, Answer]) Call(ctx context.Context, peers peer.Directory,
 	if r.Method == http.MethodGet {
 		request.Query, request.Body = url.Values{questionParameter: {string(request.Body)}}.Encode(), nil
 	}
-	response, err := peers[r.Service].Do(ctx, request)
-	if err != nil {
-		return answer, err
+	answer, err = peer.Ask[Answer](ctx, peers[r.Service], request)
+	if refused, ok := errors.AsType[*peer.RefusedError](err); ok && refused.Motivo == errRefused.Motivo {
+		return answer, Refusal(refused.Message)
 	}
-	var reply httpx.Reply[jsontext.Value]
-	switch err := json.Unmarshal(response.Body, &reply); {
-	case err == nil && response.Motivo == errRefused.Motivo:
-		return answer, Refusal(reply.Message)
-	case err != nil || !reply.Success:
-		return answer, fmt.Errorf("%s answered %d %s", r.Path, response.Status, response.Motivo)
-	}
-	err = json.Unmarshal(reply.Data, &answer)
 	return answer, err
 }
 

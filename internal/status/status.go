@@ -1,7 +1,11 @@
 // Package status is what each service tells the monitor about itself.
 package status
 
-import "time"
+import (
+	"time"
+
+	"github.com/espejo-replica/espejo/internal/database"
+)
 
 // Path is the signed, read-only route that answers a Service. The gateway never forwards it.
 const Path = "/interno/estado"
@@ -14,11 +18,12 @@ type Service struct {
 	Name    string `json:"servicio"`
 	Version string `json:"version"`
 	Ready   bool   `json:"listo"`
-	// Problem says why the service is not ready.
-	Problem        string     `json:"problema,omitempty"`
-	DroppedReports int64      `json:"reportesPerdidos"`
-	Outbox         *Outbox    `json:"salida,omitempty"`
-	Catalogue      *Catalogue `json:"catalogo,omitempty"`
+	// Problem says why the service is not ready, and Trouble is its kind if it is the database's.
+	Trouble        database.Trouble `json:"falla,omitempty"`
+	Problem        string           `json:"problema,omitempty"`
+	DroppedReports int64            `json:"reportesPerdidos"`
+	Outbox         *Outbox          `json:"salida,omitempty"`
+	Catalogue      *Catalogue       `json:"catalogo,omitempty"`
 	// Off names the switches that are not true, of the channels that the service has a part in.
 	Off []string `json:"apagados,omitzero"`
 }

@@ -5,14 +5,12 @@ package summary
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
 
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
@@ -134,16 +132,9 @@ func (r Report) Edges() []time.Time {
 func (r *Report) Ask(ctx context.Context, service *peer.Peer) error {
 	edges := r.Edges()
 	query := url.Values{"ultimo": {edges[len(edges)-2].Format(time.RFC3339)}, "dias": {strconv.Itoa(len(edges) - 1)}}
-	reply, err := service.Do(ctx, peer.Request{Method: http.MethodGet, Path: Path, Query: query.Encode()})
-	if err != nil {
-		return err
-	}
-	var part httpx.Reply[Report]
-	if err := json.Unmarshal(reply.Body, &part); err != nil || !part.Success {
-		return fmt.Errorf("%s answered %d %s", Path, reply.Status, reply.Motivo)
-	}
-	r.Reservations, r.Rates = cmp.Or(part.Data.Reservations, r.Reservations), cmp.Or(part.Data.Rates, r.Rates)
-	return nil
+	part, err := peer.Ask[Report](ctx, service, peer.Request{Method: http.MethodGet, Path: Path, Query: query.Encode()})
+	r.Reservations, r.Rates = cmp.Or(part.Reservations, r.Reservations), cmp.Or(part.Rates, r.Rates)
+	return err
 }
 
 // Mount adds the route that Ask calls.

@@ -99,6 +99,8 @@ var keepsNoData = regexp.MustCompile(`^sqlite_|_migraciones$|_pulso$|_reportes$|
 var rewritten = map[string][]string{
 	"espejo_incidencias":     {"firma", "causa", "mensaje"},
 	"espejo_retenidas_notas": {"porResolver"},
+	"espejo_ventas":          {"pago"},
+	"espejo_seguimiento":     {"heredada", "cubierto", "aviso", "pagoAvisado", "plazo", "revisarEn"},
 	"espejo_solicitudes":     {"vigilada"},
 }
 
@@ -143,7 +145,8 @@ func checkSales(t *testing.T, d *rig.Deployment, held callers) {
 	repeat := d.Book(t, held.Key, paidBooking, held.Booking).Require(t, http.StatusOK)
 	assert.Equal(t, "true 2 9270.00 CONFIRMADO CONFIRMADO",
 		texts(repeat, "datos.duplicado", "datos.idReservacion", "datos.importe", "progreso.principal", "progreso.pago"))
-	assert.Equal(t, "true", pay(t, d, held.Key).Text("datos.duplicado"))
+	assert.Equal(t, "true 9270.00 0.00 0.00 cobro-1",
+		texts(pay(t, d, held.Key), "datos.duplicado", "datos.pagado", "datos.saldo", "datos.porDevolver", "datos.pagos.0.referencia"))
 	till := d.API(t, held.Key, http.MethodPost, "tx", tillSale).Require(t, http.StatusOK)
 	assert.Equal(t, "true 1200", texts(till, "data.duplicado", "data.saldo"))
 	assert.Equal(t, "CREDENCIAL_REVOCADA", d.API(t, held.Revoked, http.MethodGet, "ping", nil).Text("error.codigo"))

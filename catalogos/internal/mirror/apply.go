@@ -87,7 +87,7 @@ func (m *Mirror) apply(ctx context.Context, sent *snapshot.Snapshot) (done resul
 }
 
 func (m *Mirror) write(ctx context.Context, work func(*database.Tx) error) error {
-	return m.inTurn(ctx, m.writers, func() error { return m.db.WriteOnce(ctx, work) })
+	return m.writers.Run(ctx, func() error { return m.db.WriteOnce(ctx, work) })
 }
 
 // adopt keeps a snapshot that PHP or an older Espejo sealed. If the database is busy or takes no

@@ -16,6 +16,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/slots"
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
@@ -51,7 +52,7 @@ type Mirror struct {
 	options   Options
 	snapshots snapshot.Memo
 	// These only ration connections and memory. The seal's row lock is what orders applies.
-	writers, largeBodies chan struct{}
+	writers, largeBodies *slots.Slots
 	lastWindow           atomic.Int64
 }
 
@@ -60,7 +61,7 @@ func New(db *database.DB, now clock.Clock, incidents incident.Reporter, journal 
 	return &Mirror{
 		db: db, clock: now, incidents: incidents, journal: journal, options: options, snapshots: snapshot.Memo{Rules: options.Rules},
 		// Applies that wait for a lock hold at most half of the connections, so reads go on.
-		writers: make(chan struct{}, max(1, db.Connections()/2)), largeBodies: make(chan struct{}, 1),
+		writers: slots.New(db.Connections()/2, options.LockWait, errContention), largeBodies: slots.New(1, options.LockWait, errContention),
 	}
 }
 
@@ -76,21 +77,8 @@ func (m *Mirror) rationMemory(c *gin.Context) {
 	if len(peer.From(ctx).Body) < largeBody {
 		return
 	}
-	if err := m.inTurn(ctx, m.largeBodies, func() error { c.Next(); return nil }); err != nil {
+	if err := m.largeBodies.Run(ctx, func() error { c.Next(); return nil }); err != nil {
 		httpx.Fail(c, err)
-	}
-}
-
-// inTurn runs work in one of the slots, which it awaits as long as it would a lock.
-func (m *Mirror) inTurn(ctx context.Context, slots chan struct{}, work func() error) error {
-	select {
-	case slots <- struct{}{}:
-		defer func() { <-slots }()
-		return work()
-	case <-time.After(m.options.LockWait):
-		return errContention
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -46,7 +46,7 @@ func (s *schemaExam) dirt() []dirt {
 	for _, space := range []string{"32", "9", "10", "13"} {
 		spaced = append(spaced, "INSTR(membresiaNo, CHAR("+space+")) > 0")
 	}
-	return []dirt{{
+	found := []dirt{{
 		[]string{portal.Members}, "membresiaNo", portal.Members + " WHERE " + strings.Join(spaced, " OR "),
 		"these member numbers have spaces, so the front desk's may not match them", "write each membresiaNo as the front desk has it",
 	}, {
@@ -59,6 +59,14 @@ func (s *schemaExam) dirt() []dirt {
 			" WHERE replicacionEstado IN ('Pendiente', 'Procesando') AND reservacionFechaSalida < '" + s.now.Format(time.DateOnly) + "'",
 		"these open marks are for stays that are over, and the front desk will be offered them", "if it should not get one: espejo outbox discard MARK",
 	}}
+	if slices.Contains(s.existing, "espejo_puntos") && !slices.Contains(s.unreadable, "espejo_puntos") {
+		found = append(found, dirt{
+			[]string{portal.Members}, "(SELECT p.membresiaNo FROM espejo_puntos p WHERE p.idMembresia = s.idMembresia ORDER BY p.tx DESC LIMIT 1)",
+			"espejo_saldos s WHERE s.saldo <> 0 AND NOT EXISTS (SELECT 1 FROM " + portal.Members + " m WHERE m.idMembresia = s.idMembresia)",
+			"these members have points, and are gone from the portal", "if one was merged into another: espejo points move FROM TO --reason TEXT",
+		})
+	}
+	return found
 }
 
 func (s *schemaExam) checkData(ctx context.Context) error {

@@ -97,7 +97,7 @@ func (s *schemaExam) uses(ctx context.Context) (uses []use, err error) {
 }
 
 // ownDDL finds the tables that a migration creates or alters, and the one that a foreign key cites.
-var ownDDL = regexp.MustCompile(`(?m)^(CREATE|ALTER) TABLE (?:IF NOT EXISTS )?(\w+)(?:[^;]*REFERENCES (\w+))?`)
+var ownDDL = regexp.MustCompile(`(?m)^(?: +')?(CREATE|ALTER) TABLE (?:IF NOT EXISTS )?(\w+)(?:[^;]*REFERENCES (\w+))?`)
 
 // ownUses reads the migrations, because the server does not list a table on which the account has no privilege.
 func (s *schemaExam) ownUses(ctx context.Context, service app.Service) ([]use, error) {

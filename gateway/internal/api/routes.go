@@ -32,11 +32,13 @@ var routes = []route{
 	{method: http.MethodGet, path: "/reservaciones/:id", scope: keys.Bookings},
 	{method: http.MethodPost, path: "/reservaciones/:id/cancelar", scope: keys.Bookings, writes: true, bare: true},
 	{method: http.MethodPost, path: "/reservaciones/:id/pago", scope: keys.Payments, writes: true, keyed: true},
+	{method: http.MethodPost, path: "/reservaciones/:id/reembolsos", scope: keys.Payments, writes: true, keyed: true},
 	{method: http.MethodPost, path: "/reservaciones/:id/solicitudes", scope: keys.Bookings, writes: true, keyed: true},
 	{method: http.MethodGet, path: "/eventos", scope: keys.Bookings, polls: true},
 	{method: http.MethodGet, path: "/puntos", scope: keys.Members},
 	{method: http.MethodPost, path: "/tx", scope: keys.Till, writes: true},
 	{method: http.MethodPost, path: "/tx/devolucion", scope: keys.Till, writes: true},
+	{method: http.MethodPost, path: "/tx/canje", scope: keys.Till, writes: true},
 	{method: http.MethodPost, path: "/fan/resolve", scope: keys.Till},
 	{method: http.MethodGet, path: "/ping"},
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 	"github.com/espejo-replica/espejo/monitor/internal/notice"
 )
@@ -71,7 +72,7 @@ func (c *Console) changeListed(r *http.Request) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	done := outcome{Text: "Hecho: " + count(changed, "incidencia cambió", "incidencias cambiaron") + ".", Next: here(r)}
+	done := outcome{Text: "Hecho: " + staff.Count(changed, "incidencia cambió", "incidencias cambiaron") + ".", Next: here(r)}
 	if changed < len(ids) {
 		done.Text += fmt.Sprintf(" El resto (%d) %s.", len(ids)-changed, pressed.spared)
 	}
@@ -93,5 +94,5 @@ func (c *Console) liftRule(r *http.Request) (outcome, error) {
 		return outcome{}, errBadForm
 	}
 	changed, err := c.Store.SilenceCode(r.Context(), code, r.PostFormValue("sujeto"), 0)
-	return outcome{Text: "Hecho: se quitó el silencio, y " + count(changed, "incidencia cambió", "incidencias cambiaron") + ".", Next: backOf(r, "/")}, err
+	return outcome{Text: "Hecho: se quitó el silencio, y " + staff.Count(changed, "incidencia cambió", "incidencias cambiaron") + ".", Next: backOf(r, "/")}, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/monitor/internal/incidents"
 )
 
@@ -88,7 +89,7 @@ func newChart(shown period, history []incidents.Period) chart {
 		b := bar{
 			Period: each, X: percent(left + slot*0.12), Width: percent(slot * 0.76), Middle: percent(left + slot/2),
 			Whole: scale(each.Opened), Pending: scale(each.Unresolved), Tallest: i == peak,
-			Title: fmt.Sprintf("%s: %s, %d sin resolver", when, count(each.Opened, "incidencia", "incidencias"), each.Unresolved),
+			Title: fmt.Sprintf("%s: %s, %d sin resolver", when, staff.Count(each.Opened, "incidencia", "incidencias"), each.Unresolved),
 		}
 		if i%shown.labelEvery == shown.labelEvery/2 {
 			b.Label = when

@@ -56,7 +56,7 @@ func (s service) Why() string {
 	if s.Silent {
 		return "no responde"
 	}
-	return inSpanish(s.Problem)
+	return whyNotReady(s.Service)
 }
 
 // records is what the monitor's own tables say.
@@ -92,7 +92,7 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 		view.Records = nil
 	}
 	if err = cmp.Or(c.Ready(r.Context()), err); err != nil {
-		own.Ready, own.Problem = false, database.Explain(err)
+		own.Ready, own.Problem, own.Trouble = false, database.Explain(err), database.TroubleOf(err)
 	}
 	view.Services[len(c.Services)] = service{Service: own}
 	asking.Wait()

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/status"
 	"github.com/espejo-replica/espejo/monitor/internal/probe"
 )
 
@@ -25,7 +27,7 @@ func (c *Console) unanswered(ctx context.Context, service string, err error) ref
 	case silent != nil:
 		return unavailable("El servicio %s no responde. Intente de nuevo en un momento.", service)
 	case !state.Ready:
-		return unavailable("El servicio %s no puede atender: %s.", service, inSpanish(state.Problem))
+		return unavailable("El servicio %s no puede atender: %s.", service, whyNotReady(state))
 	case errors.Is(err, peer.ErrNotDelivered):
 		return unavailable("El servicio %s aún no ofrece esto: su versión (%s) es anterior a la de la consola. Hay que actualizarlo.", service, state.Version)
 	}
@@ -40,12 +42,8 @@ func (c *Console) unconfirmed(ctx context.Context, service string, err error) er
 	return fmt.Errorf("%w: %w", errUnknownFate, err)
 }
 
-// inSpanish keeps of a service's problem the words that database.Explain puts before the error itself.
-func inSpanish(problem string) string {
-	if words, _, explained := strings.Cut(problem, " ("); explained && strings.HasPrefix(words, "la ") {
-		return words
-	}
-	return "aún no está listo"
+func whyNotReady(state status.Service) string {
+	return cmp.Or(state.Trouble.Words(), "aún no está listo")
 }
 
 func unavailable(format string, args ...any) refusal {

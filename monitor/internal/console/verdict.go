@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/internal/status"
 	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/internal/wire"
@@ -33,7 +34,9 @@ func (g *grounds) add(holds bool, link, text string) {
 }
 
 // addCount adds a sentence that begins with a number, unless that is 0.
-func (g *grounds) addCount(n int, link, one, many string) { g.add(n > 0, link, count(n, one, many)) }
+func (g *grounds) addCount(n int, link, one, many string) {
+	g.add(n > 0, link, staff.Count(n, one, many))
+}
 
 // Verdict comes from how things stand now, so that no answer to an incident can turn it green.
 func (o overview) Verdict() verdict {

@@ -1,15 +1,12 @@
 package backoffice
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
 )
 
 const latestEntries = 60
@@ -30,36 +27,34 @@ var (
 	}
 )
 
-// entry is a row of the history, or a mark with its age.
-type entry struct {
-	Match match `gorm:"embedded"`
-	Kind  history.Kind
-	At    int64
-	Age   int
+func (s *search) dated(entry history.Sighting) match {
+	m := sighted(entry)
+	m.Why = entryEvents[entry.Kind].one + ": " + staff.Instant(history.Time(entry.At, s.now.Location()))
+	return m
 }
-
-func (s *search) dated(e entry) match {
-	e.Match.Why = entryEvents[e.Kind].one + ": " + staff.Instant(history.Time(e.At, s.now.Location()))
-	return e.Match
-}
-
-const entryColumns = historyMatch + ", tipo AS kind, fecha AS at"
 
 func (s *search) latest() error {
-	var entries []entry
 	s.Heading = "Últimos movimientos"
-	err := s.tx.Table(historyTable).Select(entryColumns).Order(historyTable + ".id DESC").Limit(latestEntries).Scan(&entries).Error
+	entries, err := history.Latest(s.tx, latestEntries)
 	for _, e := range entries {
 		s.include(s.dated(e))
 	}
 	return err
 }
 
-// byEvent lists what package traffic counts, newest first. A reservation that changed twice is there twice.
+// byEvent lists what Traffic counts, newest first. A reservation that changed twice is there twice.
 func (s *search) byEvent(query staff.Query) error {
 	if query.Event == "abierta" {
 		s.Heading = "Esperan la respuesta de recepción"
-		return s.add("", s.tx.Table(portal.Marks).Select("idReservacion AS id").Where("replicacionEstado IN ?", []string{outbox.Pending, outbox.Leased}).Order("idReplicacion"))
+		marks, err := outbox.Unsettled(s.tx)
+		var open []match
+		for _, mark := range marks {
+			if mark.Mark().Open() {
+				open = append(open, match{ID: mark.ReservationID})
+			}
+		}
+		s.include(open...)
+		return err
 	}
 	days, when, valid := s.period(query.From, query.To)
 	kind, ofEntries := entryEvents[history.Kind(query.Event)]
@@ -70,13 +65,7 @@ func (s *search) byEvent(query staff.Query) error {
 	if s.Heading = kind.many + marks.many + " " + when; ofMarks {
 		return s.byMarks(days, marks.state)
 	}
-	recent, err := traffic.Since(s.tx, historyTable, "id", fmt.Sprint("fecha >= ", days.From.UnixMicro()))
-	if err != nil {
-		return err
-	}
-	var entries []entry
-	err = recent.Select(entryColumns).Where("tipo = ? AND fecha >= ? AND fecha < ?", query.Event, days.From.UnixMicro(), days.To.UnixMicro()).
-		Order(historyTable + ".id DESC").Limit(mostMatches + 1).Scan(&entries).Error
+	entries, err := history.Between(s.tx, history.Kind(query.Event), days.From, days.To, mostMatches+1)
 	for _, e := range entries {
 		s.matches = append(s.matches, s.dated(e))
 	}
@@ -94,22 +83,12 @@ func (s *search) period(from, to string) (days summary.Report, words string, val
 	return summary.Ending(noon, count), words, badFirst == nil && badLast == nil && count >= 1 && count <= summary.MostDays
 }
 
-// byMarks goes by age, because the zone of the database's clock is unknown.
 func (s *search) byMarks(days summary.Report, state string) error {
-	age, oldest, newest := s.tx.SecondsSince("replicacionFechaAlta"), int(s.now.Sub(days.From).Seconds()), int(s.now.Sub(days.To).Seconds())
-	recent, err := traffic.Since(s.tx, portal.Marks, "idReplicacion", fmt.Sprint(age, " <= ", oldest))
-	if err != nil {
-		return err
-	}
-	if state != "" {
-		recent = recent.Where("replicacionEstado = ?", state)
-	}
-	var marks []entry
-	err = recent.Select("idReservacion AS id, "+age+" AS age").Where(age+" <= ? AND "+age+" > ?", oldest, newest).
-		Order("idReplicacion DESC").Limit(mostMatches + 1).Scan(&marks).Error
+	marks, err := outbox.Recent(s.tx, int(s.now.Sub(days.From).Seconds()))
 	for _, mark := range marks {
-		mark.Match.Why = "Hecha en el portal: " + staff.Instant(s.now.Add(-time.Duration(mark.Age)*time.Second))
-		s.matches = append(s.matches, mark.Match)
+		if at := s.now.Add(-time.Duration(mark.Age) * time.Second); at.Before(days.To) && (state == "" || mark.State == state) {
+			s.matches = append(s.matches, match{ID: mark.ReservationID, Why: "Hecha en el portal: " + staff.Instant(at)})
+		}
 	}
 	return err
 }

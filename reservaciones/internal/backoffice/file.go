@@ -10,20 +10,19 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/staff"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
-	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 func (o *Office) open(ctx context.Context, ref staff.Ref) (files []staff.File, err error) {
-	var found []dossier.Dossier
+	var found []Dossier
 	now := o.channel.Clock.Now()
 	for numbering, named := range numberings {
 		if named.by == ref.By {
-			found, err = dossier.Find(ctx, o.reads, now, ref.Number, numbering)
+			found, err = Find(ctx, o.reads, now, ref.Number, numbering)
 		}
 	}
 	if err != nil || len(found) == 0 {
@@ -44,7 +43,7 @@ func (o *Office) open(ctx context.Context, ref staff.Ref) (files []staff.File, e
 	return files, nil
 }
 
-func (v view) fileOf(d dossier.Dossier, names names) (file staff.File, err error) {
+func (v view) fileOf(d Dossier, names names) (file staff.File, err error) {
 	m := matchOf(d)
 	if file.Line = m.absent(""); d.State != nil || m.ID == 0 { // a former reservation's id may now be another's
 		if file.Line, err = lineOf(v.tx, m); err != nil {
@@ -60,7 +59,7 @@ func (v view) fileOf(d dossier.Dossier, names names) (file staff.File, err error
 		file.Rooms = append(file.Rooms, names.room(i+1, room))
 	}
 	for _, p := range d.Payments {
-		file.Payments = append(file.Payments, staff.Item{Title: "Referencia " + p.Reference, Amount: staff.Money(p.Amount.String()), State: labelOf(paymentStates, p.State)})
+		file.Payments = append(file.Payments, entryItem(p))
 	}
 	for _, r := range d.Requests {
 		file.Requests = append(file.Requests, requestItem(r))
@@ -71,20 +70,28 @@ func (v view) fileOf(d dossier.Dossier, names names) (file staff.File, err error
 	return file, nil
 }
 
-func factsOf(d dossier.Dossier, line staff.Line) []staff.Fact {
-	var paid string
+func factsOf(d Dossier, line staff.Line) []staff.Fact {
+	var paid, due, toReturn string
 	if d.Sale != nil && d.Sale.Payment != nil {
-		paid = staff.Money(d.Sale.Paid)
+		paid, due, toReturn = staff.Money(d.Sale.Paid), unlessNothing(d.Sale.Due), unlessNothing(d.Sale.ToReturn)
 	}
 	return known(
 		staff.Fact{Name: "Llegada", Value: staff.Day(orZero(d.Arrival))}, staff.Fact{Name: "Salida", Value: staff.Day(orZero(d.Departure))},
 		staff.Fact{Name: "Tarifa", Value: orZero(d.Rate)},
 		staff.Fact{Name: "A nombre de", Value: orZero(d.Beneficiary)}, staff.Fact{Name: "Importe", Value: line.Amount},
-		staff.Fact{Name: "Pagado en línea", Value: paid}, staff.Fact{Name: "Notas", Value: orZero(d.Notes)},
+		staff.Fact{Name: "Pagado en línea", Value: paid}, staff.Fact{Name: "Falta pagar", Value: due}, staff.Fact{Name: "Por devolver", Value: toReturn},
+		staff.Fact{Name: "Notas", Value: orZero(d.Notes)},
 	)
 }
 
-func numbersOf(d dossier.Dossier) []staff.Fact {
+func unlessNothing(amount string) string {
+	if amount == money.Cents(0).String() {
+		return ""
+	}
+	return staff.Money(amount)
+}
+
+func numbersOf(d Dossier) []staff.Fact {
 	m := matchOf(d)
 	number := func(name string, value int64) staff.Fact {
 		return staff.Fact{Name: name, Value: strings.TrimPrefix(strconv.FormatInt(value, 10), "0")}
@@ -127,7 +134,7 @@ func readNames(tx *database.Tx) (names, error) {
 
 func (n names) of(column, id string) string { return cmp.Or(n[[2]string{column, id}], "n.º "+id) }
 
-func (n names) room(place int, room dossier.Room) staff.Item {
+func (n names) room(place int, room Room) staff.Item {
 	guests := staff.Count(room.Adults, "adulto", "adultos")
 	if room.Children > 0 {
 		guests += " y " + staff.Count(room.Children, "menor", "menores")
@@ -164,25 +171,13 @@ func times(name string, quantity int) string {
 // capital is for Espejo's own phrases, which begin with a letter of one byte.
 func capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
 
-var (
-	paymentStates = map[string]staff.Label{
-		sales.Pending: {Text: "Pendiente", Tone: staff.Caution}, sales.Confirmed: {Text: "Confirmado", Tone: staff.Good},
-		sales.Uncertain: {Text: "Sin confirmar", Tone: staff.Caution}, sales.InReview: {Text: "En revisión", Tone: staff.Caution},
-		sales.Declined: {Text: "Rechazado"}, sales.Unapplied: {Text: "No aplicado", Tone: staff.Bad},
-		sales.Replaced: {Text: "Reemplazado por otro", Tone: staff.Caution}, sales.Settled: {Text: "Resuelto sin contarlo"},
-	}
-	requestStates = map[string]staff.Label{
-		requestOpen: {Text: "Abierta", Tone: staff.Caution}, requestAttended: {Text: "Atendida", Tone: staff.Good},
-		requestDenied: {Text: "Denegada"}, requestReplaced: {Text: "Reemplazada por otra"},
-	}
-)
+func lower(phrase string) string { return strings.ToLower(phrase[:1]) + phrase[1:] }
 
-// The states of a request, as the member API and the history spell them.
-const (
-	requestOpen     = "ABIERTA"
-	requestAttended = "ATENDIDA"
-	requestDenied   = "DENEGADA"
-	requestReplaced = "REEMPLAZADA"
+var (
+	requestStates = map[string]staff.Label{
+		requests.Open: {Text: "Abierta", Tone: staff.Caution}, requests.Attended: {Text: "Atendida", Tone: staff.Good},
+		requests.Denied: {Text: "Denegada"}, requests.Replaced: {Text: "Reemplazada por otra"},
+	}
 )
 
 func wish(kind, arrival, departure string) string {

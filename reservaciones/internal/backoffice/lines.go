@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -23,17 +25,16 @@ type match struct {
 	Why     string `gorm:"-"`
 }
 
-// The columns of a match in espejo_historial and in espejo_retenidas.
-const (
-	heldMatch    = "idReservacionPrivado AS pointer, reservacionNo AS folio, membresiaNo AS member"
-	historyMatch = "idReservacion AS id, " + heldMatch
-	historyTable = "espejo_historial"
-)
+func sighted(s history.Sighting) match {
+	return match{ID: s.ID, Pointer: s.Pointer, Folio: s.Folio, Member: s.Member}
+}
+
+func heldMatch(s held.Summary) match {
+	return match{Pointer: s.Pointer, Folio: orZero(s.Folio), Member: s.Member}
+}
 
 var (
-	listed   = database.ModelOf[store.Header]("ID", "MemberID", "State", "Arrival", "Departure", "Amount", "Pointer", "Number")
-	members  = database.ModelOf[store.Member]("ID", "Number", "Name")
-	markRows = database.ModelOf[outbox.Mark]()
+	members = database.ModelOf[store.Member]("ID", "Number", "Name")
 
 	reservationStates = map[string]staff.Label{
 		store.Pending: {Text: "Pendiente", Tone: staff.Caution}, store.Reserved: {Text: "Reservada", Tone: staff.Good},
@@ -43,8 +44,8 @@ var (
 )
 
 // labelOf gives a stored word as it is if it has no label.
-func labelOf(labels map[string]staff.Label, word string) staff.Label {
-	return cmp.Or(labels[word], staff.Label{Text: word})
+func labelOf[Word ~string](labels map[Word]staff.Label, word Word) staff.Label {
+	return cmp.Or(labels[word], staff.Label{Text: string(word)})
 }
 
 // linesOf describes matches, in their order and in two statements.
@@ -122,7 +123,7 @@ func (o *Office) identify(ctx context.Context, refs []staff.Ref) ([]staff.Identi
 		return nil, httpx.ErrContract
 	}
 	tx := o.reads.Read(ctx)
-	matches, err := matchesOf(tx, refs)
+	matches, err := matchesOf(tx, o.channel.Clock.Now(), refs)
 	if err != nil {
 		return nil, fmt.Errorf("identify reservations: %w", err)
 	}
@@ -137,34 +138,32 @@ func (o *Office) identify(ctx context.Context, refs []staff.Ref) ([]staff.Identi
 }
 
 // matchesOf follows marks to their reservations, and adds what was last sent under each private id.
-func matchesOf(tx *database.Tx, refs []staff.Ref) ([]match, error) {
+func matchesOf(tx *database.Tx, now time.Time, refs []staff.Ref) ([]match, error) {
 	numbers := map[staff.Numbering][]int{}
 	for _, ref := range refs {
 		numbers[ref.By] = append(numbers[ref.By], ref.Number)
 	}
-	var (
-		marks           []outbox.Mark
-		waiting, stored []match
-		underPointers   = "idReservacionPrivado IN " + database.List(numbers[staff.ByPrivate])
-		latest          []int
-	)
-	if err := cmp.Or(
-		markRows.Query(tx.DB).Where("idReplicacion IN "+database.List(numbers[staff.ByMark])).Find(&marks).Error,
-		tx.Model(&held.Snapshot{}).Select(heldMatch).Where(underPointers).Scan(&waiting).Error,
-		tx.Table(historyTable).Where(underPointers).Group("idReservacionPrivado").Pluck("MAX(id)", &latest).Error,
-		tx.Table(historyTable).Select(heldMatch).Where("id IN "+database.List(latest)).Scan(&stored).Error,
-	); err != nil {
+	owners, unmarked := outbox.Owners(tx, numbers[staff.ByMark]...)
+	waiting, unheld := held.Under(tx, now, numbers[staff.ByPrivate])
+	stored, unseen := history.LastUnder(tx, numbers[staff.ByPrivate])
+	if err := cmp.Or(unmarked, unheld, unseen); err != nil {
 		return nil, err
 	}
-	matches, sent := make([]match, len(refs)), slices.Concat(waiting, stored)
+	matches, sent := make([]match, len(refs)), map[int]match{}
+	for _, s := range stored {
+		sent[s.Pointer] = match{Pointer: s.Pointer, Folio: s.Folio, Member: s.Member}
+	}
+	for _, s := range waiting {
+		sent[s.Pointer] = heldMatch(s)
+	}
 	for i, ref := range refs {
 		switch ref.By {
 		case staff.ByPortal:
 			matches[i].ID = ref.Number
 		case staff.ByMark:
-			matches[i].ID = first(marks, func(m outbox.Mark) bool { return m.ID == ref.Number }).ReservationID
+			matches[i].ID = owners[ref.Number]
 		case staff.ByPrivate:
-			matches[i] = cmp.Or(first(sent, func(m match) bool { return m.Pointer == ref.Number }), match{Pointer: ref.Number})
+			matches[i] = cmp.Or(sent[ref.Number], match{Pointer: ref.Number})
 		}
 	}
 	return matches, nil

@@ -1,11 +1,12 @@
-// Package backoffice answers the console. It finds reservations, tells their story in Spanish, and lists what
-// waits for a person. Its actions are the commands' own functions.
+// Package backoffice answers staff, at the console and at commands. It finds reservations, tells their story,
+// counts the traffic, and lists what waits for a person. Its actions are the commands' own functions.
 package backoffice
 
 import (
 	"context"
 
 	"github.com/gin-gonic/gin"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/staff"
@@ -18,12 +19,12 @@ type Office struct {
 	// channel also has the pool, the history and the clock of every action.
 	channel *inbound.Channel
 	// searching admits one search at a time. Some scan a table, and the member API shares the pool.
-	searching chan struct{}
+	searching *semaphore.Weighted
 }
 
 // New returns an office that looks through reads.
 func New(reads *database.DB, channel *inbound.Channel) *Office {
-	return &Office{reads: reads, channel: channel, searching: make(chan struct{}, 1)}
+	return &Office{reads: reads, channel: channel, searching: semaphore.NewWeighted(1)}
 }
 
 // Mount adds the routes.
@@ -33,7 +34,7 @@ func (o *Office) Mount(routes gin.IRouter) {
 	staff.Identify.Mount(routes, o.identify)
 	staff.Tasks.Mount(routes, o.tasks)
 	staff.OneTask.Mount(routes, func(ctx context.Context, ref staff.TaskRef) (staff.Task, error) {
-		found, err := o.task(ctx, ref)
+		found, err := o.view(ctx).task(ref)
 		return found.Task, err
 	})
 	staff.Attend.Mount(routes, o.attend)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/staff"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -35,12 +35,10 @@ type search struct {
 }
 
 func (o *Office) search(ctx context.Context, query staff.Query) (staff.Results, error) {
-	select {
-	case o.searching <- struct{}{}:
-		defer func() { <-o.searching }()
-	case <-ctx.Done():
-		return staff.Results{}, ctx.Err()
+	if err := o.searching.Acquire(ctx, 1); err != nil {
+		return staff.Results{}, err
 	}
+	defer o.searching.Release(1)
 	s := search{reads: o.reads, tx: o.reads.Read(ctx), now: o.channel.Clock.Now()}
 	err := s.run(ctx, query)
 	if err != nil {
@@ -80,12 +78,12 @@ func (s *search) run(ctx context.Context, query staff.Query) error {
 	return s.byName(wordsOf(text))
 }
 
-var numberings = map[dossier.Numbering]struct {
+var numberings = map[Numbering]struct {
 	by   staff.Numbering
 	name string
 }{
-	dossier.Folio: {staff.ByFolio, "folio"}, dossier.Private: {staff.ByPrivate, "id de recepción"},
-	dossier.Portal: {staff.ByPortal, "id del portal"}, dossier.Mark: {staff.ByMark, "marca"},
+	Folio: {staff.ByFolio, "folio"}, Private: {staff.ByPrivate, "id de recepción"},
+	Portal: {staff.ByPortal, "id del portal"}, Mark: {staff.ByMark, "marca"},
 }
 
 // byNumber reads a bounded number of rows, unless nothing but an old folio can be meant.
@@ -95,9 +93,9 @@ func (s *search) byNumber(ctx context.Context, label, digits string) error {
 	case "socio", "socia", "membresia":
 		return s.byMemberNumber(digits)
 	case "folio":
-		return s.byNumberings(ctx, number, dossier.Folio)
+		return s.byNumberings(ctx, number, Folio)
 	case "marca":
-		return s.byNumberings(ctx, number, dossier.Mark)
+		return s.byNumberings(ctx, number, Mark)
 	}
 	tried, unsure, err := s.cheapNumberings(number)
 	if err == nil {
@@ -111,7 +109,7 @@ func (s *search) byNumber(ctx context.Context, label, digits string) error {
 	case err != nil || !unsure:
 		return err
 	case len(s.matches) == 0 && s.Note == "":
-		return s.byNumberings(ctx, number, dossier.Folio)
+		return s.byNumberings(ctx, number, Folio)
 	}
 	s.Exact, s.OldFolio = false, number
 	return nil
@@ -119,24 +117,22 @@ func (s *search) byNumber(ctx context.Context, label, digits string) error {
 
 // cheapNumberings leaves out the folio if looking for it would scan the portal's table. It then adds the newest
 // reservations that have that folio, and tells whether there are older ones.
-func (s *search) cheapNumberings(number int) (tried []dossier.Numbering, unsure bool, err error) {
-	var recorded, waiting []int
-	if err := errors.Join(
-		s.tx.Table(historyTable).Where("reservacionNo = ?", number).Limit(1).Pluck("id", &recorded).Error,
-		s.tx.Model(&held.Snapshot{}).Where("reservacionNo = ?", number).Limit(1).Pluck("idReservacionPrivado", &waiting).Error,
-	); err != nil || len(recorded)+len(waiting) > 0 {
-		return dossier.Numberings, false, err
+func (s *search) cheapNumberings(number int) (tried []Numbering, unsure bool, err error) {
+	recorded, unread := history.HasFolio(s.tx, number)
+	waiting, unheld := held.WithFolio(s.tx, s.now, number)
+	if err := errors.Join(unread, unheld); err != nil || recorded || len(waiting) > 0 {
+		return Numberings, false, err
 	}
 	var older []int
 	if err := s.tx.Model(&store.Header{}).Order("idReservacion DESC").Offset(recentIDs).Limit(1).Pluck("idReservacion", &older).Error; err != nil || len(older) == 0 {
-		return dossier.Numberings, false, err
+		return Numberings, false, err
 	}
 	err = s.add("Es su folio.", s.tx.Model(&store.Header{}).Select("idReservacion AS id").Where("idReservacion > ? AND reservacionNoPrivado = ?", older[0], number))
-	return []dossier.Numbering{dossier.Private, dossier.Portal, dossier.Mark}, len(s.matches) == 0, err
+	return []Numbering{Private, Portal, Mark}, len(s.matches) == 0, err
 }
 
-func (s *search) byNumberings(ctx context.Context, number int, tried ...dossier.Numbering) error {
-	found, err := dossier.Find(ctx, s.reads, s.now, number, tried...)
+func (s *search) byNumberings(ctx context.Context, number int, tried ...Numbering) error {
+	found, err := Find(ctx, s.reads, s.now, number, tried...)
 	for _, d := range found {
 		var names []string
 		for _, numbering := range d.FoundAs {
@@ -150,14 +146,16 @@ func (s *search) byNumberings(ctx context.Context, number int, tried ...dossier.
 	return err
 }
 
-func matchOf(d dossier.Dossier) match {
+func matchOf(d Dossier) match {
 	return match{ID: orZero(d.ID), Pointer: int(orZero(d.Pointer)), Folio: orZero(d.Folio), Member: orZero(d.Member)}
 }
 
 func (s *search) byMemberNumber(number string) error {
 	member, err := store.FindMember(s.tx, number)
 	if errors.Is(err, store.ErrNotFound) {
-		return s.add("Espera a que ese socio exista en el portal.", s.heldOnes().Where("espera = ?", held.ForMember(number)))
+		waiting, err := held.Awaiting(s.tx, s.now, held.ForMember(number))
+		s.includeHeld("Espera a que ese socio exista en el portal.", waiting)
+		return err
 	}
 	if err != nil {
 		return err
@@ -194,10 +192,12 @@ func (s *search) byMembers(people ...store.Member) error {
 		ids[i], numbers[i] = p.ID, p.Number
 	}
 	before := len(s.matches)
-	if err := s.add("Recepción envió datos que no se han aplicado.", s.heldOnes().Where("membresiaNo IN ?", numbers)); err != nil {
+	waiting, err := held.OfMembers(s.tx, s.now, numbers)
+	if err != nil {
 		return err
 	}
-	err := s.add("", s.stays().Where("idMembresia IN "+database.List(ids)))
+	s.includeHeld("Recepción envió datos que no se han aplicado.", waiting)
+	err = s.add("", s.stays().Where("idMembresia IN "+database.List(ids)))
 	if len(s.matches) == before && len(people) == 1 && before == 0 {
 		s.Note = staff.Identity{Member: people[0].Number, Name: people[0].Name.String}.Owner() + " no tiene reservaciones en el portal."
 	}
@@ -216,8 +216,14 @@ func (s *search) stays() *gorm.DB {
 	return s.tx.Model(&store.Header{}).Select("idReservacion AS id, idReservacionPrivado AS pointer").Order("reservacionFechaLlegada DESC, idReservacion DESC")
 }
 
-func (s *search) heldOnes() *gorm.DB {
-	return s.tx.Model(&held.Snapshot{}).Select(heldMatch).Order("idReservacionPrivado DESC")
+func (s *search) includeHeld(why string, waiting []held.Summary) {
+	found := make([]match, len(waiting))
+	for i, each := range waiting {
+		found[i] = heldMatch(each)
+		found[i].Why = why
+	}
+	slices.SortFunc(found, func(a, b match) int { return b.Pointer - a.Pointer })
+	s.include(found...)
 }
 
 // add appends the matches of a query, less those that are there already.

@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"github.com/espejo-replica/espejo/internal/staff"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
 
 const otherMember = "membresia_distinta"
@@ -27,30 +26,33 @@ var refusalCauses = map[string]string{
 func causeOf(motivo string) string { return cmp.Or(refusalCauses[motivo], motivo) }
 
 // standingOf says where a reservation stands, and why.
-func standingOf(d dossier.Dossier) (staff.Label, []string) {
+func standingOf(d Dossier) (staff.Label, []string) {
 	if d.State == nil {
 		return absentStanding(d)
 	}
-	standing, why := stateStanding(d)
+	label, why := stateStanding(d)
 	reasons := said(why, paymentReason(d))
-	if standing.Tone == staff.Good && orZero(orZero(d.Sale).Payment) == sales.InReview {
-		standing = staff.Label{Text: standing.Text + ", con un pago en revisión", Tone: staff.Caution}
+	if label.Tone == staff.Good && orZero(orZero(d.Sale).Payment) == account.InReview {
+		label = staff.Label{Text: label.Text + ", con un pago en revisión", Tone: staff.Caution}
 	}
 	if refusal, unapplied := lastRefusal(d); unapplied {
-		if standing.Text += ", con un cambio de recepción sin aplicar"; standing.Tone != staff.Bad {
-			standing.Tone = staff.Caution
+		if label.Text += ", con un cambio de recepción sin aplicar"; label.Tone != staff.Bad {
+			label.Tone = staff.Caution
 		}
 		reasons = append(reasons, "El socio ve los datos anteriores. El cambio no se aplicó: "+refusal+".", remedy(d))
 	}
-	if *d.State == store.Reserved && *d.Master == store.Portal && d.Pointer == nil && slices.ContainsFunc(d.History, unlinks) {
+	if d.Stage == standing.Accepted && d.Pointer == nil && slices.ContainsFunc(d.History, unlinks) {
 		reasons = append(reasons, "Se desvinculó de recepción: solo el portal la tiene.")
 	}
-	return standing, reasons
+	return label, reasons
 }
 
-func unlinks(r history.Record) bool { return orZero(r.Reason) == "reservations unlink" }
+func unlinks(r history.Record) bool {
+	act, _ := r.Act()
+	return act == history.Unlink
+}
 
-func absentStanding(d dossier.Dossier) (staff.Label, []string) {
+func absentStanding(d Dossier) (staff.Label, []string) {
 	if d.ID != nil {
 		return staff.Label{Text: "Ya no está en el portal", Tone: staff.Bad}, []string{"El socio no la ve. Se borró fuera de Espejo, o la base de datos se restauró a una fecha anterior."}
 	}
@@ -62,7 +64,7 @@ func absentStanding(d dossier.Dossier) (staff.Label, []string) {
 }
 
 // lastRefusal gives the cause that keeps out the last that the front desk sent, if one does.
-func lastRefusal(d dossier.Dossier) (cause string, unapplied bool) {
+func lastRefusal(d Dossier) (cause string, unapplied bool) {
 	if d.Held != nil {
 		return causeOf(d.Held.Motivo), true
 	}
@@ -77,7 +79,7 @@ func lastRefusal(d dossier.Dossier) (cause string, unapplied bool) {
 	return "", false
 }
 
-func remedy(d dossier.Dossier) string {
+func remedy(d Dossier) string {
 	switch {
 	case d.Held == nil:
 		return "Espejo no guarda ese envío: recepción debe enviarla de nuevo."
@@ -87,32 +89,31 @@ func remedy(d dossier.Dossier) string {
 	return "Espejo guarda ese envío, y lo aplica por sí solo cuando se corrija la causa."
 }
 
-func stateStanding(d dossier.Dossier) (staff.Label, string) {
+func stateStanding(d Dossier) (staff.Label, string) {
 	mark, sale := orZero(d.Mark), orZero(d.Sale)
-	switch state := *d.State; {
-	case state == store.Pending && sale.HeldUntil != nil:
+	switch stage := d.Stage; {
+	case stage == standing.Held:
 		return staff.Label{Text: "Apartada, en espera del pago", Tone: staff.Caution},
 			"Recepción la recibirá cuando se pague. El plazo termina el " + staff.Instant(*sale.HeldUntil) + "."
-	case state == store.Pending && mark.State == outbox.Failed:
+	case stage == standing.Stopped:
 		return staff.Label{Text: "Detenida: recepción no la ha confirmado", Tone: staff.Bad},
 			cmp.Or(quote("No se vuelve a enviar hasta que alguien la reintente. El error", mark.Message), "No se vuelve a enviar hasta que alguien la reintente.")
-	case state == store.Pending && mark.State == outbox.Leased:
+	case stage == standing.WithDesk:
 		return staff.Label{Text: "Espera la respuesta de recepción", Tone: staff.Caution}, "Se le ha entregado " + staff.Count(mark.Attempts, "vez", "veces") + "."
-	case state == store.Pending && mark.State == outbox.Pending:
+	case stage == standing.Waiting:
 		return staff.Label{Text: "Espera a que recepción la recoja", Tone: staff.Caution}, "Se hizo en el portal, y sus habitaciones están apartadas."
-	case state == store.Pending && *d.Master == store.Portal:
+	case stage == standing.Unsent:
 		return staff.Label{Text: "Pendiente, y nada la envía a recepción", Tone: staff.Bad}, "No tiene una marca abierta, así que recepción no la va a recoger."
-	case state == store.Rejected && mark.State == outbox.NoRooms:
+	case stage == standing.Rejected && mark.State == outbox.NoRooms:
 		return staff.Label{Text: "Rechazada: recepción no tuvo cupo", Tone: staff.Bad}, cmp.Or(quote("Recepción dijo", mark.Message), lastStateChange(d))
 	}
 	return labelOf(reservationStates, *d.State), lastStateChange(d)
 }
 
 // lastStateChange tells who gave a reservation its state, as far as Espejo saw.
-func lastStateChange(d dossier.Dossier) string {
+func lastStateChange(d Dossier) string {
 	for _, r := range slices.Backward(d.History) {
-		t := teller{Record: r}
-		change, changed := t.change("reservacionEstado")
+		change, changed := r.Change("reservacionEstado")
 		switch when := " el " + staff.Instant(r.At) + "."; {
 		case !changed:
 			continue
@@ -125,28 +126,30 @@ func lastStateChange(d dossier.Dossier) string {
 		case r.Kind == history.Changed:
 			return "Recepción " + stateChange(*d.State, "") + when
 		default:
-			return t.who() + " " + stateChange(*d.State, "") + when
+			return who(r.Actor) + " " + stateChange(*d.State, "") + when
 		}
 	}
 	return "La historia no dice cómo quedó así: ocurrió antes de lo que Espejo guarda, o fuera de Espejo."
 }
 
-func paymentReason(d dossier.Dossier) string {
-	if d.Sale == nil || d.Sale.HeldUntil != nil && orZero(d.Sale.Payment) == sales.Pending {
+func paymentReason(d Dossier) string {
+	if d.Sale == nil || d.Sale.HeldUntil != nil && orZero(d.Sale.Payment) == account.Pending {
 		return ""
 	}
 	paid := staff.Money(d.Sale.Paid)
-	switch ended := store.Ended(*d.State); {
-	case orZero(d.Sale.Payment) == sales.InReview:
+	switch ended := d.Stage.Ended(); {
+	case orZero(d.Sale.Payment) == account.InReview:
 		return "Su pago está en revisión: cuentan " + paid + " de " + staff.Money(*d.Amount) + "."
-	case orZero(d.Sale.Payment) == sales.Uncertain:
+	case orZero(d.Sale.Payment) == account.Uncertain:
 		return "Hay un pago en línea sin confirmar."
-	case orZero(d.Sale.Payment) == sales.Confirmed:
+	case orZero(d.Sale.Payment) == account.Confirmed:
 		return "Tiene " + paid + " pagados en línea."
 	case ended:
 		return ""
 	case d.Sale.Payment == nil:
 		return "Se paga en recepción."
+	case unlessNothing(d.Sale.Paid) != "":
+		return "Pagó un anticipo de " + paid + ", y faltan " + staff.Money(d.Sale.Due) + "."
 	}
 	return "Falta su pago en línea."
 }

@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/internal/summary"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
+	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
 // view reads what waits, as of now.
@@ -41,8 +42,8 @@ var queues = map[staff.Queue]queue{
 	staff.Requests:    {view.openRequests, view.requestTask},
 	staff.Payments:    {view.paymentsInReview, view.paymentTask},
 	staff.Marks:       {view.stuckMarks, view.markTask},
-	staff.OtherMember: {func(v view) ([]int, error) { return v.heldWhere("motivo = ?") }, view.otherMemberTask},
-	staff.Held:        {func(v view) ([]int, error) { return v.heldWhere("motivo <> ?") }, view.heldTask},
+	staff.OtherMember: {func(v view) ([]int, error) { return held.Pointers(v.tx, otherMember, true) }, view.otherMemberTask},
+	staff.Held:        {func(v view) ([]int, error) { return held.Pointers(v.tx, otherMember, false) }, view.heldTask},
 }
 
 // task is a staff.Task, with what each of its actions does.
@@ -118,10 +119,10 @@ func (v view) shown(refs ...staff.TaskRef) (shown []staff.Task, err error) {
 	return shown, err
 }
 
-func (v view) tasksOf(d dossier.Dossier) ([]staff.Task, error) {
+func (v view) tasksOf(d Dossier) ([]staff.Task, error) {
 	var refs []staff.TaskRef
 	for _, r := range d.Requests {
-		if r.State == requestOpen {
+		if r.State == requests.Open {
 			refs = append(refs, staff.TaskRef{Queue: staff.Requests, ID: r.ID})
 		}
 	}
@@ -159,8 +160,8 @@ func (o *Office) tasks(ctx context.Context, wanted staff.QueuePage) (page staff.
 	return page, err
 }
 
-func (o *Office) task(ctx context.Context, ref staff.TaskRef) (task, error) {
-	found, err := o.view(ctx).load(ref)
+func (v view) task(ref staff.TaskRef) (task, error) {
+	found, err := v.load(ref)
 	switch {
 	case err != nil:
 		return task{}, err
@@ -171,7 +172,7 @@ func (o *Office) task(ctx context.Context, ref staff.TaskRef) (task, error) {
 }
 
 func (o *Office) attend(ctx context.Context, order staff.Order) (staff.Label, error) {
-	t, err := o.task(ctx, order.TaskRef)
+	t, err := o.view(ctx).task(order.TaskRef)
 	if err != nil {
 		return staff.Label{}, err
 	}
@@ -179,10 +180,21 @@ func (o *Office) attend(ctx context.Context, order staff.Order) (staff.Label, er
 	if !offered || t.Stamp != order.Stamp {
 		return staff.Label{}, staff.ErrChanged
 	}
-	outcome, err := do(ctx, inbound.Operator{Channel: o.channel, Actor: history.Operator(order.By)}, strings.TrimSpace(order.Reason))
+	unchanged := func(tx *database.Tx) error {
+		now, err := view{tx, o.channel.Clock.Now(), o.channel.On}.task(order.TaskRef)
+		if err == nil && now.Stamp != order.Stamp {
+			return staff.ErrChanged
+		}
+		return err
+	}
+	by := operator.Operator{DB: o.channel.DB, History: o.channel.History, Journal: o.channel.Journal, Actor: history.Operator(order.By), Saw: unchanged}
+	outcome, err := do(ctx, inbound.Operator{Channel: o.channel, By: by}, order.Reason)
+	if errors.Is(err, operator.ErrBadReason) {
+		return outcome, errNoReason
+	}
 	if err != nil && !errors.Is(err, database.ErrCommitUnknown) {
 		// Only what can be done is offered, so a command's refusal means that somebody came first.
-		if now, failure := o.task(ctx, order.TaskRef); errors.Is(failure, staff.ErrChanged) || failure == nil && now.Stamp != t.Stamp {
+		if errors.Is(unchanged(o.reads.Read(ctx)), staff.ErrChanged) {
 			return outcome, staff.ErrChanged
 		}
 	}

@@ -16,12 +16,6 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-// heldWhere takes a comparison with the motivo of E2. It reads only an index.
-func (v view) heldWhere(comparison string) (pointers []int, err error) {
-	err = v.tx.Model(&held.Snapshot{}).Where(comparison, otherMember).Order("recibida, idReservacionPrivado").Pluck("idReservacionPrivado", &pointers).Error
-	return pointers, err
-}
-
 // snapshotTask begins the task of a snapshot that is held, or is not, for naming another member.
 func (v view) snapshotTask(pointer int, ofOtherMember bool) (*task, *held.Snapshot, error) {
 	s, err := held.Read(v.tx, store.Pointer(pointer))

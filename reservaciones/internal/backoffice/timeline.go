@@ -1,14 +1,16 @@
 package backoffice
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/staff"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
 // teller puts an entry of the history into words.
@@ -17,13 +19,8 @@ type teller struct {
 	names names
 }
 
-func (t teller) change(field string) (history.Change, bool) {
-	found := first(t.Changes, func(c history.Change) bool { return c.Field == field })
-	return found, found.Field != ""
-}
-
 func (t teller) after(field string) string {
-	found, _ := t.change(field)
+	found, _ := t.Change(field)
 	return orZero(found.After)
 }
 
@@ -34,25 +31,27 @@ func (t teller) newerThan(version int) bool {
 }
 
 // who begins a sentence.
-func (t teller) who() string {
-	actor := string(t.Actor)
-	name, isOperator := strings.CutPrefix(actor, "operador:")
-	switch {
-	case t.Actor == history.FrontDesk:
+func who(actor history.Actor) string {
+	switch role, name := actor.Role(); {
+	case role == history.ByFrontDesk:
 		return "Recepción"
-	case t.Actor == history.Espejo:
+	case role == history.ByEspejo:
 		return "Espejo"
-	case t.Actor == history.Operator(""):
+	case role == history.ByIntegration:
+		return "La integración «" + name + "»"
+	case name == "":
 		return "Un operador"
-	case isOperator && (name == "recepción" || name == "sistemas"): // the console's, when no name was given
+	case name == "recepción" || name == "sistemas": // the console's, when no name was given
 		return "Alguien de " + name
-	case isOperator:
+	default:
 		return name
 	}
-	return "La integración «" + t.integration() + "»"
 }
 
-func (t teller) integration() string { return strings.TrimPrefix(string(t.Actor), "integracion:") }
+func (t teller) integration() string {
+	_, name := t.Actor.Role()
+	return name
+}
 
 func (t teller) moment() staff.Moment {
 	m := staff.Moment{At: t.At}
@@ -72,7 +71,7 @@ func (t teller) moment() staff.Moment {
 	case history.Payment:
 		m.Label, m.Details = t.payment()
 	case history.Cancelled:
-		m.Text = t.who() + " la canceló"
+		m.Text = who(t.Actor) + " la canceló"
 	case history.Expired:
 		m.Text, m.Tone = "El apartado venció sin pago, y sus habitaciones quedaron libres", staff.Caution
 	case history.Requested:
@@ -88,7 +87,7 @@ func (t teller) creation() (string, []string) {
 	if t.Kind == history.Sold {
 		text = "Se reservó en línea, desde «" + t.integration() + "»"
 	} else if t.Actor != history.FrontDesk {
-		text = t.who() + " aplicó el envío retenido, y quedó en el portal"
+		text = who(t.Actor) + " aplicó el envío retenido, y quedó en el portal"
 	}
 	var rooms []string
 	for _, row := range t.rows() {
@@ -111,7 +110,7 @@ func (t teller) update() (staff.Label, []string) {
 	case t.after("marca.estado") == outbox.Failed:
 		return staff.Label{Text: "Espejo no pudo enviarla a recepción", Tone: staff.Bad}, said(orZero(t.Reason))
 	case t.Actor != history.FrontDesk:
-		return staff.Label{Text: t.who() + " aplicó un cambio de recepción que estaba retenido"}, sentences(phrases)
+		return staff.Label{Text: who(t.Actor) + " aplicó un cambio de recepción que estaba retenido"}, sentences(phrases)
 	case len(phrases) == 0:
 		return staff.Label{Text: "Recepción la envió de nuevo, sin cambios que el socio vea"}, nil
 	}
@@ -126,15 +125,15 @@ func sentences(phrases []string) []string {
 }
 
 func (t teller) verdict() (staff.Label, []string) {
-	word, words, _ := strings.Cut(orZero(t.Reason), ": ")
-	details := said(quote("Mensaje", words))
+	answer := t.Answer()
+	details := said(quote("Mensaje", answer.Message))
 	switch folio := t.after("reservacionNoPrivado"); {
-	case word == "SIN_CUPO":
+	case answer.Word == history.NoRooms:
 		return staff.Label{Text: "Recepción la rechazó por falta de cupo", Tone: staff.Bad}, details
-	case word != "OK":
+	case answer.Word != history.Accepted:
 		return staff.Label{Text: "Recepción respondió con un error", Tone: staff.Bad}, details
 	case t.after("marca.estado") == outbox.Failed:
-		return staff.Label{Text: "Recepción la aceptó, pero Espejo no pudo registrarlo", Tone: staff.Bad}, said(words)
+		return staff.Label{Text: "Recepción la aceptó, pero Espejo no pudo registrarlo", Tone: staff.Bad}, said(answer.Message)
 	case folio != "":
 		return staff.Label{Text: "Recepción la confirmó con el folio " + folio, Tone: staff.Good}, details
 	}
@@ -142,11 +141,11 @@ func (t teller) verdict() (staff.Label, []string) {
 }
 
 func (t teller) payment() (staff.Label, []string) {
-	state, standing := labelOf(paymentStates, t.after("pago.estado")), labelOf(paymentStates, t.after("progreso.pago"))
+	state, standing := labelOf(paymentStates, account.State(t.after("pago.estado"))), labelOf(paymentStates, account.State(t.after("progreso.pago")))
 	if t.after("pago.referencia") == "" && standing.Text != "" {
 		return staff.Label{Text: "Con el nuevo total, el pago quedó " + strings.ToLower(standing.Text), Tone: standing.Tone}, nil
 	}
-	text := "Pago en línea"
+	text := entryKinds[cmp.Or(account.Kind(t.after("pago.tipo")), account.Payment)]
 	if amount := t.after("pago.importe"); amount != "" {
 		text += " de " + staff.Money(amount)
 	}
@@ -157,7 +156,7 @@ func (t teller) payment() (staff.Label, []string) {
 }
 
 func (t teller) moneyEffects() (effects []string) {
-	if t.after("progreso.pago") == sales.Confirmed {
+	if account.State(t.after("progreso.pago")) == account.Confirmed {
 		effects = append(effects, "Quedó pagada.")
 	}
 	if t.after("marca.estado") == outbox.Pending {
@@ -167,41 +166,43 @@ func (t teller) moneyEffects() (effects []string) {
 }
 
 func (t teller) request() (staff.Label, []string) {
-	r := first(t.rows(), func(r row) bool { return r.after("estado") != requestReplaced })
+	r := first(t.rows(), func(r row) bool { return r.after("estado") != requests.Replaced })
 	reason := said(quote("Motivo", orZero(t.Reason)))
 	switch r.after("estado") {
-	case requestOpen:
+	case requests.Open:
 		return staff.Label{Text: "El socio pidió " + wish(r.after("tipo"), r.after("llegada"), r.after("salida")), Tone: staff.Caution}, said(quote("Notas", r.after("notas")))
-	case requestAttended:
+	case requests.Attended:
 		return staff.Label{Text: "La solicitud del socio quedó atendida", Tone: staff.Good}, reason
 	}
-	return staff.Label{Text: t.who() + " denegó la solicitud del socio"}, reason
+	return staff.Label{Text: who(t.Actor) + " denegó la solicitud del socio"}, reason
 }
 
-// commands has the phrase for each command that names itself in its entries.
-var commands = map[string]string{
-	"held retry":            "reintentó el envío retenido",
-	"held discard":          "descartó el envío retenido",
-	"outbox retry":          "la puso de nuevo en la cola de recepción",
-	"outbox discard":        "descartó su envío a recepción",
-	"reservations move":     "la pasó a otro socio",
-	"reservations link":     "la enlazó con la de recepción",
-	"reservations unlink":   "la desvinculó de recepción",
-	"reservations handover": "dejó sus cambios en manos de recepción",
-	"reservations rewind":   "la preparó para que recepción la envíe de nuevo",
+var acts = map[history.Act]string{
+	history.HeldRetry:     "reintentó el envío retenido",
+	history.HeldDiscard:   "descartó el envío retenido",
+	history.OutboxRetry:   "la puso de nuevo en la cola de recepción",
+	history.OutboxDiscard: "descartó su envío a recepción",
+	history.Move:          "la pasó a otro socio",
+	history.Link:          "la enlazó con la de recepción",
+	history.Unlink:        "la desvinculó de recepción",
+	history.Handover:      "dejó sus cambios en manos de recepción",
+	history.Rewind:        "la preparó para que recepción la envíe de nuevo",
+}
+
+var decisions = map[account.Kind]string{
+	account.Collected: "anotó un cobro fuera del sitio", account.Returned: "anotó una devolución fuera del sitio", account.Deposit: "aceptó lo pagado como anticipo",
 }
 
 func (t teller) operation() (string, []string) {
-	reason := orZero(t.Reason)
-	if phrase, named := commands[reason]; named {
-		return t.who() + " " + phrase, sentences(t.phrases())
+	act, original := t.Act()
+	phrase, reason := "la modificó", orZero(t.Reason)
+	switch {
+	case acts[act] != "":
+		return who(t.Actor) + " " + acts[act], sentences(t.phrases())
+	case act == history.CancelTwin:
+		return who(t.Actor) + " la canceló porque era una copia", []string{"La que vale es la del id del portal " + strconv.Itoa(original) + "."}
+	case act == history.Settlement:
+		phrase = cmp.Or(decisions[account.Kind(t.after("pago.tipo"))], "cerró la revisión del pago")
 	}
-	if original, twin := strings.CutPrefix(reason, "reservations link --replace: gemela de la "); twin {
-		return t.who() + " la canceló porque era una copia", []string{"La que vale es la del id del portal " + original + "."}
-	}
-	phrase := "la modificó"
-	if slices.ContainsFunc(t.Changes, func(c history.Change) bool { return strings.Contains(c.Field, "pago") }) {
-		phrase = "cerró la revisión del pago"
-	}
-	return t.who() + " " + phrase, slices.Concat(said(quote("Motivo", reason)), t.moneyEffects(), sentences(t.phrases()))
+	return who(t.Actor) + " " + phrase, slices.Concat(said(quote("Motivo", reason)), t.moneyEffects(), sentences(t.phrases()))
 }

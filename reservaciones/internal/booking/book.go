@@ -1,6 +1,7 @@
 package booking
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -63,7 +64,7 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 		return view{}, savedUnread(sold.ID, err)
 	}
 	sold.State, sold.Number = s.Booking.State, s.Booking.Folio // the front desk may have answered already
-	return newView(sold, s, nil, e.Clock.Now().Location()), nil
+	return newView(sold, s, nil, e.Clock.Now()), nil
 }
 
 // sell is a sale's transaction, after the claim of its key.
@@ -71,6 +72,11 @@ func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, erro
 	member, err := e.admit(tx, o)
 	if err != nil {
 		return store.Reservation{}, err
+	}
+	if o.Hold != 0 {
+		if err := mayHold(tx, member, o.rooms()); err != nil {
+			return store.Reservation{}, err
+		}
 	}
 	if err := takeTurn(tx, o.selection().roomTypes); err != nil {
 		return store.Reservation{}, err
@@ -84,9 +90,22 @@ func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, erro
 	return e.save(tx, c, o, r)
 }
 
+// mayHold keeps one member from taking the hotel without paying.
+func mayHold(tx *database.Tx, member store.Member, rooms int) error {
+	if err := takeMembersTurn(tx, member.ID); err != nil {
+		return err
+	}
+	held, err := sales.RoomsHeld(tx, member.ID)
+	if err != nil || held+rooms <= maxHeldRooms {
+		return err
+	}
+	refusal := envelope.ErrNotAllowed.Sayf("Una membresía puede tener hasta %d habitaciones apartadas sin pagar, y esta ya tiene %d.", maxHeldRooms, held)
+	return toldError{refusal, "membresía " + member.Number, "Revise sus apartados con «espejo payments holds»."}
+}
+
 // admit makes the checks that need no lock. Only a quote may come without a member.
 func (e *Engine) admit(tx *database.Tx, o order) (store.Member, error) {
-	if err := o.stay.allowed(e.Clock.Now(), envelope.ErrNotAllowed); err != nil {
+	if err := cmp.Or(fields.Invalid(o.unknown), o.stay.allowed(e.Clock.Now(), envelope.ErrNotAllowed)); err != nil {
 		return store.Member{}, err
 	}
 	switch {
@@ -124,7 +143,18 @@ func (e *Engine) bill(tx *database.Tx, o order) (bill, error) {
 	case o.Expected != nil && *o.Expected != b.total:
 		return bill{}, envelope.ErrWrongTotal.Sayf("El total de hoy es %s, y no %s.", b.total, *o.Expected)
 	}
-	return b, nil
+	return b, e.acceptsDeposit(o, b.total)
+}
+
+func (e *Engine) acceptsDeposit(o order, total money.Cents) error {
+	switch least := (total*money.Cents(e.LeastDeposit) + 99) / 100; {
+	case o.Deposit == nil:
+	case e.LeastDeposit == 0:
+		return envelope.ErrNotAllowed.Sayf("El club no acepta anticipos en línea: hay que pagar el total.")
+	case *o.Deposit < least || *o.Deposit > total:
+		return envelope.ErrNotAllowed.Sayf("El anticipo debe ser de %s a %s.", least, total)
+	}
+	return nil
 }
 
 func inStock(tx *database.Tx, cited catalogue, o order) error {
@@ -146,7 +176,7 @@ func (e *Engine) save(tx *database.Tx, c call, o order, r store.Reservation) (st
 	if err := store.Insert(tx, &r); err != nil {
 		return r, err
 	}
-	s := sales.New(r, c.Integration, c.IdempotencyKey, o.deadline(e.Clock.Now()))
+	s := sales.New(r, c.Integration, c.IdempotencyKey, o.deposit(), o.deadline(e.Clock.Now()))
 	if o.Hold == 0 {
 		if err := offer(tx, &s); err != nil {
 			return r, err

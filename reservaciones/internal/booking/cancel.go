@@ -2,15 +2,12 @@ package booking
 
 import (
 	"context"
-	"errors"
-	"strconv"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
 
 // cancel answers POST reservaciones/{id}/cancelar.
@@ -21,18 +18,10 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 		if err != nil {
 			return err
 		}
-		if repeat = l.header.State == store.Cancelled; repeat {
+		if repeat = l.Stage() == standing.Cancelled; repeat {
 			return nil
 		}
-		if !l.OnHold() {
-			if err := e.withdraw(l); err != nil {
-				return err
-			}
-		}
-		if err := l.cancel(); err != nil {
-			return err
-		}
-		return l.commit(e.History, history.Entry{Kind: history.Cancelled, Actor: c.actor()})
+		return e.withdraw(l, c)
 	})
 	if err != nil {
 		return view{}, err
@@ -42,21 +31,25 @@ func (e *Engine) cancel(ctx context.Context, c call) (view, error) {
 	return booking, err
 }
 
-// withdraw discards a booking's mark, but only if the front desk certainly does not hold the booking.
-func (e *Engine) withdraw(l *locked) error {
-	mark, err := outbox.LockMarkOf(l.tx, l.ID)
-	switch {
-	case err != nil && !errors.Is(err, outbox.ErrNoMark):
+// withdraw ends a booking, but only if the front desk certainly does not hold it.
+func (e *Engine) withdraw(l *locked, c call) error {
+	mark, err := l.lockMark()
+	switch stage := l.Stage(); {
+	case err != nil:
 		return err
-	case l.header.State != store.Pending || l.header.Master != store.Portal || !mark.Open() && mark.State != outbox.Failed:
-		return refuse(l.Sale, envelope.ErrForbidden.Sayf("Recepción ya respondió a esta reservación. Para cambiarla, comuníquese con el club."))
-	case mark.State == outbox.Leased || mark.Open() && mark.Attempts > 0:
-		return refuse(l.Sale, envelope.ErrStateChanged.Sayf("Recepción ya está atendiendo esta reservación. Consúltela de nuevo en un momento."))
-	case mark.State == outbox.Failed: // the staff were asked to retry or discard it
-		l.tx.AfterCommit(func() {
-			e.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.ErrorVerdict}, Subject: strconv.Itoa(mark.ID)})
-		})
+	case stage == standing.WithDesk:
+		return e.refuse(l.Sale, envelope.ErrStateChanged.Sayf("Recepción ya está atendiendo esta reservación. Consúltela de nuevo en un momento."))
+	case !stage.Allows(standing.Cancel):
+		return e.refuse(l.Sale, envelope.ErrForbidden.Sayf("Recepción ya respondió a esta reservación. Para cambiarla, comuníquese con el club."))
 	}
-	l.Booking.MarkState = outbox.Discarded
-	return outbox.Discard(l.tx, mark.ID, "Cancelada desde la API.")
+	if err := l.end(standing.Cancel); err != nil {
+		return err
+	}
+	if mark.ID != 0 {
+		l.Booking.MarkState = outbox.Discarded
+		if err := outbox.Discard(l.tx, e.Journal, mark, "Cancelada desde la API."); err != nil {
+			return err
+		}
+	}
+	return e.commit(l, history.Entry{Kind: history.Cancelled, Actor: c.actor()})
 }

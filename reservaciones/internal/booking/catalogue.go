@@ -107,8 +107,8 @@ func readCatalogue(tx *database.Tx, query string, args ...any) (catalogue, error
 				from: limitDate(r.Since), until: limitDate(r.Until), fewest: r.Fewest, most: r.Most, uncodedRules: r.UncodedRules,
 			}
 		}
-		// An amount that the catalogue channel would have refused is no price.
-		if r.Amount != nil && *r.Amount >= 0 && *r.Amount < money.Limit {
+		// Only an extra can be free: elsewhere 0 is a rate that nobody has typed. The catalogue channel would have refused the rest.
+		if r.Amount != nil && (*r.Amount > 0 || *r.Amount == 0 && r.List == 2) && *r.Amount < money.Limit {
 			lists[r.List][r.ID].prices[priceKey{r.Year, r.Rate, r.RoomType}] = *r.Amount
 		}
 	}

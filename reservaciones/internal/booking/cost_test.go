@@ -22,31 +22,33 @@ func newOnlineHotel(t *testing.T) hotel {
 	return h
 }
 
-// recordSales stores each new reservation as the first version did a paid sale, and has the engine inherit it.
+// recordSales stores each new reservation as a sale that is paid in full.
 func (h hotel) recordSales(t *testing.T, watch string) {
-	h.db.Exec(t, `INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado)
-		SELECT idReservacion, 'ch', 1, 'CONFIRMADO' FROM rsv_reservacion WHERE idReservacion > ?`, h.inherited)
-	h.db.Exec(t, `INSERT INTO espejo_ventas SELECT idReservacion, idReservacion, 'sitio', idReservacion, 'CONFIRMADO', `+watch+`
-		FROM rsv_reservacion WHERE idReservacion > ?`, h.inherited)
-	require.NoError(t, h.InheritSales(t.Context()))
+	const fresh = " FROM rsv_reservacion r WHERE idReservacion NOT IN (SELECT idReservacion FROM espejo_ventas)"
+	h.db.Exec(t, `INSERT INTO espejo_pagos (idReservacion, tipo, referencia, importe, estado, instante)
+		SELECT idReservacion, 'PAGO', 'ch', reservacionImporte, 'CONFIRMADO', '2026-01-01'`+fresh)
+	h.db.Exec(t, `INSERT INTO espejo_seguimiento (idReservacion, idMembresia, idHabitacion, llegada, vencida, total, cambios, enLinea)
+		SELECT idReservacion, idMembresia, (SELECT MIN(idReservacionHabitacion) FROM rsv_reservacionhabitacion h WHERE h.idReservacion = r.idReservacion),
+		reservacionFechaLlegada, 0, reservacionImporte, 0, 1`+fresh)
+	h.db.Exec(t, "INSERT INTO espejo_ventas SELECT idReservacion, idReservacion, 'sitio', idReservacion, "+watch+fresh)
 }
 
-func TestTheWatchersCostNoMoreAfterManyPastBookings(t *testing.T) {
+func TestTheWatcherCostsNoMoreWithManyPaidBookings(t *testing.T) {
 	dbtest.Slow(t)
 	h := newOnlineHotel(t)
-	watch := func() {
-		require.NoError(t, h.InheritSales(t.Context()))
-		require.NoError(t, h.WatchDeadlines(t.Context()))
-		require.NoError(t, h.WatchPayments(t.Context()))
-	}
 	var rows [2]int
-	for i, past := range []int{2000, 18000} {
-		h.addPast(t, past)
-		h.recordSales(t, "0")
-		_, rows[i] = h.cost(t, watch)
+	for i, more := range []int{2000, 18000} {
+		h.sell(t, more, "2027-07-01", "2027-07-04")
+		h.recordSales(t, "1")
+		_, rows[i] = h.cost(t, func() {
+			require.NoError(t, h.Watcher().Look(t.Context()))
+			waiting, err := h.waiting(t.Context())
+			require.NoError(t, err)
+			require.Empty(t, waiting)
+		})
 	}
-	t.Logf("rows read: %d with 2,000 past bookings, %d with 20,000", rows[0], rows[1])
-	assert.Greater(t, rows[0], 20*roomTypes, "the counters see the bookings that matter")
+	t.Logf("rows read: %d with 2,000 paid bookings, %d with 20,000", rows[0], rows[1])
+	assert.Greater(t, rows[0], 250, "the counters see the batch")
 	assert.LessOrEqual(t, rows[1], rows[0])
 }
 

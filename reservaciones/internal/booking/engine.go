@@ -16,6 +16,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/slots"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
@@ -24,13 +25,13 @@ import (
 type Options struct {
 	// Writes and Reads are two pools, so that sales that wait for a lock hold up no read.
 	Writes, Reads *database.DB
-	// Writers and LockWait are the size and the lock wait of the pool Writes.
-	Writers  int
+	// LockWait is that of the pool Writes.
 	LockWait time.Duration
 
 	Limits    func() portal.Limits
 	Clock     clock.Clock
 	Incidents incident.Reporter
+	Journal   incident.Journal
 	History   *history.Log
 	Requests  *requests.Inbox
 	// Wake tells the waiting polls of a new mark.
@@ -40,19 +41,19 @@ type Options struct {
 	WhatsApp []int
 	// PackagePrice is PerNight, PerStay, or empty if packages are not sold.
 	PackagePrice string
+	// LeastDeposit is a percentage of the total, or 0 if the club takes no deposits.
+	LeastDeposit int
 }
 
 // Engine serves the booking routes.
 type Engine struct {
 	Options
-	writers chan struct{} // one slot for each connection of Writes
-	// inherited is the last id that InheritSales has seen.
-	inherited int
+	writers *slots.Slots // one slot for each connection of Writes
 }
 
 // New returns an engine.
 func New(options Options) *Engine {
-	return &Engine{Options: options, writers: make(chan struct{}, options.Writers)}
+	return &Engine{Options: options, writers: slots.New(options.Writes.Connections(), options.LockWait, envelope.ErrBusy)}
 }
 
 // Mount adds the routes under /api/v1.
@@ -65,6 +66,7 @@ func (e *Engine) Mount(api gin.IRouter) {
 	api.GET("reservaciones/:id", e.answer(e.read))
 	api.POST("reservaciones/:id/cancelar", e.answer(e.cancel))
 	api.POST("reservaciones/:id/pago", e.answer(e.pay))
+	api.POST("reservaciones/:id/reembolsos", e.answer(e.refund))
 	api.POST("reservaciones/:id/solicitudes", e.answer(e.request))
 }
 
@@ -87,7 +89,7 @@ type call struct {
 	booking int
 }
 
-func (c call) actor() history.Actor { return history.Integration(c.Caller.Name, c.Integration) }
+func (c call) actor() history.Actor { return history.Actor(c.Caller.Name) }
 
 func bookingID(text string) int {
 	id, err := strconv.ParseUint(text, 10, 31)
@@ -132,21 +134,15 @@ func (e *Engine) fail(c *gin.Context, err error) {
 // neither for a deadlock, nor after queueing for longer behind others who wait.
 func (e *Engine) write(ctx context.Context, work func(tx *database.Tx) error) error {
 	deadline := time.Now().Add(e.LockWait)
-	select {
-	case e.writers <- struct{}{}:
-		defer func() { <-e.writers }()
-	case <-time.After(e.LockWait):
-		return envelope.ErrBusy
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	for {
-		err := e.Writes.Write(ctx, work)
-		if !database.Contended(err) {
-			return err
+	return e.writers.Run(ctx, func() error {
+		for {
+			err := e.Writes.Write(ctx, work)
+			if !database.Contended(err) {
+				return err
+			}
+			if time.Now().After(deadline) {
+				return envelope.ErrBusy
+			}
 		}
-		if time.Now().After(deadline) {
-			return envelope.ErrBusy
-		}
-	}
+	})
 }

@@ -6,11 +6,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 )
 
@@ -20,6 +22,9 @@ type intent struct {
 	Key         string `gorm:"column:llave"`
 	Fingerprint string `gorm:"column:huella"`
 	Booking     *int   `gorm:"column:idReservacion"` // the one in the request's path
+
+	// report is the entry that the request makes, if any. Its repeat is refused if the entry was.
+	report account.Entry
 }
 
 func (intent) TableName() string { return "espejo_intenciones" }
@@ -37,18 +42,11 @@ func fingerprint[Body any](c call, body Body) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// refusedWith is the fingerprint of a request that was stored and yet refused, so that its repeat is refused alike.
-func (i intent) refusedWith(refusal envelope.Error) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(i.Fingerprint+refusal.Code)))
-}
-
-// keepRefusal changes a claimed key's fingerprint to refusedWith.
-func (i intent) keepRefusal(tx *database.Tx, refusal envelope.Error) error {
-	err := tx.Model(&intent{}).Where("integracion = ? AND llave = ?", i.Integration, i.Key).Update("huella", i.refusedWith(refusal)).Error
-	if err != nil {
-		return fmt.Errorf("keep the key's refusal: %w", err)
-	}
-	return nil
+// matches tells whether a stored fingerprint is this request's. Format 2 added the code to that of a payment which it refused.
+func (i intent) matches(stored string) bool {
+	return stored == i.Fingerprint || slices.ContainsFunc([]envelope.Error{errEnded, errTakesNoPayment}, func(refusal envelope.Error) bool {
+		return stored == fmt.Sprintf("%x", sha256.Sum256([]byte(i.Fingerprint+refusal.Code)))
+	})
 }
 
 var errClaimed = errors.New("the key is in use")
@@ -98,21 +96,15 @@ func findClaim(tx *database.Tx, i intent) (found claim, err error) {
 }
 
 func (e *Engine) replay(ctx context.Context, i intent, who viewer, earlier claim) (view, error) {
-	for _, refusal := range []envelope.Error{errEnded, errTakesNoPayment} {
-		switch {
-		case earlier.Fingerprint != i.refusedWith(refusal):
-		case earlier.sale.Gone():
-			return view{}, saleError{envelope.ErrInconsistent, earlier.sale}
-		default:
-			return view{}, refuse(earlier.sale, refusal)
-		}
+	if !i.matches(earlier.Fingerprint) {
+		return view{}, doubt(earlier.sale, envelope.ErrKeyReused)
 	}
-	if earlier.Fingerprint != i.Fingerprint {
-		return view{}, saleError{envelope.ErrKeyReused, earlier.sale}
+	if first, found := firstOf(earlier.sale, i.report); found && first.Refusal != "" && !earlier.sale.Gone() {
+		return view{}, e.refuseAgain(earlier.sale, first)
 	}
 	booking, err := e.load(ctx, who, earlier.Booking)
 	if errors.Is(err, envelope.ErrNoBooking) {
-		return view{}, saleError{envelope.ErrInconsistent, earlier.sale}
+		return view{}, doubt(earlier.sale, envelope.ErrInconsistent)
 	} else if err != nil {
 		return view{}, savedUnread(earlier.Booking, err)
 	}

@@ -1,24 +1,20 @@
 package booking
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
-
-const defaultPage, longestPage = 50, 200
 
 type page struct {
 	Reservations []view  `json:"reservaciones"`
@@ -42,24 +38,15 @@ func (p place) String() string { return p.Arrival + "_" + strconv.Itoa(p.ID) }
 
 var placeShape = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)_([1-9]\d{0,9})$`)
 
-func parsePageQuery(raw string) (q pageQuery, err error) {
-	query, err := url.ParseQuery(raw)
-	if err != nil {
-		return q, envelope.ErrBadQuery.Sayf("La consulta no se puede leer.")
-	}
-	if q.member = strings.TrimSpace(query.Get("membresiaNo")); q.member == "" {
-		return q, envelope.ErrBadQuery.Sayf("Falta membresiaNo.")
-	}
-	if q.limit, err = strconv.Atoi(cmp.Or(query.Get("limite"), strconv.Itoa(defaultPage))); err != nil || q.limit < 1 {
-		return q, envelope.ErrBadQuery.Sayf("limite debe ser un número entero, de 1 en adelante.")
-	}
-	q.limit = min(q.limit, longestPage)
-	if parts := placeShape.FindStringSubmatch(query.Get("despues")); parts != nil {
+func parsePageQuery(raw string) (pageQuery, error) {
+	member, asked, err := fields.ParseMembersPage(raw)
+	q := pageQuery{member: member, limit: min(asked.Limit, fields.LongestPage)}
+	if parts := placeShape.FindStringSubmatch(asked.After); parts != nil {
 		q.after = place{parts[1], bookingID(parts[2])}
-	} else if query.Get("despues") != "" {
-		return q, envelope.ErrBadQuery.Sayf("despues debe ser el valor de datos.siguiente de la página anterior.")
+	} else if asked.After != "" {
+		err = fields.ErrBadCursor
 	}
-	return q, nil
+	return q, err
 }
 
 // mine answers GET reservaciones. An inactive member still has a list.
@@ -100,7 +87,7 @@ func (q pageQuery) places(tx *database.Tx, who viewer) (places []place, err erro
 	query := tx.Table(portal.Reservations+" r").Select(arrival+" AS arrival, r.idReservacion AS id").Where("r.idMembresia = ?", member.ID)
 	if !who.all {
 		// As a value, so that the server starts from the member's few reservations and not from the integration's many.
-		query = query.Where("CASE WHEN "+sales.OwnedBy(tx, "r.idReservacion")+" THEN 1 END = 1", who.integration)
+		query = query.Where("CASE WHEN "+sales.OwnedBy("r.idReservacion")+" THEN 1 END = 1", who.integration)
 	}
 	if q.after.Arrival != "" {
 		query = query.Where("("+arrival+", r.idReservacion) < (?, ?)", q.after.Arrival, q.after.ID)

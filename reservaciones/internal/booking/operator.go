@@ -4,44 +4,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
-
-const maxReason = 500
-
-// ErrBadReason means that a settlement does not say why.
-var ErrBadReason = fmt.Errorf("the reason must be text of 1 to %d characters", maxReason)
 
 // Account is a booking's money as an operator sees it.
 type Account struct {
-	ID        int             `json:"idReservacion"`
-	Folio     *int64          `json:"reservacionNo"`
-	Member    string          `json:"membresiaNo"`
-	State     string          `json:"estado"`
-	Total     string          `json:"importe"`
-	Paid      string          `json:"pagado"`
-	Standing  string          `json:"pago"`
-	Review    sales.Review    `json:"motivo,omitzero"`
-	HeldUntil *string         `json:"apartadaHasta"`
-	Payments  []sales.Payment `json:"pagos"`
+	ID        int               `json:"idReservacion"`
+	Folio     *int64            `json:"reservacionNo"`
+	Member    string            `json:"membresiaNo"`
+	State     string            `json:"estado"`
+	Total     string            `json:"importe"`
+	Paid      string            `json:"pagado"`
+	Due       string            `json:"saldo"`
+	ToReturn  string            `json:"porDevolver"`
+	Standing  account.State     `json:"pago"`
+	Review    account.Review    `json:"motivo,omitzero"`
+	HeldUntil *string           `json:"apartadaHasta"`
+	Ledger    []sales.StaffLine `json:"pagos"`
 }
 
 func newAccount(s sales.Sale, member string, now time.Time) Account {
-	a := Account{
-		ID: s.ID, Member: member, State: s.Booking.State, Total: s.Booking.Total.String(), Paid: s.Paid().String(),
-		Standing: s.Standing(), Review: s.Review(now), HeldUntil: orNull(heldUntil(s, now.Location())), Payments: s.Payments,
+	a := s.Account()
+	shown := Account{
+		ID: s.ID, Member: member, State: s.Booking.State, Total: s.Booking.Total.String(), Paid: a.Paid.String(), Due: a.Due.String(),
+		ToReturn: a.ToReturn.String(), Standing: a.State, Review: s.Review(now), HeldUntil: orNull(heldUntil(s, now.Location())), Ledger: s.Lines(now.Location()),
 	}
 	if s.Booking.Folio.Valid {
-		a.Folio = &s.Booking.Folio.Int64
+		shown.Folio = &s.Booking.Folio.Int64
 	}
-	return a
+	return shown
 }
 
 // Waiting lists the bookings whose money waits for a person.
@@ -62,60 +61,99 @@ func Holds(tx *database.Tx, now time.Time) ([]Account, error) {
 	return accounts(tx, found, now)
 }
 
-var memberNumbers = database.ModelOf[store.Member]("ID", "Number")
-
 func accounts(tx *database.Tx, found []sales.Sale, now time.Time) (all []Account, err error) {
-	ids := make([]int, len(found))
-	for i, s := range found {
-		ids[i] = s.Booking.MemberID
-	}
-	var members []store.Member
-	if err := memberNumbers.Query(tx.DB).Where("idMembresia IN " + database.List(ids)).Find(&members).Error; err != nil {
-		return nil, fmt.Errorf("read the members: %w", err)
-	}
-	numbers := map[int]string{}
-	for _, member := range members {
-		numbers[member.ID] = member.Number
-	}
+	members, err := memberNumbers(tx, found...)
 	for _, s := range found {
-		all = append(all, newAccount(s, numbers[s.Booking.MemberID], now))
+		all = append(all, newAccount(s, members[memberOf(s)], now))
 	}
-	return all, nil
+	return all, err
 }
 
-// Settlement is a person's decision about a booking's money.
-type Settlement struct {
-	Booking int
-	Actor   history.Actor
-	Reason  string
-	// Unpaid says that the money under review was given back, or never came.
-	Unpaid bool
+// The entries that a booking's account does not admit.
+var (
+	ErrNothingWaits = errors.New("nothing about this booking's money waits for a person: `payments list` shows those that do")
+	ErrNotHeld      = errors.New("the club does not hold that much for this booking")
+)
+
+// Operator is a person who decides about bookings' money.
+type Operator struct{ operator.Operator }
+
+// Settle closes a booking's review, and returns how the booking then stands. An account with a balance
+// that nobody questions, such as a deposit's, can be closed as it stands too.
+func (o Operator) Settle(ctx context.Context, id int, decision account.Decision, reason string) (Account, error) {
+	return o.post(ctx, id, reason, func(l *locked) ([]account.Entry, error) {
+		a := l.Account()
+		if l.Review(l.now) == "" && (decision != account.AsItStands || a.Paid == 0 || a.Due == 0) {
+			return nil, ErrNothingWaits
+		}
+		return a.Decide(decision)
+	})
 }
 
-// Settle closes a booking's review, and returns how the booking then stands. A hold that is now paid gets
-// its mark. The service's watcher then resolves the incidents, and expires an overdue hold that is not.
-func Settle(ctx context.Context, db *database.DB, log *history.Log, decision Settlement) (left Account, err error) {
-	reason := strings.TrimSpace(decision.Reason)
-	if reason == "" || !utf8.ValidString(reason) || utf8.RuneCountInString(reason) > maxReason {
-		return Account{}, ErrBadReason
+// Record enters money that was Collected or Returned outside the site.
+func (o Operator) Record(ctx context.Context, id int, kind account.Kind, amount money.Cents, reason string) (Account, error) {
+	return o.post(ctx, id, reason, func(l *locked) ([]account.Entry, error) {
+		if paid := l.Account().Paid; kind == account.Returned && amount > paid {
+			return nil, fmt.Errorf("%w: it holds %s", ErrNotHeld, paid)
+		}
+		return []account.Entry{{Kind: kind, Amount: amount}}, nil
+	})
+}
+
+func (o Operator) post(ctx context.Context, id int, reason string, decide func(*locked) ([]account.Entry, error)) (left Account, err error) {
+	if reason, err = operator.Reason(reason); err != nil {
+		return Account{}, err
 	}
-	err = db.Write(ctx, func(tx *database.Tx) error {
-		now := log.Now()
-		l, err := lock(tx, decision.Booking, now)
-		switch {
-		case err != nil:
-			return err
-		case l.Gone():
-			return fmt.Errorf("no booking of the API has the portal id %d: `payments list` shows the ids", decision.Booking)
-		case l.Review(now) == "":
-			return errors.New("nothing about this booking's money waits for a person: `payments list` shows those that do")
-		}
-		l.Settle(now, decision.Unpaid)
-		if err := l.offerIfPaid(func() {}); err != nil { // a waiting poll looks again by itself
+	err = o.DB.Write(ctx, func(tx *database.Tx) error {
+		l, err := lock(tx, id, o.History.Now())
+		if err != nil {
 			return err
 		}
-		left = newAccount(l.Sale, "", now)
-		return l.commit(log, history.Entry{Kind: history.Operated, Actor: decision.Actor, Reason: reason})
+		if l.ID == 0 {
+			return fmt.Errorf("no booking of the API has the portal id %d: `payments list` shows the ids", id)
+		}
+		if err := o.Unchanged(tx); err != nil {
+			return err
+		}
+		entries, err := decide(l)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			entry.Reason = reason
+			l.Post(l.now, o.Actor, entry)
+		}
+		_, err = l.commit(o.History, history.Entry{Kind: history.Operated, Actor: o.Actor, Reason: reason}) // a waiting poll looks again by itself
+		left = newAccount(l.Sale, "", l.now)
+		return err
 	})
 	return left, err
+}
+
+// Release cancels an integration's holds that have no money, and counts them and those that it left.
+func (o Operator) Release(ctx context.Context, integration string) (released, left int, err error) {
+	holds, err := sales.Holds(o.DB.Read(ctx))
+	for _, s := range holds {
+		if err != nil || s.Integration != integration {
+			continue
+		}
+		var unpaid bool
+		err = o.DB.Write(ctx, func(tx *database.Tx) error {
+			l, err := lock(tx, s.ID, o.History.Now())
+			if unpaid = l != nil && l.Stage() == standing.Held && l.Account().State == account.Pending; err != nil || !unpaid {
+				return err
+			}
+			if err := l.end(standing.Discard); err != nil {
+				return err
+			}
+			_, err = l.commit(o.History, history.Entry{Kind: history.Cancelled, Actor: o.Actor})
+			return err
+		})
+		if unpaid && err == nil {
+			released++
+		} else {
+			left++
+		}
+	}
+	return released, left, err
 }

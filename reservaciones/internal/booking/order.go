@@ -18,7 +18,11 @@ import (
 // maxCount bounds the people and the extras of one line.
 const maxCount = 9999
 
-const maxHoldMinutes = 120
+const (
+	maxHoldMinutes = 120
+	// maxHeldRooms is what one member may have on unpaid holds.
+	maxHeldRooms = 40
+)
 
 // order is what a booking body means, with its defaults filled in. Its JSON is hashed and kept for
 // ever: never rename a tag, and give a new field omitzero.
@@ -33,8 +37,11 @@ type order struct {
 	Online    bool         `json:"pagoEnLinea,omitzero"`
 	Hold      int          `json:"apartarMinutos,omitzero"`
 	Guest     string       `json:"beneficiario,omitzero"`
+	Deposit   *money.Cents `json:"anticipo,omitzero"`
 
 	stay stay
+	// unknown are refused only once the key is seen to be new, so that a repeat is still answered.
+	unknown []envelope.Field
 }
 
 type line struct {
@@ -64,20 +71,27 @@ func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, st
 		stay:   parseStay(body),
 		Notes:  body.Optional("notas").Text(limits.Column(portal.Reservations, "reservacionNotas").Width),
 		Online: body.Optional("pagoEnLinea").Bool(),
-		Hold:   body.Optional("apartarMinutos").Int(1, maxHoldMinutes),
 		Guest:  body.Optional("beneficiario").Text(limits.Column(portal.Reservations, "beneficiarioNombreCompleto").Width),
 	}
-	if o.Hold != 0 && !o.Online {
-		body.Optional("apartarMinutos").Refuse(envelope.FieldMalformed, "Solo se admite con pagoEnLinea.")
+	hold, deposit := body.Optional("apartarMinutos"), body.Optional("anticipo")
+	if o.Hold = hold.Int(1, maxHoldMinutes); deposit.Present() {
+		o.Deposit = new(deposit.Amount())
+	}
+	for _, field := range []fields.Field{hold, deposit} {
+		if field.Present() && !o.Online {
+			field.Refuse(envelope.FieldMalformed, "Solo se admite con pagoEnLinea.")
+		}
 	}
 	o.Arrival, o.Departure = day(o.stay.arrival), day(o.stay.departure)
 	for _, room := range body.Required("habitaciones").Objects() {
-		o.Lines = append(o.Lines, parseLine(room, limits))
+		l := o.parseLine(room, limits)
+		o.Lines = append(o.Lines, l)
 	}
 	if expected := body.Optional("importeEsperado"); expected.Present() {
 		o.Expected = new(expected.Amount())
 	}
-	return o, body.Err()
+	o.unknown = append(body.Unknown(), o.unknown...)
+	return o, body.Err(o.unknown...)
 }
 
 func parseStay(body fields.Object) stay {
@@ -90,7 +104,7 @@ func parseStay(body fields.Object) stay {
 	return stay{arrival, departure}
 }
 
-func parseLine(room fields.Object, limits portal.Limits) line {
+func (o *order) parseLine(room fields.Object, limits portal.Limits) line {
 	l := line{
 		RoomType: room.Required("idTipoHabitacion").Int(1, math.MaxInt32),
 		Quantity: cmp.Or(room.Optional("cantidad").Int(1, math.MaxInt32), 1),
@@ -105,7 +119,9 @@ func parseLine(room fields.Object, limits portal.Limits) line {
 			Quantity: cmp.Or(extra.Optional("cantidad").Int(1, min(maxCount, quantity.Max)), 1),
 			Person:   oneOf(extra.Optional("tipoPersona"), person, "Adulto"),
 		})
+		o.unknown = append(o.unknown, extra.Unknown()...)
 	}
+	o.unknown = append(o.unknown, room.Unknown()...)
 	return l
 }
 
@@ -130,6 +146,8 @@ func (o order) deadline(now time.Time) sales.Instant {
 	}
 	return ""
 }
+
+func (o order) deposit() money.Cents { return *cmp.Or(o.Deposit, new(money.Cents)) }
 
 // extraLines is how many the order has, over all its lines.
 func (o order) extraLines() (total int) {

@@ -1,22 +1,18 @@
 package booking
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
-	"github.com/espejo-replica/espejo/reservaciones/internal/history"
-	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
 
-const maxReference = 255
+const contradictionCause = "pago_contradictorio: "
 
 // The refusals of a payment that is recorded all the same.
 var (
@@ -31,6 +27,7 @@ type payment struct {
 	State     string      `json:"estado"`
 }
 
+// parsePayment ignores unknown fields, because the money has moved.
 func parsePayment(text []byte) (payment, error) {
 	body, err := fields.Parse(text)
 	if err != nil {
@@ -39,7 +36,7 @@ func parsePayment(text []byte) (payment, error) {
 	p := payment{
 		Reference: body.Required("referencia").Text(maxReference),
 		Amount:    body.Required("importe").Amount(),
-		State:     body.Required("estado").OneOf(sales.Confirmed, sales.Uncertain, sales.Declined),
+		State:     body.Required("estado").OneOf(string(account.Confirmed), string(account.Uncertain), string(account.Declined)),
 	}
 	return p, body.Err()
 }
@@ -54,135 +51,66 @@ func (e *Engine) pay(ctx context.Context, c call) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	var ended paid
-	repeat, err := e.once(ctx, i, c.own(), func(tx *database.Tx) error {
-		l, err := e.lockOwn(tx, c)
-		if err == nil {
-			ended, err = paying{e, l, p, i, c}.take(ctx)
+	i.report = account.Entry{Kind: account.Payment, Reference: p.Reference, Amount: p.Amount, State: account.State(p.State)}
+	return e.post(ctx, c, i, (*posting).payment)
+}
+
+// payment judges a report that is new.
+func (p *posting) payment() error {
+	s, sent, before := p.sale, p.entry, p.sale.Account()
+	charged, confirmed := before.Charged(sent.Reference)
+	if !confirmed {
+		if err := p.claimReference(); err != nil {
+			return err
 		}
-		return err
-	})
-	if repeat != nil {
-		return *repeat, err
 	}
-	if err = cmp.Or(err, ended.refusal); err != nil {
-		return view{}, err
-	}
-	return e.readBack(ctx, c)
-}
-
-// paying is a payment's transaction, after the claim of its key.
-type paying struct {
-	engine  *Engine
-	sale    *locked
-	payment payment
-	intent  intent
-	call    call
-}
-
-// paid is how that transaction ended, if it is to be stored.
-type paid struct {
-	refusal error // one that still commits
-}
-
-func (p paying) take(ctx context.Context) (paid, error) {
-	s, sent := p.sale, p.payment
-	earlier, takes, due := s.Payment(sent.Reference), s.TakesPayment(), s.Due()
-	news := s.Report(sent.Reference, sent.Amount, sent.State)
-	var ended paid
+	corrects := confirmed && sent.State == account.Confirmed
 	switch {
-	case !takes || earlier.Closed():
-		refusal := errTakesNoPayment
-		if s.Ended() {
-			refusal = errEnded
-		} else if takes {
-			refusal = refusal.Sayf("El pago %s ya está registrado.", sent.Reference)
+	case corrects && !before.Correctable(sent.Reference):
+		return doubtError{
+			p.refuse(s.Sale, errTakesNoPayment.Sayf("El pago %s ya está registrado.", sent.Reference)), s.Sale, incident.Key(contradictionCause + sent.Reference),
+			fmt.Sprintf("El pago %s se confirmó por %s, y ahora llega por %s. No se cambió: confírmelo con el proveedor.", sent.Reference, charged, sent.Amount),
 		}
-		ended.refusal = refuse(s.Sale, refusal)
-		if !news {
-			p.doubtOtherAmount(earlier)
-			return paid{}, ended.refusal
-		}
-		if err := p.intent.keepRefusal(s.tx, refusal); err != nil {
-			return paid{}, err
-		}
-		if sent.State != sales.Declined {
-			p.query(ctx, unappliedCause(sent.Reference), fmt.Sprintf("Llegó el pago %s, de %s, como %s, pero %s. Quedó registrado sin aplicarse: revise si procede un reembolso.",
-				sent.Reference, sent.Amount, sent.State, whyUnapplied(s.Sale)))
-		}
-	case sent.State != sales.Declined && sent.Amount != due:
-		refusal := envelope.ErrWrongPayment.Sayf("El pago %s es de %s y la reservación es de %s. El club lo revisará.", sent.Reference, sent.Amount, s.Booking.Total)
-		if due != s.Booking.Total {
-			refusal = refusal.Sayf("El pago %s es de %s y faltan %s. El club lo revisará.", sent.Reference, sent.Amount, due)
-		}
-		ended.refusal = refuse(s.Sale, refusal)
-		if news {
-			p.query(ctx, refusal.Code, "La API respondió: "+refusal.Message)
-		}
-	case sent.State == sales.Confirmed:
-		if err := p.tellFrontDesk(ctx); err != nil {
-			return paid{}, err
-		}
+	case corrects: // it is judged as if the first amount had never come
+		withdrawn := sent
+		withdrawn.Amount = 0
+		before = account.Of(s.Terms(), append(s.Ledger[:len(s.Ledger):len(s.Ledger)], withdrawn))
+	case confirmed && sent.State == account.Declined:
+		p.tell(incident.NeedsPerson, contradictionCause+sent.Reference,
+			"El pago %s se confirmó por %s, y ahora llega como rechazado. Sigue contando: confírmelo con el proveedor.", sent.Reference, charged)
 	}
-	if !news {
-		return ended, nil
-	}
-	return ended, s.commit(p.engine.History, history.Entry{Kind: history.Payment, Actor: p.call.actor()})
-}
-
-func whyUnapplied(s sales.Sale) string {
 	switch {
-	case s.Ended():
-		return "la reservación ya estaba " + fate(s)
-	case !s.Online():
-		return "la reservación se paga en recepción"
+	case !s.Stage().Allows(standing.Pay):
+		p.refusal = errEnded
+	case before.Due == 0:
+		p.refusal = errTakesNoPayment
+	case confirmed && !corrects:
+		p.refusal = errTakesNoPayment.Sayf("El pago %s ya está registrado.", sent.Reference)
+	case sent.State != account.Declined && !before.Expects(sent.Amount):
+		p.refusal = envelope.ErrWrongPayment.Sayf("El pago %s es de %s y faltan %s. Quedó registrado.", sent.Reference, sent.Amount, before.Due)
+	case sent.State == account.Confirmed && !s.Stage().UnknownToDesk():
+		p.tell(incident.LatePayment, "pago: "+sent.Reference,
+			"Se confirmó el pago en línea %s, de %s, cuando recepción ya tenía la reservación, del %s al %s. Lleva pagados %s de %s.",
+			sent.Reference, sent.Amount, s.Booking.Arrival, s.Booking.Departure, before.Paid+sent.Amount, s.Booking.Total)
 	}
-	return "la reservación ya estaba pagada"
+	return nil
 }
 
-// unappliedCause gives each such payment an incident of its own.
-func unappliedCause(reference string) string {
-	return incident.Key(string(sales.NotApplied) + ": " + reference)
-}
-
-// query raises an E7 about the payment, once it is stored.
-func (p paying) query(ctx context.Context, cause, message string) {
-	p.sale.Tracking.Queried = true
-	p.sale.tx.AfterCommit(func() {
-		p.engine.tellStaff(ctx, p.sale.Sale, incident.Report{Cause: cause, Message: message + settleHint(p.sale.Sale), Context: origin(p.call.Request)})
-	})
-}
-
-// doubtOtherAmount tells of a payment that is confirmed again with another amount. Nothing is stored, so it waits for no commit.
-func (p paying) doubtOtherAmount(earlier sales.Payment) {
-	if p.payment.State == sales.Confirmed && p.payment.Amount != earlier.Amount {
-		p.engine.Incidents.Report(aboutSale(p.sale.Sale, "", incident.Report{
-			Cause: incident.Key("pago_contradictorio: " + earlier.Reference), Context: origin(p.call.Request),
-			Message: fmt.Sprintf("El pago %s se confirmó por %s, y ahora llega por %s. No se cambió: confírmelo con el proveedor.",
-				earlier.Reference, earlier.Amount, p.payment.Amount),
-		}))
-	}
-}
-
-// tellFrontDesk lets the desk know of an accepted payment: with the booking if it has yet to take that, or else by E17.
-func (p paying) tellFrontDesk(ctx context.Context) error {
-	s := p.sale
-	if s.OnHold() {
-		return s.offerIfPaid(p.engine.Wake)
-	}
-	mark, err := outbox.LockMarkOf(s.tx, s.ID)
-	if err != nil && !errors.Is(err, outbox.ErrNoMark) {
+// claimReference keeps one charge from paying two bookings.
+func (p *posting) claimReference() error {
+	s, reference := p.sale, p.entry.Reference
+	other, err := s.ChargedFor(s.tx, reference)
+	switch {
+	case err != nil:
 		return err
+	case other != 0 && other != s.ID:
+		refusal := envelope.ErrKeyReused.Sayf("La referencia %s ya pagó otra reservación, y no cuenta para esta. Si es un cobro repartido, dé a cada parte su referencia.", reference)
+		return doubtError{
+			p.refuse(s.Sale, refusal), s.Sale, refusal.Code,
+			fmt.Sprintf("Llegó el pago %s, de %s, que ya era de la reservación %d del portal. No cuenta para esta: confírmelo con el proveedor.", reference, p.entry.Amount, other),
+		}
+	case other == 0 && p.entry.State == account.Confirmed:
+		return s.Charge(s.tx, reference)
 	}
-	if mark.State == outbox.Pending && mark.Attempts == 0 {
-		return outbox.Touch(s.tx, mark)
-	}
-	s.tx.AfterCommit(func() {
-		p.engine.tellStaff(ctx, s.Sale, incident.Report{
-			Code: incident.LatePayment, Cause: incident.Key("pago: " + p.payment.Reference), Context: origin(p.call.Request),
-			Message: fmt.Sprintf("Se confirmó el pago en línea %s, de %s, cuando recepción ya tenía la reservación, del %s al %s. Lleva pagados %s de %s.",
-				p.payment.Reference, p.payment.Amount, s.Booking.Arrival, s.Booking.Departure, s.Paid(), s.Booking.Total),
-		})
-	})
 	return nil
 }

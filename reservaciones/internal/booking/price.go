@@ -124,7 +124,7 @@ func (c catalogue) lodging(o order, l line, packagePrice string) (money.Cents, e
 	}
 }
 
-var errPackagesUnset = settingError{
+var errPackagesUnset = toldError{
 	envelope.ErrUnconfigured.Sayf("El club aún no configura la venta de paquetes en línea."), "API_PAQUETE_PRECIO", "Falta definir API_PAQUETE_PRECIO.",
 }
 
@@ -135,7 +135,7 @@ func (i *item) cost(name string, key priceKey, s stay, nights int) (sum money.Ce
 		amount, priced := i.prices[key]
 		if !priced {
 			refusal := envelope.ErrUnconfigured.Sayf("«%s» aún no tiene tarifa%s para %d. Comuníquese con el club.", i.alias, rateOf(key), key.year)
-			return 0, settingError{refusal, fmt.Sprintf("%s, %d", name, key.year), "Capture la tarifa en el sistema privado."}
+			return 0, toldError{refusal, fmt.Sprintf("%s, %d", name, key.year), "Capture la tarifa en el sistema privado."}
 		}
 		sum += amount
 	}

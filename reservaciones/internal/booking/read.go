@@ -73,7 +73,7 @@ func (e *Engine) views(tx *database.Tx, who viewer, ids []int) (views []view, er
 	}
 	for _, id := range seen {
 		if r, exists := byID[id]; exists {
-			views = append(views, newView(r, sold[id], asked[id], e.Clock.Now().Location()))
+			views = append(views, newView(r, sold[id], asked[id], e.Clock.Now()))
 		}
 	}
 	return views, nil
@@ -89,5 +89,5 @@ func (e *Engine) readBack(ctx context.Context, c call) (view, error) {
 }
 
 func savedUnread(id int, fault error) error {
-	return envelope.ErrSavedUnread.About(id, envelope.Progress{Main: envelope.Saved}).Because(fault)
+	return envelope.ErrSavedUnread.About(id, envelope.Progress{Main: envelope.Saved}, false).Because(fault)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -21,7 +22,8 @@ type wish struct {
 	Departure string `json:"salida,omitzero"`
 	Notes     string `json:"notas,omitzero"`
 
-	stay stay
+	stay    stay
+	unknown []envelope.Field
 }
 
 func parseWish(text []byte) (wish, error) {
@@ -34,7 +36,10 @@ func parseWish(text []byte) (wish, error) {
 		w.stay = parseStay(body)
 		w.Arrival, w.Departure = day(w.stay.arrival), day(w.stay.departure)
 	}
-	return w, body.Err()
+	body.Ignored("llegada")
+	body.Ignored("salida")
+	w.unknown = body.Unknown()
+	return w, body.Err(w.unknown...)
 }
 
 // request answers POST reservaciones/{id}/solicitudes.
@@ -59,6 +64,9 @@ func (e *Engine) request(ctx context.Context, c call) (view, error) {
 
 // passOn is a request's transaction, after the claim of its key.
 func (e *Engine) passOn(tx *database.Tx, c call, w wish) error {
+	if err := fields.Invalid(w.unknown); err != nil {
+		return err
+	}
 	sold, err := sales.Load(tx, c.booking)
 	if err != nil {
 		return err
@@ -72,9 +80,9 @@ func (e *Engine) passOn(tx *database.Tx, c call, w wish) error {
 		return envelope.ErrNoBooking
 	case err != nil:
 		return err
-	case store.Ended(header.State):
+	case !header.Stage().Allows(standing.Ask):
 		return envelope.ErrStateChanged.Sayf("La reservación fue cancelada o rechazada, y ya no admite solicitudes.").
-			About(header.ID, progress(header.State, sold[c.booking]))
+			About(header.ID, progress(header.Stage(), sold[c.booking]), sold[c.booking].Review(e.Clock.Now()) != "")
 	}
 	if w.Kind == requests.Change {
 		// A guest who is already in may ask to leave on another day.

@@ -1,15 +1,18 @@
 package booking
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -28,6 +31,7 @@ type locked struct {
 	header store.Header
 
 	tx        *database.Tx
+	now       time.Time
 	was       sales.Sale
 	wasHeader store.Header
 }
@@ -38,8 +42,8 @@ func lock(tx *database.Tx, id int, now time.Time) (*locked, error) {
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
-	s, err := sales.Lock(tx, id, now)
-	return &locked{Sale: s, header: header, tx: tx, was: s, wasHeader: header}, err
+	s, err := sales.Lock(tx, id)
+	return &locked{Sale: s, header: header, tx: tx, now: now, was: s, wasHeader: header}, err
 }
 
 // lockOwn locks the booking in a call's path, but only for its owner.
@@ -54,19 +58,22 @@ func (e *Engine) lockOwn(tx *database.Tx, c call) (*locked, error) {
 	return l, err
 }
 
-// cancel frees the booking's rooms.
-func (l *locked) cancel() error {
-	l.header.State, l.Booking.State = store.Cancelled, store.Cancelled
-	return store.UpdateHeader(l.tx, l.wasHeader, l.header)
+// end frees the booking's rooms.
+func (l *locked) end(action standing.Action) (err error) {
+	l.header, err = outbox.End(l.tx, l.header, l.Stage(), action)
+	l.Booking.State = l.header.State
+	return err
 }
 
-// offerIfPaid ends a hold that is paid.
-func (l *locked) offerIfPaid(wake func()) error {
-	if !l.OnHold() || l.Standing() != sales.Confirmed {
-		return nil
+// lockMark keeps a poll from changing the booking's stage. It gives no mark for a booking that has none.
+func (l *locked) lockMark() (outbox.Mark, error) {
+	mark, err := outbox.LockMarkOf(l.tx, l.ID)
+	if err != nil && !errors.Is(err, outbox.ErrNoMark) {
+		return mark, err
 	}
-	l.tx.AfterCommit(wake)
-	return offer(l.tx, &l.Sale)
+	l.Booking.MarkState, l.Booking.MarkAttempts = mark.State, mark.Attempts
+	l.was.Booking.MarkState = mark.State
+	return mark, nil
 }
 
 // offer queues a booking for the front desk.
@@ -79,40 +86,54 @@ func offer(tx *database.Tx, s *sales.Sale) error {
 	return s.Marked(tx, markID)
 }
 
-// commit stores the sale, with an entry of all that changed since the lock, and calls the watcher to it.
-func (l *locked) commit(log *history.Log, entry history.Entry) error {
-	l.Tracking.NextVisit = sales.AtOnce
-	if err := l.Save(l.tx); err != nil {
-		return err
+// commit ends a hold that is covered, and stores the sale with an entry of all that changed since the lock.
+// It tells whether the booking was offered to the front desk.
+func (l *locked) commit(log *history.Log, entry history.Entry) (offered bool, err error) {
+	if offered = l.Stage().Allows(standing.Offer) && l.Account().Covered; offered {
+		if err := offer(l.tx, &l.Sale); err != nil {
+			return false, err
+		}
 	}
-	return l.record(log, entry)
+	l.Rest(l.now)
+	if err := l.Save(l.tx); err != nil {
+		return false, err
+	}
+	entry.Numbers, entry.Changes = history.Of(l.header, ""), withSale(history.DiffHeader(l.wasHeader, l.header), l.was, l.Sale)
+	if entry.Changes.Empty() || l.Gone() { // the id of one that is gone may be another's
+		return offered, nil
+	}
+	return offered, log.Record(l.tx, entry)
 }
 
-func (l *locked) record(log *history.Log, entry history.Entry) error {
-	entry.Numbers, entry.Changes = history.Of(l.header, ""), withSale(history.DiffHeader(l.wasHeader, l.header), l.was, l.Sale)
-	return log.Record(l.tx, entry)
+// commit is locked.commit, and wakes the waiting polls.
+func (e *Engine) commit(l *locked, entry history.Entry) error {
+	offered, err := l.commit(e.History, entry)
+	if offered {
+		l.tx.AfterCommit(e.Wake)
+	}
+	return err
 }
 
 // withSale adds what changed in a sale.
 func withSale(changes history.Changes, was, is sales.Sale) history.Changes {
-	for _, p := range is.Payments {
-		if earlier := was.Payment(p.Reference); earlier.State == "" {
-			changes = changes.With("pago.referencia", "", p.Reference).With("pago.importe", "", p.Amount.String()).With("pago.estado", "", p.State)
-		} else if earlier.State != p.State || earlier.Amount != p.Amount {
-			changes = changes.With("pago.referencia", "", p.Reference).
-				With("pago.importe", earlier.Amount.String(), p.Amount.String()).With("pago.estado", earlier.State, p.State)
+	for _, entry := range is.Ledger[len(was.Ledger):] {
+		if entry.Kind != account.Payment {
+			changes = changes.With("pago.tipo", "", string(entry.Kind))
 		}
+		changes = changes.With("pago.referencia", "", cmp.Or(entry.Reference, entry.Of)).
+			With("pago.importe", "", entry.Amount.String()).With("pago.estado", "", string(entry.State))
 	}
-	return changes.With("progreso.pago", was.SavedStanding, is.Standing()).With("pagado", was.Paid().String(), is.Paid().String()).
+	before, after := was.Account(), is.Account()
+	return changes.With("progreso.pago", string(before.State), string(after.State)).With("pagado", before.Paid.String(), after.Paid.String()).
 		With("apartadaHasta", heldUntil(was, time.UTC), heldUntil(is, time.UTC)).
 		With("marca.id", markOf(was), markOf(is)).With("marca.estado", was.Booking.MarkState, is.Booking.MarkState)
 }
 
 func heldUntil(s sales.Sale, zone *time.Location) string {
-	if !s.OnHold() {
-		return ""
+	if until := s.HeldUntil(zone); until != nil {
+		return until.Format(time.RFC3339)
 	}
-	return s.Tracking.Deadline.Time().In(zone).Format(time.RFC3339)
+	return ""
 }
 
 func markOf(s sales.Sale) string {
@@ -123,6 +144,6 @@ func markOf(s sales.Sale) string {
 }
 
 // refuse says no to something asked of a booking, and tells how the booking stands.
-func refuse(s sales.Sale, refusal envelope.Error) error {
-	return saleError{refusal.About(s.ID, progress(s.Booking.State, s)), s}
+func (e *Engine) refuse(s sales.Sale, refusal envelope.Error) envelope.Error {
+	return refusal.About(s.ID, progress(s.Stage(), s), s.Review(e.Clock.Now()) != "")
 }

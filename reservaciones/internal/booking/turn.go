@@ -18,6 +18,8 @@ type turn struct {
 
 func (turn) TableName() string { return "espejo_turnos" }
 
+var counted = clause.OnConflict{DoUpdates: clause.Set{{Column: clause.Column{Name: "ventas"}, Value: gorm.Expr("ventas + 1")}}}
+
 // takeTurn keeps every other sale off the room types until tx ends. The locks stop those on this
 // node, PHP's included. The write makes a cluster undo one of two sales on different nodes, but
 // only if it comes before the stock is counted.
@@ -29,9 +31,20 @@ func takeTurn(tx *database.Tx, roomTypes []int) error {
 	for i, id := range roomTypes {
 		turns[i] = turn{id, 1}
 	}
-	counted := clause.OnConflict{DoUpdates: clause.Set{{Column: clause.Column{Name: "ventas"}, Value: gorm.Expr("ventas + 1")}}}
 	if err := tx.Clauses(counted).Create(&turns).Error; err != nil {
 		return fmt.Errorf("count the sale: %w", err)
+	}
+	return nil
+}
+
+// takeMembersTurn is takeTurn for a member's holds. It comes first.
+func takeMembersTurn(tx *database.Tx, memberID int) error {
+	row := struct {
+		Member int   `gorm:"column:idMembresia;primaryKey;autoIncrement:false"`
+		Sales  int64 `gorm:"column:ventas"`
+	}{memberID, 1}
+	if err := tx.Table("espejo_turnos_socio").Clauses(counted).Create(&row).Error; err != nil {
+		return fmt.Errorf("count the hold: %w", err)
 	}
 	return nil
 }

@@ -4,21 +4,28 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // view is the datos of a reply about one reservation.
 type view struct {
-	ID        int               `json:"idReservacion"`
-	State     string            `json:"estado"`
-	Number    *int64            `json:"reservacionNo"`
-	Repeat    bool              `json:"duplicado"`
-	Member    string            `json:"membresiaNo"`
-	Guest     *string           `json:"beneficiario"`
-	Paid      string            `json:"pagado"`
+	ID     int     `json:"idReservacion"`
+	State  string  `json:"estado"`
+	Number *int64  `json:"reservacionNo"`
+	Repeat bool    `json:"duplicado"`
+	Member string  `json:"membresiaNo"`
+	Guest  *string `json:"beneficiario"`
+	Paid   string  `json:"pagado"`
+	// These three are only for a booking that is paid online, or has had money reported.
+	Due       string            `json:"saldo,omitzero"`
+	ToReturn  string            `json:"porDevolver,omitzero"`
+	Ledger    []sales.Line      `json:"pagos,omitzero"`
+	Deposit   string            `json:"anticipo,omitzero"`
 	HeldUntil *string           `json:"apartadaHasta"`
 	Expired   bool              `json:"vencida"`
 	Request   *requests.Summary `json:"solicitud"`
@@ -65,24 +72,34 @@ type extraView struct {
 }
 
 // newView takes an empty sale for a reservation that was not booked through the API.
-func newView(r store.Reservation, s sales.Sale, request *requests.Summary, zone *time.Location) view {
+func newView(r store.Reservation, s sales.Sale, request *requests.Summary, now time.Time) view {
+	a := s.Account()
 	v := view{
-		ID: r.ID, State: r.State, Member: r.MemberNumber, Guest: orNull(r.Beneficiary.String), Paid: s.Paid().String(),
-		Expired: s.Tracking.Expired && r.State == store.Cancelled, HeldUntil: orNull(heldUntil(s, zone)), Request: request, statement: newStatement(r),
-		progress: progress(r.State, s), needsReview: s.Booking.MarkState == outbox.Failed || s.Standing() == sales.InReview,
+		ID: r.ID, State: r.State, Member: r.MemberNumber, Guest: orNull(r.Beneficiary.String), Paid: a.Paid.String(),
+		Expired: s.Tracking.Expired && r.Stage() == standing.Cancelled, HeldUntil: orNull(heldUntil(s, now.Location())), Request: request, statement: newStatement(r),
+		progress: progress(r.Stage(), s), needsReview: s.Booking.MarkState == outbox.Failed || s.Review(now) != "",
 	}
 	if r.Number.Valid {
 		v.Number = &r.Number.Int64
 	}
+	if s.Tracking.Online || len(s.Ledger) > 0 {
+		v.Due, v.ToReturn, v.Ledger = a.Due.String(), a.ToReturn.String(), []sales.Line{}
+	}
+	for _, line := range s.Lines(now.Location()) {
+		v.Ledger = append(v.Ledger, line.Line)
+	}
+	if s.Tracking.Deposit > 0 {
+		v.Deposit = s.Tracking.Deposit.String()
+	}
 	return v
 }
 
-func progress(state string, s sales.Sale) envelope.Progress {
-	payment := s.Standing()
-	if state == store.Reserved && (payment == "" || payment == sales.Confirmed) {
-		return envelope.Progress{Main: envelope.Confirmed, Payment: payment}
+func progress(stage standing.Stage, s sales.Sale) envelope.Progress {
+	payment := s.Account().State
+	if stage.Reserved() && (payment == "" || payment == account.Confirmed) {
+		return envelope.Progress{Main: envelope.Confirmed, Payment: string(payment)}
 	}
-	return envelope.Progress{Main: envelope.Saved, Payment: payment}
+	return envelope.Progress{Main: envelope.Saved, Payment: string(payment)}
 }
 
 // newStatement leaves out the rooms and packages that the front desk has since dropped.

@@ -3,6 +3,7 @@
 package commands
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -12,9 +13,9 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
-	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/members"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/points"
 )
 
@@ -49,6 +50,20 @@ func (env Env) onDatabase(work func(*cobra.Command, []string, *database.DB) erro
 	return portal.RunE(env.Env, env.Needs, work)
 }
 
+// asOperator makes a command's RunE of what the person at the shell does.
+func (env Env) asOperator(work func(*cobra.Command, operator.Operator) error) runE {
+	return env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
+		now, err := env.Calendar()
+		if err == nil {
+			err = work(command, operator.AtShell(db, now))
+		}
+		if errors.Is(err, operator.ErrBadReason) {
+			return cli.Usagef("--reason: %w", err)
+		}
+		return err
+	})
+}
+
 // onChannel makes a command's RunE of what an operator does to the inbound channel's data.
 func (env Env) onChannel(work func(*cobra.Command, []string, inbound.Operator) error) runE {
 	return func(command *cobra.Command, args []string) error {
@@ -61,7 +76,7 @@ func (env Env) onChannel(work func(*cobra.Command, []string, inbound.Operator) e
 			return err
 		}
 		return portal.Use(command.Context(), env.Env, env.Needs, func(db *database.DB, schema *portal.Schema) error {
-			return work(command, args, inbound.Operator{Channel: newChannel(db, schema, now), Actor: history.Shell()})
+			return work(command, args, inbound.Operator{Channel: newChannel(db, schema, now), By: operator.AtShell(db, now)})
 		})
 	}
 }

@@ -11,12 +11,12 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/backoffice"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-var numberingNames = map[dossier.Numbering]string{
-	dossier.Folio: "folio", dossier.Private: "private id", dossier.Portal: "portal id", dossier.Mark: "mark",
+var numberingNames = map[backoffice.Numbering]string{
+	backoffice.Folio: "folio", backoffice.Private: "private id", backoffice.Portal: "portal id", backoffice.Mark: "mark",
 }
 
 func showReservationCommand(env Env) *cobra.Command {
@@ -35,7 +35,7 @@ func showReservationCommand(env Env) *cobra.Command {
 				return err
 			}
 			numberings := chosenNumberings(command)
-			found, err := dossier.Find(command.Context(), db, now.Now(), number, numberings...)
+			found, err := backoffice.Find(command.Context(), db, now.Now(), number, numberings...)
 			switch {
 			case err != nil:
 				return err
@@ -50,7 +50,7 @@ func showReservationCommand(env Env) *cobra.Command {
 		}),
 	}
 	var flags []string
-	for _, numbering := range dossier.Numberings {
+	for _, numbering := range backoffice.Numberings {
 		command.Flags().Bool(string(numbering), false, "NUMBER is a "+numberingNames[numbering])
 		flags = append(flags, string(numbering))
 	}
@@ -58,16 +58,16 @@ func showReservationCommand(env Env) *cobra.Command {
 	return cli.WithJSON(command)
 }
 
-func chosenNumberings(command *cobra.Command) []dossier.Numbering {
-	for _, numbering := range dossier.Numberings {
+func chosenNumberings(command *cobra.Command) []backoffice.Numbering {
+	for _, numbering := range backoffice.Numberings {
 		if chosen, _ := command.Flags().GetBool(string(numbering)); chosen {
-			return []dossier.Numbering{numbering}
+			return []backoffice.Numbering{numbering}
 		}
 	}
-	return dossier.Numberings
+	return backoffice.Numberings
 }
 
-func nameNumberings(numberings []dossier.Numbering, separator string) string {
+func nameNumberings(numberings []backoffice.Numbering, separator string) string {
 	names := make([]string, len(numberings))
 	for i, numbering := range numberings {
 		names[i] = numberingNames[numbering]
@@ -77,14 +77,14 @@ func nameNumberings(numberings []dossier.Numbering, separator string) string {
 
 var summaryHeader = []string{"FOLIO", "PRIVATE ID", "PORTAL ID", "MEMBER", "STATE", "ARRIVAL", "DEPARTURE", "TOTAL"}
 
-func summaryRow(s dossier.Summary) []string {
+func summaryRow(s backoffice.Summary) []string {
 	return []string{orDash(s.Folio), orDash(s.Pointer), orDash(s.ID), orDash(s.Member), orDash(s.State), orDash(s.Arrival), orDash(s.Departure), orDash(s.Amount)}
 }
 
-func printMatches(command *cobra.Command, number int, found []dossier.Dossier) error {
+func printMatches(command *cobra.Command, number int, found []backoffice.Dossier) error {
 	type match struct {
-		dossier.Summary
-		FoundAs []dossier.Numbering `json:"coincide"`
+		backoffice.Summary
+		FoundAs []backoffice.Numbering `json:"coincide"`
 	}
 	matches := make([]match, len(found))
 	for i, d := range found {
@@ -105,14 +105,14 @@ func printMatches(command *cobra.Command, number int, found []dossier.Dossier) e
 var reservationStates = []string{store.Pending, store.Reserved, store.Cancelled, store.Rejected}
 
 func listReservationsCommand(env Env) *cobra.Command {
-	var filter dossier.Filter
+	var filter backoffice.Filter
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List the portal's reservations, latest arrival first",
 		Example: "  espejo reservations list --member 1001 --from 2027-03-01 --to 2027-03-31 --state Reservado",
 		Args:    cobra.MatchAll(cobra.NoArgs, func(*cobra.Command, []string) error { return checkFilter(&filter) }),
 		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
-			found, more, err := dossier.List(command.Context(), db, filter)
+			found, more, err := backoffice.List(command.Context(), db, filter)
 			if err != nil {
 				return err
 			}
@@ -131,7 +131,7 @@ func listReservationsCommand(env Env) *cobra.Command {
 }
 
 // checkFilter also spells the state as the portal does.
-func checkFilter(filter *dossier.Filter) error {
+func checkFilter(filter *backoffice.Filter) error {
 	for _, date := range []string{filter.From, filter.To} {
 		if _, err := time.Parse(time.DateOnly, date); date != "" && err != nil {
 			return cli.Usagef("%q is not a date: write it like 2027-03-12", date)

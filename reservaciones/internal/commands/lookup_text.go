@@ -1,13 +1,15 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/cli"
-	"github.com/espejo-replica/espejo/reservaciones/internal/dossier"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
+	"github.com/espejo-replica/espejo/reservaciones/internal/backoffice"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
@@ -38,13 +40,13 @@ func (p *page) optional(label string, value *string) {
 	}
 }
 
-func printDossier(w io.Writer, d dossier.Dossier) error {
+func printDossier(w io.Writer, d backoffice.Dossier) error {
 	var p page
 	p.header(d)
 	p.rooms(d.Rooms)
 	p.section("Payments", len(d.Payments))
 	for _, payment := range d.Payments {
-		p.linef("  %s  %s  %s", payment.Amount, payment.State, payment.Reference)
+		p.linef("  %s  %s  %s  %s", payment.At.Format(time.DateTime), payment.Amount, *cmp.Or(payment.State, new(account.State(payment.Kind))), orDash(cmp.Or(payment.Reference, payment.Reason)))
 	}
 	if d.Mark != nil {
 		p.marks(append(d.OlderMarks, *d.Mark))
@@ -64,7 +66,7 @@ func printDossier(w io.Writer, d dossier.Dossier) error {
 	return err
 }
 
-func (p *page) header(d dossier.Dossier) {
+func (p *page) header(d backoffice.Dossier) {
 	p.linef("Folio %s, private id %s, portal id %s", orDash(d.Folio), orDash(d.Pointer), orDash(d.ID))
 	p.linef("Member  %s", orDash(d.Member))
 	switch {
@@ -80,7 +82,7 @@ func (p *page) header(d dossier.Dossier) {
 	p.optional("Guest   ", d.Beneficiary)
 	p.optional("Notes   ", d.Notes)
 	if sale := d.Sale; sale != nil && sale.Payment != nil {
-		p.linef("Online  %s, %s paid", *sale.Payment, sale.Paid)
+		p.linef("Online  %s, %s paid, %s due, %s to give back", *sale.Payment, sale.Paid, sale.Due, sale.ToReturn)
 		if sale.HeldUntil != nil {
 			p.linef("Hold    until %s", sale.HeldUntil.Format(time.DateTime))
 		} else if sale.Expired {
@@ -89,7 +91,7 @@ func (p *page) header(d dossier.Dossier) {
 	}
 }
 
-func (p *page) rooms(rooms []dossier.Room) {
+func (p *page) rooms(rooms []backoffice.Room) {
 	p.section("Rooms", len(rooms))
 	for i, r := range rooms {
 		p.linef("  %d. %d of type %d, %s to %s, adults %d, children %d, %s, %s",

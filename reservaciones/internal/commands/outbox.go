@@ -8,7 +8,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
@@ -25,7 +25,7 @@ func listMarksCommand(env Env) *cobra.Command {
 		Example: "  espejo outbox list --json",
 		Args:    cobra.NoArgs,
 		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
-			entries, err := outbox.Unsettled(command.Context(), db)
+			entries, err := outbox.Unsettled(db.Read(command.Context()))
 			if err != nil {
 				return err
 			}
@@ -38,17 +38,6 @@ func listMarksCommand(env Env) *cobra.Command {
 	})
 }
 
-// onMarks runs a command for whoever is at the shell.
-func onMarks(env Env, run func(*cobra.Command, outbox.Operator) error) func(*cobra.Command, []string) error {
-	return env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
-		now, err := env.Calendar()
-		if err != nil {
-			return err
-		}
-		return run(command, outbox.Operator{DB: db, History: history.New(now), Actor: history.Shell()})
-	})
-}
-
 func retryCommand(env Env) *cobra.Command {
 	var mark int
 	return &cobra.Command{
@@ -57,8 +46,8 @@ func retryCommand(env Env) *cobra.Command {
 		Long:    "Offers the mark's booking to the front desk again. Mend the cause first: `outbox list` shows its message.",
 		Example: "  espejo outbox retry 101",
 		Args:    idArgument(&mark, 1),
-		RunE: onMarks(env, func(command *cobra.Command, operator outbox.Operator) error {
-			err := operator.Retry(command.Context(), mark)
+		RunE: env.asOperator(func(command *cobra.Command, by operator.Operator) error {
+			err := outbox.Operator{Operator: by}.Retry(command.Context(), mark)
 			if err == nil {
 				command.Printf("Mark %d is queued.\n", mark)
 			}
@@ -76,8 +65,8 @@ func discardCommand(env Env) *cobra.Command {
 			"If the front desk answers OK later, the booking is revived (incident E7).",
 		Example: "  espejo outbox discard 101",
 		Args:    idArgument(&mark, 1),
-		RunE: onMarks(env, func(command *cobra.Command, operator outbox.Operator) error {
-			reservation, err := operator.GiveUp(command.Context(), mark)
+		RunE: env.asOperator(func(command *cobra.Command, by operator.Operator) error {
+			reservation, err := outbox.Operator{Operator: by}.GiveUp(command.Context(), mark)
 			switch {
 			case err != nil:
 				return err

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
-	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
@@ -66,15 +65,8 @@ func denyRequestCommand(env Env) *cobra.Command {
 		Long:    "Closes an open request as DENEGADA, and resolves its incident E16. The member reads the reason on the site.",
 		Example: `  espejo requests deny 7 --reason "Sin cupo en esas fechas"`,
 		Args:    idArgument(&id, 1),
-		RunE: env.onDatabase(func(command *cobra.Command, _ []string, db *database.DB) error {
-			now, err := env.Calendar()
-			if err != nil {
-				return err
-			}
-			err = requests.Deny(command.Context(), db, history.New(now), history.Shell(), id, reason)
-			if errors.Is(err, requests.ErrBadReason) {
-				return cli.Usagef("--reason: %w", err)
-			}
+		RunE: env.asOperator(func(command *cobra.Command, by operator.Operator) error {
+			err := requests.Deny(command.Context(), by, id, reason)
 			if err == nil {
 				command.Printf("Request %d is denied.\n", id)
 			}

@@ -4,6 +4,7 @@ package fields
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ import (
 // maxProblems keeps a body of thousands of empty objects from earning a reply of megabytes.
 const maxProblems = 500
 
-// Object is a JSON object. Keys that nobody asks for are ignored.
+// Object is a JSON object. Each field is asked for once, and those that nobody asks for are left for Unknown.
 type Object struct {
 	prefix   string
 	members  map[string]jsontext.Value
@@ -37,17 +38,26 @@ func Parse(body []byte) (Object, error) {
 	return object, nil
 }
 
-// Err is ENTRADA_INVALIDA with every field refused so far in the whole body, or nil.
-func (o Object) Err() error {
+// Err is ENTRADA_INVALIDA with every field refused so far in the whole body, and then the unknown ones, or nil if none was refused.
+func (o Object) Err(unknown ...envelope.Field) error {
 	if len(*o.problems) == 0 {
 		return nil
 	}
-	return envelope.ErrInvalid.WithFields(*o.problems...)
+	return Invalid(slices.Concat(*o.problems, unknown))
+}
+
+// Invalid is ENTRADA_INVALIDA for some fields, or nil for none.
+func Invalid(fields []envelope.Field) error {
+	if len(fields) == 0 {
+		return nil
+	}
+	return envelope.ErrInvalid.WithFields(fields[:min(len(fields), maxProblems)]...)
 }
 
 // Optional returns a field that may be absent or null.
 func (o Object) Optional(name string) Field {
 	field := Field{path: o.prefix + name, raw: o.members[name], problems: o.problems}
+	delete(o.members, name)
 	if field.raw.Kind() == 'n' {
 		field.raw = nil
 	}
@@ -64,7 +74,20 @@ func (o Object) Required(name string) Field {
 }
 
 // Ignored returns a field as absent, whatever was sent.
-func (o Object) Ignored(name string) Field { return Field{path: o.prefix + name, problems: o.problems} }
+func (o Object) Ignored(name string) Field {
+	field := o.Optional(name)
+	field.raw = nil
+	return field
+}
+
+// Unknown gives the fields that nobody has asked for, as refusals. A misspelt field must not be dropped in silence.
+func (o Object) Unknown() (unknown []envelope.Field) {
+	names := slices.Sorted(maps.Keys(o.members))
+	for _, name := range names[:min(len(names), maxProblems)] {
+		unknown = append(unknown, envelope.Field{Path: o.prefix + name, Code: envelope.FieldUnknown, Message: "Este campo no existe. Revise cómo está escrito."})
+	}
+	return unknown
+}
 
 // Field is one value. Its readers return the zero value when it is absent or refused.
 type Field struct {
@@ -173,6 +196,15 @@ func (f Field) Amount() money.Cents {
 	amount, err := f.amount(money.Parse)
 	f.refuseAmount(err)
 	return amount
+}
+
+// PositiveAmount is Amount, of a cent or more.
+func (f Field) PositiveAmount() money.Cents {
+	amount, err := f.amount(money.Parse)
+	if f.Present() && err == nil && amount == 0 {
+		f.Refuse(envelope.FieldOutOfRange, "Debe ser de un centavo o más.")
+	}
+	return f.Amount()
 }
 
 // PrintedAmount reads a positive amount: text as a till prints it, or a number, cut to its whole cents.

@@ -57,6 +57,27 @@ func WithFolio(q *database.Tx, now time.Time, folio int) ([]Summary, error) {
 	return summaries(q.Where("reservacionNo = ?", folio), now)
 }
 
+// Under gives what is held under some private ids.
+func Under(q *database.Tx, now time.Time, pointers []int) ([]Summary, error) {
+	return summaries(q.Where("idReservacionPrivado IN "+database.List(pointers)), now)
+}
+
+// OfMembers gives what is held for some members' numbers.
+func OfMembers(q *database.Tx, now time.Time, numbers []string) ([]Summary, error) {
+	return summaries(q.Where("membresiaNo IN ?", numbers), now)
+}
+
+// Awaiting gives what shares a wait.
+func Awaiting(q *database.Tx, now time.Time, wait Wait) ([]Summary, error) {
+	return summaries(q.Where("espera = ?", wait), now)
+}
+
+// Pointers gives, oldest first, the private ids that are held with a motivo or, unless wanted, with any other. It reads only an index.
+func Pointers(q *database.Tx, motivo string, wanted bool) (pointers []int, err error) {
+	err = q.Model(&Snapshot{}).Where("(motivo = ?) = ?", motivo, wanted).Order("recibida, idReservacionPrivado").Pluck("idReservacionPrivado", &pointers).Error
+	return pointers, err
+}
+
 func summaries(query *gorm.DB, now time.Time) ([]Summary, error) {
 	var found []Snapshot
 	if err := query.Omit("Body").Order("desde, idReservacionPrivado").Find(&found).Error; err != nil {

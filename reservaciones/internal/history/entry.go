@@ -29,7 +29,7 @@ const (
 	Requested Kind = "solicitud"
 )
 
-// Actor is who made a change.
+// Actor is who made a change. A caller of the member API goes by the name of its integration.
 type Actor string
 
 // The actors that have no name of their own.
@@ -37,14 +37,6 @@ const (
 	FrontDesk Actor = "recepcion"
 	Espejo    Actor = "espejo"
 )
-
-// Integration is a caller of the member API. A released gateway does not send the name, but only the id.
-func Integration(name, id string) Actor {
-	if name == "" {
-		return Actor("integracion:" + id)
-	}
-	return Actor(name)
-}
 
 // Operator is a person at a command or the console, whose name may be unknown.
 func Operator(name string) Actor {

@@ -23,7 +23,8 @@ type Record struct {
 	creates bool
 }
 
-func (r Record) changes(field string) (Change, bool) {
+// Change finds the change of a field.
+func (r Record) Change(field string) (Change, bool) {
 	at := slices.IndexFunc(r.Changes, func(c Change) bool { return c.Field == field })
 	if at < 0 {
 		return Change{}, false
@@ -33,7 +34,7 @@ func (r Record) changes(field string) (Change, bool) {
 
 // releases tells whether the entry took its private id away from its reservation.
 func (r Record) releases() bool {
-	change, found := r.changes("idReservacionPrivado")
+	change, found := r.Change("idReservacionPrivado")
 	return found && change.After == nil
 }
 
@@ -69,8 +70,8 @@ func (s *Story) add(r Record) {
 // admits tells whether an entry under the story's portal id can be of the same reservation. Espejo
 // does not see PHP make a reservation, so a private id or a member that changed by itself means another one.
 func (s *Story) admits(r Record) bool {
-	_, relinked := r.changes("idReservacionPrivado")
-	_, moved := r.changes("idMembresia")
+	_, relinked := r.Change("idReservacionPrivado")
+	_, moved := r.Change("idMembresia")
 	switch {
 	case r.creates:
 		return false

@@ -188,6 +188,11 @@ func (c *change) update(tx *database.Tx) (none httpx.Reply[applied], err error) 
 	if err := store.SaveDetail(tx, locked.ID, locked.Rooms, wanted.Rooms); err != nil {
 		return none, c.byRule(err)
 	}
+	if locked.ID <= c.lastSale && (wanted.State != locked.State || wanted.Amount != locked.Amount) {
+		if err := sales.Revisit(tx, locked.ID); err != nil {
+			return none, err
+		}
+	}
 	return written(locked.ID), c.record(tx, history.Changed, &locked, &wanted)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -31,7 +32,7 @@ var checked = database.ModelOf[store.Header]("ID", "MemberID", "Master", "Versio
 func (c *change) find(q *database.Tx) error {
 	countKnown, ids := citedBy(c.sent.Rooms).countKnown()
 	var known int
-	err := c.findWith(q, ", "+held.VersionSQL+", "+held.MalformedVersionSQL+", (SELECT MAX(v.idReservacion) FROM espejo_ventas v), "+countKnown,
+	err := c.findWith(q, ", "+held.VersionSQL+", "+held.MalformedVersionSQL+", "+sales.LastIDSQL+", "+countKnown,
 		append([]any{c.sent.Pointer, c.sent.Pointer}, ids...), &c.heldVersion, &c.malformedVersion, &c.lastSale, &known)
 	c.allKnown = known == len(ids)
 	return err

@@ -11,10 +11,9 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
-
-const linkCommand = "reservations link"
 
 // Link says that a reservation of the portal and one of the front desk are the same.
 type Link struct {
@@ -82,7 +81,7 @@ func (l *linking) check(replace bool) (err error) {
 		return err
 	}
 	for _, mark := range l.marks {
-		if (outbox.Mark{State: mark.State}).Open() {
+		if mark.Mark().Open() {
 			return cannotLink("reservation %d has the open mark %d: wait for the front desk's verdict, which brings its id", l.ID, mark.ID)
 		}
 	}
@@ -140,7 +139,7 @@ func (l *linking) write() error {
 			continue
 		}
 		// Were it retried, the front desk would be offered a booking that it has.
-		if err := outbox.Discard(l.tx, mark.ID, "Un operador enlazó la reservación con el sistema privado."); err != nil {
+		if err := outbox.Discard(l.tx, l.Journal, mark.Mark(), "Un operador enlazó la reservación con el sistema privado."); err != nil {
 			return err
 		}
 		changes = changes.With("marca.estado", mark.State, outbox.Discarded)
@@ -148,24 +147,26 @@ func (l *linking) write() error {
 	if err := held.ForgetApplied(l.tx, l.Pointer); err != nil {
 		return err
 	}
-	return l.record(wanted, linkCommand, changes)
+	return l.record(wanted, history.Link, changes)
 }
 
 // cancelTwin keeps the older reservation, because the member's payments and the site's ids hang from that one.
 func (l *linking) cancelTwin() error {
-	ended := store.Reservation{Header: l.twin.Header, Rooms: mergeRooms(l.twin.Rooms, []store.Room{})}
-	ended.State, ended.Pointer, ended.Number, ended.Master, ended.Seal = store.Cancelled, 0, sql.NullInt64{}, store.Portal, store.Seal{}
-	if err := store.UpdateHeader(l.tx, l.twin.Header, ended.Header); err != nil {
+	cancelled, err := outbox.End(l.tx, l.twin.Header, l.twin.Stage(), standing.Replace)
+	if err != nil {
+		return err
+	}
+	ended := store.Reservation{Header: cancelled, Rooms: mergeRooms(l.twin.Rooms, []store.Room{})}
+	ended.Pointer, ended.Number, ended.Master, ended.Seal = 0, sql.NullInt64{}, store.Portal, store.Seal{}
+	if err := store.UpdateHeader(l.tx, cancelled, ended.Header); err != nil {
 		return err
 	}
 	if err := store.SaveDetail(l.tx, ended.ID, l.twin.Rooms, ended.Rooms); err != nil {
 		return err
 	}
-	return l.record(ended.Header, fmt.Sprint(linkCommand, " --replace: gemela de la ", l.ID), history.Diff(&l.twin, &ended))
+	return l.record(ended.Header, history.TwinOf(l.ID), history.Diff(&l.twin, &ended))
 }
 
-func (l *linking) record(left store.Header, reason string, changes history.Changes) error {
-	return l.History.Record(l.tx, history.Entry{
-		Kind: history.Operated, Actor: l.Actor, Reason: reason, Numbers: history.Of(left, l.stored.MemberNumber), Changes: changes,
-	})
+func (l *linking) record(left store.Header, act history.Act, changes history.Changes) error {
+	return l.History.Record(l.tx, history.Operation(l.By.Actor, act, history.Of(left, l.stored.MemberNumber), changes))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -81,7 +82,7 @@ func TestALinkIsUndoneIfItsHistoryCannotBeWritten(t *testing.T) {
 	p, channel := startChannel(t, replicatest.Seed(t, dbtest.SQLite(t)))
 	unlinked(p, 1)
 	p.DB.Exec(t, "DROP TABLE espejo_historial")
-	_, err := inbound.Operator{Channel: channel, Actor: history.Operator("")}.Link(t.Context(), inbound.Link{ID: 201, Pointer: 7}, false, false)
+	_, err := inbound.Operator{Channel: channel, By: operator.Operator{Actor: history.Operator("")}}.Link(t.Context(), inbound.Link{ID: 201, Pointer: 7}, false, false)
 	require.ErrorContains(t, err, "espejo_historial")
 	assert.Equal(t, "Replicado|Reservado|Portal|NULL", p.Standing(1))
 }
@@ -112,7 +113,7 @@ func TestReplaceLeavesTheOriginalAndCancelsItsTwin(t *testing.T) {
 func TestALinkAndASnapshotThatRaceGiveALinkOrAnIncident(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		_, channel := startChannel(t, p.DB)
-		operator := inbound.Operator{Channel: channel, Actor: history.Operator("")}
+		operator := inbound.Operator{Channel: channel, By: operator.Operator{Actor: history.Operator("")}}
 		for n := 1; n <= 8; n++ {
 			b := replicatest.Booking(10 * n)
 			unlinked(p, b)

@@ -9,6 +9,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -19,7 +20,7 @@ const sweepRows = 1000
 // Operator is a person who mends the channel's data.
 type Operator struct {
 	*Channel
-	Actor history.Actor
+	By operator.Operator
 }
 
 // Handover is what HandOver did, or would do.
@@ -35,7 +36,7 @@ func (o Operator) HandOver(ctx context.Context, dryRun bool) (result Handover, e
 	replicated := outbox.HasMark(outbox.Replicated)
 	// Where old marks are purged, only the pointer tells of a replicated reservation.
 	result.Passed, err = o.sweep(ctx, dryRun, sweep{
-		command: "reservations handover", fields: []string{"Master"}, set: func(h *store.Header) { h.Master = store.Private },
+		act: history.Handover, fields: []string{"Master"}, set: func(h *store.Header) { h.Master = store.Private },
 		condition: settled + " AND idReservacionPrivado IS NOT NULL AND (" + replicated + " OR NOT " + outbox.HasMark(outbox.NoRooms, outbox.Discarded) + ")",
 	})
 	if err != nil {
@@ -54,18 +55,18 @@ type Rewinding struct {
 // Rewind forgets the versions and hashes of what the front desk masters, so that it can send everything
 // again. It drops the held snapshots first, since any of them would apply over version 0.
 func (o Operator) Rewind(ctx context.Context, dryRun bool) (result Rewinding, err error) {
-	const command = "reservations rewind"
-	if result.Dropped, err = o.dropAll(ctx, dryRun, command); err != nil {
+	const act = history.Rewind
+	if result.Dropped, err = o.dropAll(ctx, dryRun, act); err != nil {
 		return result, err
 	}
 	result.Rewound, err = o.sweep(ctx, dryRun, sweep{
-		command: command, fields: []string{"Version", "Hash"}, set: func(h *store.Header) { h.Seal = store.Seal{} },
+		act: act, fields: []string{"Version", "Hash"}, set: func(h *store.Header) { h.Seal = store.Seal{} },
 		condition: "reservacionMaestro = 'Privado' AND (reservacionVersionReplica <> 0 OR reservacionHashReplica IS NOT NULL)",
 	})
 	return result, err
 }
 
-func (o Operator) dropAll(ctx context.Context, dryRun bool, command string) (dropped int, err error) {
+func (o Operator) dropAll(ctx context.Context, dryRun bool, act history.Act) (dropped int, err error) {
 	if dryRun {
 		totals, err := held.Count(o.DB.Read(ctx), o.Clock.Now())
 		return totals.Held, err
@@ -78,7 +79,7 @@ func (o Operator) dropAll(ctx context.Context, dryRun bool, command string) (dro
 			}
 			entries := make([]history.Entry, len(batch))
 			for i := range batch {
-				entries[i] = o.ending(&batch[i], command)
+				entries[i] = o.ending(&batch[i], act)
 			}
 			return o.History.Record(tx, entries...)
 		}); err != nil {
@@ -92,9 +93,10 @@ func (o Operator) dropAll(ctx context.Context, dryRun bool, command string) (dro
 
 // sweep gives some fields the same values in all the reservations that meet a condition.
 type sweep struct {
-	command, condition string
-	fields             []string
-	set                func(*store.Header)
+	act       history.Act
+	condition string
+	fields    []string
+	set       func(*store.Header)
 }
 
 // swept has the numbers that the history needs, and the fields that it shows of a sweep.
@@ -134,9 +136,7 @@ func (o Operator) sweepBatch(tx *database.Tx, s sweep, candidates []int) (change
 		wanted := stored
 		s.set(&wanted)
 		ids, pointers = append(ids, stored.ID), append(pointers, stored.Pointer)
-		entries = append(entries, history.Entry{
-			Kind: history.Operated, Actor: o.Actor, Reason: s.command, Numbers: history.Of(wanted, ""), Changes: history.DiffHeader(stored, wanted),
-		})
+		entries = append(entries, history.Operation(o.By.Actor, s.act, history.Of(wanted, ""), history.DiffHeader(stored, wanted)))
 	}
 	s.set(&values)
 	if err := tx.Select(s.fields).Where("idReservacion IN " + database.List(ids)).Updates(values).Error; err != nil {
@@ -157,7 +157,7 @@ func matching(ctx context.Context, db *database.DB, condition string) (ids []int
 
 // Move gives the reservation with a private id to another member, and returns its portal id.
 func (o Operator) Move(ctx context.Context, pointer int, memberNumber string) (int, error) {
-	return o.amend(ctx, "reservations move", pointer, func(tx *database.Tx, r *store.Reservation) error {
+	return o.amend(ctx, history.Move, pointer, func(tx *database.Tx, r *store.Reservation) error {
 		member, err := store.FindMember(tx, memberNumber)
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("the portal has no member with the number %q: add the member first", memberNumber)
@@ -170,19 +170,22 @@ func (o Operator) Move(ctx context.Context, pointer int, memberNumber string) (i
 // Unlink frees a private id, and returns the portal id of the reservation that had it.
 // That one stays as it is for its member, and only the portal knows it from then on.
 func (o Operator) Unlink(ctx context.Context, pointer int) (int, error) {
-	return o.amend(ctx, "reservations unlink", pointer, func(tx *database.Tx, r *store.Reservation) error {
+	return o.amend(ctx, history.Unlink, pointer, func(tx *database.Tx, r *store.Reservation) error {
 		r.Pointer, r.Master, r.Seal = 0, store.Portal, store.Seal{}
 		return held.ForgetApplied(tx, store.Pointer(pointer))
 	})
 }
 
-func (o Operator) amend(ctx context.Context, command string, pointer int, change func(*database.Tx, *store.Reservation) error) (id int, err error) {
+func (o Operator) amend(ctx context.Context, act history.Act, pointer int, change func(*database.Tx, *store.Reservation) error) (id int, err error) {
 	err = o.DB.Write(ctx, func(tx *database.Tx) error {
 		locked, err := store.LockByPointer(tx, store.Pointer(pointer))
 		if errors.Is(err, store.ErrNotFound) {
 			return fmt.Errorf("no reservation has the private id %d: give the idReservacionPrivado, which is the subject of the E2 incident", pointer)
 		}
 		if err != nil {
+			return err
+		}
+		if err := o.By.Unchanged(tx); err != nil {
 			return err
 		}
 		numbered, err := store.Headers(tx, "idReservacion = ?", locked.ID)
@@ -199,9 +202,7 @@ func (o Operator) amend(ctx context.Context, command string, pointer int, change
 		if err := store.UpdateHeader(tx, stored.Header, wanted.Header); err != nil {
 			return err
 		}
-		return o.History.Record(tx, history.Entry{
-			Kind: history.Operated, Actor: o.Actor, Reason: command, Numbers: history.Of(wanted.Header, wanted.MemberNumber), Changes: history.Diff(&stored, &wanted),
-		})
+		return o.History.Record(tx, history.Operation(o.By.Actor, act, history.Of(wanted.Header, wanted.MemberNumber), history.Diff(&stored, &wanted)))
 	})
 	return id, err
 }

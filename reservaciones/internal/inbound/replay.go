@@ -105,15 +105,18 @@ func (o Operator) Retry(ctx context.Context, pointer store.Pointer) (Retried, er
 	}
 	s, err := held.Read(o.DB.Read(ctx), pointer)
 	if err == nil {
-		_, err = o.replay(ctx, s, o.Actor, func(tx *database.Tx) error {
+		_, err = o.replay(ctx, s, o.By.Actor, func(tx *database.Tx) error {
+			if err := o.By.Unchanged(tx); err != nil { // removing it fails if it has changed since
+				return err
+			}
 			if err := s.Applied(tx); err != nil {
 				return err
 			}
-			return o.History.Record(tx, o.ending(s, "held retry"))
+			return o.History.Record(tx, o.ending(s, history.HeldRetry))
 		})
 	}
 	if errors.Is(err, errObsolete) {
-		if err = o.drop(ctx, s, "held retry"); err == nil {
+		if err = o.drop(ctx, s, history.HeldRetry); err == nil {
 			return Obsolete, nil
 		}
 	}
@@ -136,26 +139,26 @@ func (o Operator) Discard(ctx context.Context, pointer store.Pointer) error {
 		if err != nil {
 			return err
 		}
-		if err = o.drop(ctx, s, "held discard"); errors.Is(err, held.ErrGone) {
+		if err = o.drop(ctx, s, history.HeldDiscard); errors.Is(err, held.ErrGone) {
 			return database.ErrRaced
 		}
 		return err
 	})
 }
 
-func (o Operator) drop(ctx context.Context, s *held.Snapshot, command string) error {
+func (o Operator) drop(ctx context.Context, s *held.Snapshot, act history.Act) error {
 	return o.DB.Write(ctx, func(tx *database.Tx) error {
+		if err := o.By.Unchanged(tx); err != nil {
+			return err
+		}
 		if err := s.Drop(tx); err != nil {
 			return err
 		}
-		return o.History.Record(tx, o.ending(s, command))
+		return o.History.Record(tx, o.ending(s, act))
 	})
 }
 
 // ending is the entry for a snapshot that a command took out of those held.
-func (o Operator) ending(s *held.Snapshot, command string) history.Entry {
-	return history.Entry{
-		Kind: history.Operated, Actor: o.Actor, Reason: command, Numbers: history.Numbers{Pointer: s.Pointer, Folio: s.Folio, Member: s.Member},
-		Changes: history.Changes{}.With("retenida.replicaVersion", fmt.Sprint(s.Version), ""),
-	}
+func (o Operator) ending(s *held.Snapshot, act history.Act) history.Entry {
+	return history.Operation(o.By.Actor, act, history.Numbers{Pointer: s.Pointer, Folio: s.Folio, Member: s.Member}, history.Changes{}.With("retenida.replicaVersion", fmt.Sprint(s.Version), ""))
 }

@@ -16,7 +16,7 @@ import (
 const active = "Activo"
 
 // ErrSharedEmail means that an address does not tell one member from another.
-var ErrSharedEmail = errors.New("several members have this e-mail address")
+var ErrSharedEmail = errors.New("several active members have this e-mail address")
 
 // ByNumber returns an active member, or envelope.ErrNoMember or ErrInactiveMember.
 func ByNumber(tx *database.Tx, number string) (store.Member, error) {
@@ -44,9 +44,13 @@ func ByNumberOrEmail(tx *database.Tx, text string) (store.Member, error) {
 		return store.Member{}, fmt.Errorf("find the member by e-mail: %w", err)
 	}
 	found = slices.DeleteFunc(found, func(r row) bool { return !strings.EqualFold(strings.TrimSpace(*r.Email), text) })
+	if len(found) == 0 {
+		return store.Member{}, envelope.ErrNoMember
+	}
+	found = slices.DeleteFunc(found, func(r row) bool { return r.State != active })
 	switch {
 	case len(found) == 0:
-		return store.Member{}, envelope.ErrNoMember
+		return store.Member{}, envelope.ErrInactiveMember
 	case len(found) > 1:
 		return store.Member{}, ErrSharedEmail
 	}

@@ -49,7 +49,7 @@ func render(mark Mark, r booking) (rendered []byte, fault string) {
 	it.quote(r.MemberNumber)
 	writeColumns(it, headerColumns, &r.Header)
 	it.write("}")
-	if r.sale.Online() {
+	if r.sale.Tracking.Online {
 		it.payment(r.sale)
 	}
 	writeList(it, "habitaciones", r.Rooms, func(room *store.Room) {
@@ -68,16 +68,18 @@ func render(mark Mark, r booking) (rendered []byte, fault string) {
 }
 
 func (it *item) payment(sale sales.Sale) {
-	summary := sale.Summary()
+	owed := sale.Account()
 	it.write(`,"pago":{"estado":`)
-	it.quote(summary.State)
+	it.quote(string(owed.State))
 	it.write(`,"importe":`)
-	it.amount("pago.importe", sale.Paid())
+	it.amount("pago.importe", owed.Paid)
+	it.write(`,"saldo":`)
+	it.amount("pago.saldo", owed.Due)
 	it.write(`,"referencia":`)
-	if summary.Reference == nil {
+	if reference := owed.LastReference(); reference == "" {
 		it.write("null")
 	} else {
-		it.quote(*summary.Reference)
+		it.quote(reference)
 	}
 	it.write("}")
 }

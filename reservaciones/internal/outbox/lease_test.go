@@ -104,16 +104,19 @@ func TestAMarksMessageFitsItsColumnsCharacterSet(t *testing.T) {
 func TestOnlyAnOnlineBookingHasItsPayment(t *testing.T) {
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Pendiente", 0, 1, 2, 3, 4)
-		p.DB.Script(t, `INSERT INTO espejo_ventas (idReservacion, idReplicacion, integracion, llave, pago)
-				VALUES (201, 101, 'sitio', 'a', 'CONFIRMADO'), (202, 102, 'sitio', 'b', 'PENDIENTE'), (203, 103, 'sitio', 'c', '');
-			INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado) VALUES (201, 'ref "1"', 9270.50, 'CONFIRMADO')`)
+		p.DB.Script(t, `INSERT INTO espejo_ventas (idReservacion, idReplicacion, integracion, llave)
+				VALUES (201, 101, 'sitio', 'a'), (202, 102, 'sitio', 'b'), (203, 103, 'sitio', 'c');
+			INSERT INTO espejo_seguimiento (idReservacion, idMembresia, idHabitacion, llegada, marcaAlta, vencida, total, cambios, enLinea)
+				SELECT idReservacion, 1, 0, '2027-03-12', replicacionFechaAlta, 0, 0, 0, idReservacion < 203 FROM rsv_replicacion WHERE idReservacion <= 203;
+			UPDATE rsv_reservacion SET reservacionImporte = 9270.50;
+			INSERT INTO espejo_pagos (idReservacion, tipo, referencia, importe, estado) VALUES (201, 'PAGO', 'ref "1"', 9270.50, 'CONFIRMADO')`)
 		var data struct {
 			Items []struct{ Pago json.RawMessage }
 		}
 		require.NoError(t, json.Unmarshal(p.Get("pendientes").Data, &data))
 		require.Len(t, data.Items, 4)
-		assert.JSONEq(t, `{"estado": "CONFIRMADO", "importe": 9270.5, "referencia": "ref \"1\""}`, string(data.Items[0].Pago))
-		assert.JSONEq(t, `{"estado": "PENDIENTE", "importe": 0, "referencia": null}`, string(data.Items[1].Pago))
+		assert.JSONEq(t, `{"estado": "CONFIRMADO", "importe": 9270.5, "saldo": 0, "referencia": "ref \"1\""}`, string(data.Items[0].Pago))
+		assert.JSONEq(t, `{"estado": "PENDIENTE", "importe": 0, "saldo": 9270.5, "referencia": null}`, string(data.Items[1].Pago))
 		assert.Nil(t, data.Items[2].Pago)
 		assert.Nil(t, data.Items[3].Pago)
 	})

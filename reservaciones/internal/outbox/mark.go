@@ -14,17 +14,19 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // States of a mark. The first two are open.
 const (
-	Pending    = "Pendiente"
-	Leased     = "Procesando"
+	Pending    = standing.MarkPending
+	Leased     = standing.MarkLeased
 	Replicated = "Replicado"
-	Failed     = "Error"
+	Failed     = standing.MarkFailed
 	NoRooms    = "SinCupo"
 	Discarded  = "Descartado"
 )
@@ -55,6 +57,13 @@ var markModel = database.ModelOf[Mark]()
 
 // Open tells whether the mark still waits for a verdict.
 func (m Mark) Open() bool { return m.State == Pending || m.State == Leased }
+
+// Stage is where the mark's reservation stands.
+func (m Mark) Stage(header store.Header) standing.Stage {
+	facts := header.Facts()
+	facts.Mark, facts.Attempts = m.State, m.Attempts
+	return standing.Of(facts)
+}
 
 // becomes adds to a history entry's changes that the mark took a state.
 func (m Mark) becomes(changes history.Changes, state string) history.Changes {
@@ -96,9 +105,12 @@ func Touch(tx *database.Tx, mark Mark) error {
 	return nil
 }
 
-// Discard closes a locked mark, so that it is never handed out.
-func Discard(tx *database.Tx, markID int, reason string) error {
-	return closeMark(tx, markID, Discarded, text(reason), sql.NullString{})
+// Discard closes a locked mark, so that it is never handed out, and resolves its E5.
+func Discard(tx *database.Tx, journal incident.Journal, mark Mark, reason string) error {
+	if err := mark.resolveError(tx, journal); err != nil {
+		return err
+	}
+	return closeMark(tx, mark.ID, Discarded, text(reason), sql.NullString{})
 }
 
 func closeMark(tx *database.Tx, markID int, state string, message, fullTypes sql.NullString) error {

@@ -5,60 +5,22 @@ import (
 	"errors"
 	"fmt"
 
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // ErrReusedID means that a booking can never be offered.
 var ErrReusedID = errors.New("took an id that the front desk saw before the portal was restored")
 
-// Entry is a mark as an operator sees it.
-type Entry struct {
-	ID            int    `json:"idReplicacion"`
-	ReservationID int    `json:"idReservacion"`
-	State         string `json:"replicacionEstado"`
-	Attempts      int    `json:"replicacionIntentos"`
-	AgeSeconds    int    `json:"antiguedadSegundos"`
-	MemberNumber  string `json:"membresiaNo"`
-	Message       string `json:"replicacionMensaje"`
-}
-
-// Unsettled lists the marks that are open or in Error, oldest first.
-func Unsettled(ctx context.Context, db *database.DB) ([]Entry, error) {
-	return list(db.Read(ctx), gorm.Expr("replicacionEstado IN ?", []string{Pending, Leased, Failed}))
-}
-
-// MarksOf lists a reservation's marks, oldest first.
-func MarksOf(tx *database.Tx, reservationID int) ([]Entry, error) {
-	return list(tx, gorm.Expr("idReservacion = ?", reservationID))
-}
-
-func list(tx *database.Tx, which clause.Expression) (entries []Entry, err error) {
-	err = tx.Model(&Mark{}).
-		Select("idReplicacion AS id, idReservacion AS reservation_id, replicacionEstado AS state, replicacionIntentos AS attempts, " +
-			tx.SecondsSince("replicacionFechaAlta") + " AS age_seconds, membresiaNo AS member_number, replicacionMensaje AS message").
-		Joins("LEFT JOIN rsv_reservacion USING (idReservacion) LEFT JOIN wd_membresia USING (idMembresia)").
-		Where(which).Order("idReplicacion").Scan(&entries).Error
-	if err != nil {
-		return nil, fmt.Errorf("list marks: %w", err)
-	}
-	return entries, nil
-}
-
 // Operator is a person who frees marks.
-type Operator struct {
-	DB      *database.DB
-	History *history.Log
-	Actor   history.Actor
-}
+type Operator struct{ operator.Operator }
 
 // Retry queues a mark in Error again. It keeps its attempts: the front desk may hold the booking.
 func (o Operator) Retry(ctx context.Context, markID int) error {
-	return operate(ctx, o.DB, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
+	return o.operate(ctx, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		switch {
 		case mark.State == Pending:
 			return nil
@@ -68,7 +30,7 @@ func (o Operator) Retry(ctx context.Context, markID int) error {
 			return fmt.Errorf("mark %d is closed as %s; only a mark in Error can be retried", mark.ID, mark.State)
 		case header.ID == 0:
 			return fmt.Errorf("reservation %d no longer exists: discard mark %d instead", mark.ReservationID, mark.ID)
-		case store.Ended(header.State):
+		case !mark.Stage(header).Allows(standing.Retry):
 			return fmt.Errorf("reservation %d is %s, so it must not be sent again: discard mark %d instead", header.ID, header.State, mark.ID)
 		}
 		stored, err := readSeen(tx)
@@ -80,7 +42,7 @@ func (o Operator) Retry(ctx context.Context, markID int) error {
 		} else if len(reused) > 0 {
 			return fmt.Errorf("reservation %d %w: discard mark %d, and book it again", header.ID, ErrReusedID, mark.ID)
 		}
-		if err := o.record(tx, mark, header, "outbox retry", mark.becomes(history.Changes{}, Pending)); err != nil {
+		if err := o.record(tx, mark, header, history.OutboxRetry, mark.becomes(history.Changes{}, Pending)); err != nil {
 			return err
 		}
 		return updateMarks(tx, []int{mark.ID}, map[string]any{"replicacionEstado": Pending, "replicacionLeaseHasta": nil, "replicacionFechaCierre": nil})
@@ -90,40 +52,41 @@ func (o Operator) Retry(ctx context.Context, markID int) error {
 // GiveUp discards a mark and cancels its booking, unless the front desk masters that. It
 // returns the reservation as it then stands, with no id if it no longer exists.
 func (o Operator) GiveUp(ctx context.Context, markID int) (left store.Header, err error) {
-	err = operate(ctx, o.DB, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
+	err = o.operate(ctx, markID, func(tx *database.Tx, mark Mark, header store.Header) error {
 		left = header
 		switch {
 		case mark.State == Discarded:
 			return nil
 		case !mark.Open() && mark.State != Failed:
 			return fmt.Errorf("mark %d is closed as %s: the front desk has answered it, so change the booking there", mark.ID, mark.State)
-		case header.Master == store.Portal && !store.Ended(header.State):
-			left.State = store.Cancelled
 		}
-		if err := store.UpdateHeader(tx, header, left); err != nil {
+		if left, err = End(tx, header, mark.Stage(header), standing.Discard); err != nil {
 			return err
 		}
-		if err := o.record(tx, mark, left, "outbox discard", mark.becomes(history.DiffHeader(header, left), Discarded)); err != nil {
+		if err := o.record(tx, mark, left, history.OutboxDiscard, mark.becomes(history.DiffHeader(header, left), Discarded)); err != nil {
 			return err
 		}
-		return Discard(tx, mark.ID, "Descartada por un operador.")
+		return Discard(tx, o.Journal, mark, "Descartada por un operador.")
 	})
 	return left, err
 }
 
-func (o Operator) record(tx *database.Tx, mark Mark, left store.Header, action string, changes history.Changes) error {
+func (o Operator) record(tx *database.Tx, mark Mark, left store.Header, act history.Act, changes history.Changes) error {
 	left.ID = mark.ReservationID // it may be gone
-	return o.History.Record(tx, history.Entry{Kind: history.Operated, Actor: o.Actor, Numbers: history.Of(left, ""), Reason: action, Changes: changes})
+	return o.History.Record(tx, history.Operation(o.Actor, act, history.Of(left, ""), changes))
 }
 
-func operate(ctx context.Context, db *database.DB, markID int, change func(*database.Tx, Mark, store.Header) error) error {
-	err := db.Write(ctx, func(tx *database.Tx) error {
+func (o Operator) operate(ctx context.Context, markID int, change func(*database.Tx, Mark, store.Header) error) error {
+	err := o.DB.Write(ctx, func(tx *database.Tx) error {
 		unlocked, err := newest(tx.Where("idReplicacion = ?", markID))
 		if err != nil {
 			return err
 		}
 		mark, header, err := lockMark(tx, markID, unlocked.ReservationID)
 		if err != nil {
+			return err
+		}
+		if err := o.Unchanged(tx); err != nil {
 			return err
 		}
 		return change(tx, mark, header)

@@ -143,7 +143,7 @@ func TestEitherIdIsEnoughButAHoldOfTheBackupIsStillOffered(t *testing.T) {
 		w.DB.Script(t, `UPDATE rsv_replicacion SET idReplicacion = idReplicacion + 10 WHERE idReplicacion IN (103, 104);
 			UPDATE rsv_replicacion SET idReplicacion = 103 WHERE idReplicacion = 105;
 			INSERT INTO espejo_intenciones (integracion, llave, huella, fecha) VALUES ('sitio', 'apartada', '', '2020-01-01 00:00:00');
-			INSERT INTO espejo_ventas (idReservacion, idReplicacion, integracion, llave, pago) VALUES (204, 114, 'sitio', 'apartada', '')`)
+			INSERT INTO espejo_ventas (idReservacion, idReplicacion, integracion, llave) VALUES (204, 114, 'sitio', 'apartada')`)
 		assert.Equal(t, []string{"102#1", "114#1"}, offered(t, w.Get("pendientes")))
 		assert.ElementsMatch(t, []string{wentBack, "E5 103 id_reutilizado", "E5 113 id_reutilizado"}, w.NewIncidents())
 	})

@@ -16,6 +16,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -163,9 +165,8 @@ func (s *settlement) reject() error {
 	}
 	report.Message += s.quote() // last, since a long message is cut
 	s.raised = append(s.raised, report)
-	rejected := s.header
-	rejected.State = store.Rejected
-	if err := store.UpdateHeader(s.tx, s.header, rejected); err != nil {
+	rejected, err := End(s.tx, s.header, s.mark.Stage(s.header), standing.Reject)
+	if err != nil {
 		return err
 	}
 	return s.close(rejected, history.DiffHeader(s.header, rejected))
@@ -183,13 +184,16 @@ func (v verdict) accepted(header store.Header) store.Header {
 // accept stands whatever became of the mark, because the front desk holds the booking.
 func (s *settlement) accept() error {
 	accepted := s.accepted(s.header)
-	if store.Ended(s.header.State) {
+	if s.header.Stage().Ended() {
 		report, err := s.namingMember(about(s.mark, incident.NeedsPerson, "reservacion_revivida",
 			"estaba en %s, pero el sistema privado la aceptó y vuelve a estar reservada, del %s al %s.", s.header.State, s.header.Arrival, s.header.Departure))
 		if err != nil {
 			return err
 		}
 		s.raised = append(s.raised, report)
+		if err := sales.Revisit(s.tx, s.header.ID); err != nil {
+			return err
+		}
 	}
 	if err := store.UpdateHeader(s.tx, s.header, accepted); err != nil {
 		return err
@@ -236,10 +240,7 @@ func (s *settlement) record(left store.Header, changes history.Changes, words st
 	if changes.Empty() {
 		return nil
 	}
-	reason := s.word
-	if words != "" {
-		reason += ": " + words
-	}
+	reason := history.Answer{Word: s.word, Message: words}.Reason()
 	return s.History.Record(s.tx, history.Entry{Kind: history.Verdict, Actor: history.FrontDesk, Numbers: history.Of(left, ""), Reason: reason, Changes: changes})
 }
 

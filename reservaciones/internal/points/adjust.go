@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -14,9 +12,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 )
-
-const maxReason = 500
 
 // adjustment is what `points adjust` did. Entry is 0 if the sale had that amount already.
 type adjustment struct {
@@ -38,7 +35,7 @@ func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents
 			return err
 		}
 		now, err := lockStanding(tx, sale)
-		done = adjustment{Tx: saleID, Member: sale.MemberNumber, From: now.amount.String(), To: amount.String(), Balance: now.balance}
+		done = adjustment{Tx: saleID, Member: now.number, From: now.amount.String(), To: amount.String(), Balance: now.balance}
 		if now.refunded > 0 {
 			done.Refunded = now.refunded.String()
 		}
@@ -46,7 +43,7 @@ func adjust(ctx context.Context, db *database.DB, saleID int, amount money.Cents
 			return err
 		}
 		now.amount = amount
-		stored, err := now.correct(tx, entry{Adjusts: &saleID, Reason: &reason, Amount: amount}, correction{})
+		stored, err := now.correct(tx, entry{Kind: adjustmentKind, Adjusts: &saleID, Reason: &reason, Amount: amount}, correction{})
 		done.Entry, done.Points, done.Balance = stored.ID, stored.Points, now.balance+stored.Points
 		return err
 	})
@@ -62,10 +59,12 @@ func findSale(tx *database.Tx, id int) (sale entry, err error) {
 		return entry{}, fmt.Errorf("there is no till sale %d: TX is the tx of the till's reply, not its id_externo", id)
 	case sale.Adjusts != nil:
 		return entry{}, fmt.Errorf("entry %d is an adjustment: adjust its sale, %d", id, *sale.Adjusts)
-	case sale.kind() == refundKind:
+	case sale.Kind == refundKind:
 		var of correction
 		err = tx.Find(&of, "tx = ?", id).Error
 		return entry{}, cmp.Or(err, fmt.Errorf("entry %d is a refund: adjust its sale, %d", id, of.Sale))
+	case sale.Kind != saleKind:
+		return entry{}, fmt.Errorf("entry %d is a %s, and only a sale can be adjusted", id, sale.Kind)
 	}
 	return sale, nil
 }
@@ -98,8 +97,8 @@ func Command(env *cli.Env, needs portal.Needs) *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&reason, "reason", "", "why; this `text` stays in the ledger")
-	group := &cobra.Command{Use: "points", Short: "Correct the points of till sales", Example: command.Example}
-	group.AddCommand(cli.WithJSON(command))
+	group := &cobra.Command{Use: "points", Short: "Correct members' points", Example: command.Example}
+	group.AddCommand(cli.WithJSON(command), moveCommand(env, needs))
 	return group
 }
 
@@ -110,8 +109,11 @@ func parseAdjustment(args []string, reason string) (saleID int, amount money.Cen
 	if amount, err = money.ParsePrinted(args[1]); err != nil {
 		return 0, 0, cli.Usagef("AMOUNT %q: %w; write it like 1500.00", args[1], err)
 	}
-	if strings.TrimSpace(reason) == "" || !utf8.ValidString(reason) || utf8.RuneCountInString(reason) > maxReason {
-		return 0, 0, cli.Usagef("--reason is required: say why in UTF-8, in %d characters at most", maxReason)
+	if amount > largestSale {
+		return 0, 0, cli.Usagef("AMOUNT must be at most %s", largestSale)
+	}
+	if _, err := operator.Reason(reason); err != nil {
+		return 0, 0, cli.Usagef("--reason: %w", err)
 	}
 	return saleID, amount, nil
 }

@@ -22,8 +22,9 @@ func (correction) TableName() string { return "espejo_correcciones" }
 type standing struct {
 	sale             entry
 	amount, refunded money.Cents // amount is before refunds
-	points, balance  int64       // the sale's, and the member's
-	corrections      int
+	points           int64       // the sale's
+	holder
+	corrections int
 }
 
 func (s standing) remaining() money.Cents { return max(0, s.amount-s.refunded) }
@@ -31,13 +32,13 @@ func (s standing) remaining() money.Cents { return max(0, s.amount-s.refunded) }
 // lockStanding locks the balance of the sale's member, and reads how the sale stands.
 func lockStanding(tx *database.Tx, sale entry) (s standing, err error) {
 	s = standing{sale: sale, amount: sale.Amount, points: sale.Points}
-	if s.balance, err = lockBalance(tx, sale.MemberID); err != nil {
+	if s.holder, err = lockHolder(tx, sale); err != nil {
 		return s, err
 	}
 	// First, so that whatever another node adds after this read takes the number that correct will try.
 	var listed []entry
 	err = tx.Joins("JOIN espejo_correcciones c ON c.tx = espejo_puntos.tx").Find(&listed, "c.txVenta = ?", sale.ID).Error
-	var adjustments []entry // an older version's are not listed
+	var adjustments []entry // those of format 1 are not listed
 	if err == nil {
 		err = tx.Order("tx").Find(&adjustments, "txAjustada = ?", sale.ID).Error
 	}
@@ -46,7 +47,7 @@ func lockStanding(tx *database.Tx, sale entry) (s standing, err error) {
 	}
 	s.corrections = len(listed)
 	for _, each := range listed {
-		if each.kind() == refundKind {
+		if each.Kind == refundKind {
 			s.refunded, s.points = s.refunded-each.Amount, s.points+each.Points
 		}
 	}
@@ -59,7 +60,7 @@ func lockStanding(tx *database.Tx, sale entry) (s standing, err error) {
 // correct appends the entry that leaves the sale with the points of what remains, and returns it.
 // The caller has already changed the amount or the refunds of s.
 func (s standing) correct(tx *database.Tx, e entry, key correction) (_ entry, err error) {
-	e.MemberID, e.MemberNumber, e.Points = s.sale.MemberID, s.sale.MemberNumber, pointsFor(s.remaining())-s.points
+	e.MemberID, e.MemberNumber, e.Points = s.memberID, s.number, pointsFor(s.remaining())-s.points
 	if e.ID, err = e.appendTo(tx); err != nil {
 		return entry{}, err
 	}

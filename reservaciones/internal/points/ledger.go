@@ -2,17 +2,21 @@
 package points
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-// entry is a row of the ledger: a till sale with its key, an adjustment of one with its reason
-// and the sale's new amount, or a refund with its amount negated.
+// entry is a row of the ledger. A sale has its till's key, an adjustment its sale and that one's new amount,
+// a refund its amount negated, and the outgoing half of a move its Heir.
 type entry struct {
 	ID           int         `gorm:"column:tx;primaryKey"`
+	Kind         kind        `gorm:"column:tipo"`
+	Heir         *int        `gorm:"column:idMembresiaDestino"`
 	Integration  *string     `gorm:"column:integracion"`
 	Folio        *string     `gorm:"column:idExterno"`
 	Adjusts      *int        `gorm:"column:txAjustada"`
@@ -31,17 +35,9 @@ const (
 	saleKind       kind = "VENTA"
 	adjustmentKind kind = "AJUSTE"
 	refundKind     kind = "DEVOLUCION"
+	spendKind      kind = "CANJE"
+	moveKind       kind = "TRASPASO"
 )
-
-func (e entry) kind() kind {
-	switch {
-	case e.Folio != nil:
-		return saleKind
-	case e.Adjusts != nil:
-		return adjustmentKind
-	}
-	return refundKind
-}
 
 // balance is the sum of a member's entries.
 type balance struct {
@@ -66,6 +62,33 @@ func lockBalance(tx *database.Tx, memberID int) (int64, error) {
 		return 0, fmt.Errorf("lock the balance: %w", result.Error)
 	}
 	return held.Points, nil
+}
+
+// holder is the member whose balance has the points of an entry now.
+type holder struct {
+	memberID int
+	number   string
+	balance  int64
+}
+
+// lockHolder follows the moves that came after an entry, and locks the balance where they end.
+func lockHolder(tx *database.Tx, e entry) (h holder, err error) {
+	for h.memberID, h.number = e.MemberID, e.MemberNumber; ; {
+		if h.balance, err = lockBalance(tx, h.memberID); err != nil {
+			return h, err
+		}
+		var move entry
+		if err := tx.Order("tx").Limit(1).Find(&move, "idMembresia = ? AND tx > ? AND idMembresiaDestino IS NOT NULL", h.memberID, e.ID).Error; err != nil {
+			return h, fmt.Errorf("look for a move: %w", err)
+		}
+		if move.Heir == nil {
+			var present []string
+			err := tx.Model(&store.Member{}).Where("idMembresia = ? AND membresiaNo IS NOT NULL", h.memberID).Pluck("membresiaNo", &present).Error
+			h.number = cmp.Or(append(present, h.number)...)
+			return h, err
+		}
+		h.memberID, e.ID = *move.Heir, move.ID
+	}
 }
 
 var errFolioUsed = errors.New("the till's key is in the ledger already")

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -16,10 +14,9 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
-
-const defaultPage, longestPage = 50, 200
 
 // statement is a member's balance, and a page of the entries behind it.
 type statement struct {
@@ -43,20 +40,17 @@ type statementQuery struct {
 	before int64
 }
 
-func parseStatementQuery(raw string) (q statementQuery, err error) {
-	query, _ := url.ParseQuery(raw) // a pair that cannot be read counts as missing
-	if q.member = strings.TrimSpace(query.Get("membresiaNo")); q.member == "" {
-		return q, envelope.ErrBadQuery.Sayf("Falta membresiaNo.")
+func parseStatementQuery(raw string) (statementQuery, error) {
+	member, asked, err := fields.ParseMembersPage(raw)
+	before, unread := strconv.ParseInt(cmp.Or(asked.After, strconv.FormatInt(math.MaxInt64, 10)), 10, 64)
+	switch {
+	case err != nil:
+	case asked.Limit > fields.LongestPage:
+		err = envelope.ErrBadQuery.Sayf("limite admite hasta %d.", fields.LongestPage)
+	case unread != nil || before < 1:
+		err = fields.ErrBadCursor
 	}
-	if q.limit, err = strconv.Atoi(cmp.Or(query.Get("limite"), strconv.Itoa(defaultPage))); err != nil || q.limit < 1 || q.limit > longestPage {
-		return q, envelope.ErrBadQuery.Sayf("limite debe ser un número entero entre 1 y %d.", longestPage)
-	}
-	if q.before = math.MaxInt64; query.Get("despues") != "" {
-		if q.before, err = strconv.ParseInt(query.Get("despues"), 10, 64); err != nil || q.before < 1 {
-			return q, envelope.ErrBadQuery.Sayf("despues debe ser el valor de datos.siguiente de la página anterior.")
-		}
-	}
-	return q, nil
+	return statementQuery{member, asked.Limit, before}, err
 }
 
 // serveStatement answers GET puntos. It is for the club's site, so it has the envelope and not the tills' shape.
@@ -114,7 +108,7 @@ func (q statementQuery) read(tx *database.Tx, zone *time.Location) (statement, e
 	}
 	for _, row := range rows {
 		e := row.Entry
-		found.Movements = append(found.Movements, movement{e.ID, e.kind(), e.Amount.String(), e.Points, time.Unix(row.Instant, 0).In(zone).Format(time.RFC3339)})
+		found.Movements = append(found.Movements, movement{e.ID, e.Kind, e.Amount.String(), e.Points, time.Unix(row.Instant, 0).In(zone).Format(time.RFC3339)})
 	}
 	return found, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -12,6 +11,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/members"
@@ -20,6 +21,8 @@ import (
 const (
 	maxFolio = 100
 	maxFan   = 254 // the longest e-mail address
+	// largestSale keeps a bar code that was typed as the amount from becoming points.
+	largestSale money.Cents = 10_000_000_00
 )
 
 // Till serves the club's tills. They retry only 429 and 5xx, so a lock awaited too long is
@@ -28,12 +31,14 @@ type Till struct {
 	// Reads is for statements, which must hold up no sale.
 	DB, Reads *database.DB
 	Clock     clock.Clock
+	Incidents incident.Reporter
 }
 
 // Mount adds the routes under /api/v1.
 func (t Till) Mount(api gin.IRouter) {
 	api.POST("tx", handle(t.sell))
 	api.POST("tx/devolucion", handle(t.refund))
+	api.POST("tx/canje", handle(t.spend))
 	api.GET("puntos", t.serveStatement)
 	api.POST("fan/resolve", handle(t.resolve))
 	api.GET("ping", handle(t.ping))
@@ -73,69 +78,6 @@ type receipt struct {
 	Tx     int   `json:"tx"`
 	Points int64 `json:"puntos_otorgados"`
 	account
-}
-
-func (t Till) sell(ctx context.Context, request *peer.Request) (receipt, error) {
-	body, err := fields.Parse(request.Body)
-	if err != nil {
-		return receipt{}, err
-	}
-	folio := body.Required("id_externo").Exact(maxFolio)
-	if original, err := sales.original(t.DB.Read(ctx), request.Integration, folio); original.Repeat || err != nil {
-		return original, err
-	}
-	number, amount := body.Required("fan").Text(maxFan), body.Required("importe").PrintedAmount()
-	if err := body.Err(); err != nil {
-		return receipt{}, err
-	}
-	member, err := members.ByNumber(t.DB.Read(ctx), number)
-	if err != nil {
-		return receipt{}, err
-	}
-	sold, err := t.credit(ctx, entry{
-		Integration: &request.Integration, Folio: &folio, MemberID: member.ID, MemberNumber: member.Number, Amount: amount, Points: pointsFor(amount),
-	})
-	if errors.Is(err, errFolioUsed) {
-		return sales.original(t.DB.Read(ctx), request.Integration, folio)
-	}
-	sold.Fan = newFan(member.Number, member.Email)
-	return sold, err
-}
-
-// keyed is the query for an entry by its till's key. Sales and refunds each have their own keys.
-// Every till sale runs it, and hand-written SQL measurably spares them gorm's cost.
-type keyed string
-
-const (
-	receiptQuery = `SELECT p.tx, p.membresiaNo, m.membresiaCorreo, COALESCE(s.saldo, 0) FROM espejo_puntos p
-		LEFT JOIN espejo_saldos s ON s.idMembresia = p.idMembresia LEFT JOIN wd_membresia m ON m.idMembresia = p.idMembresia`
-	sales   keyed = receiptQuery + " WHERE p.integracion = ? AND p.idExterno = ?"
-	refunds keyed = receiptQuery + " JOIN espejo_correcciones c ON c.tx = p.tx WHERE c.integracion = ? AND c.idExterno = ?"
-)
-
-// original answers a repeat. If the key is new, its Repeat is false.
-func (k keyed) original(tx *database.Tx, integration, folio string) (found receipt, err error) {
-	var number string
-	var email sql.NullString
-	err = database.Each(tx, string(k), []any{integration, folio}, []any{&found.Tx, &number, &email, &found.Balance},
-		func() { found.Repeat, found.Fan = true, newFan(number, email) })
-	if err != nil {
-		return receipt{}, fmt.Errorf("look the till's key up: %w", err)
-	}
-	return found, nil
-}
-
-func (t Till) credit(ctx context.Context, sale entry) (sold receipt, err error) {
-	err = t.DB.Write(ctx, func(tx *database.Tx) error {
-		before, err := lockBalance(tx, sale.MemberID)
-		if err != nil {
-			return err
-		}
-		sold.Points, sold.Balance = sale.Points, before+sale.Points
-		sold.Tx, err = sale.appendTo(tx)
-		return err
-	})
-	return sold, err
 }
 
 func (t Till) resolve(ctx context.Context, request *peer.Request) (account, error) {

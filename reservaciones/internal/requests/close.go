@@ -2,44 +2,38 @@ package requests
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 )
 
-const (
-	longestReason = 500
-	pruneRows     = 500
-)
-
-// ErrBadReason means that a denial's reason is not fit to show to a member.
-var ErrBadReason = errors.New("the reason, which the member will read, must be text of 1 to " + strconv.Itoa(longestReason) + " characters")
+const pruneRows = 500
 
 // Deny closes an open request with a reason for its member.
-func Deny(ctx context.Context, db *database.DB, log *history.Log, actor history.Actor, id int, reason string) error {
-	reason = strings.TrimSpace(reason)
-	if reason == "" || !utf8.ValidString(reason) || utf8.RuneCountInString(reason) > longestReason {
-		return ErrBadReason
+func Deny(ctx context.Context, by operator.Operator, id int, reason string) error {
+	reason, err := operator.Reason(reason)
+	if err != nil {
+		return err
 	}
-	return db.Write(ctx, func(tx *database.Tx) error {
+	return by.DB.Write(ctx, func(tx *database.Tx) error {
+		if err := by.Unchanged(tx); err != nil { // closing it fails if it has changed since
+			return err
+		}
 		found, err := read(tx.Where("s.id = ?", id))
 		switch {
 		case err != nil:
 			return err
 		case len(found) == 0:
 			return fmt.Errorf("there is no request %d: `requests list` shows the requests' ids", id)
-		case found[0].State == denied && orEmpty(found[0].Reason) == reason:
+		case found[0].State == Denied && orEmpty(found[0].Reason) == reason:
 			return nil
-		case found[0].State != opened:
+		case found[0].State != Open:
 			return fmt.Errorf("request %d is already %s: only an open one can be denied", id, found[0].State)
 		}
-		return found[0].settle(tx, log, history.Entry{Kind: history.Requested, Actor: actor, Reason: reason}, denied)
+		return found[0].settle(tx, by.History, history.Entry{Kind: history.Requested, Actor: by.Actor, Reason: reason}, Denied)
 	})
 }
 
@@ -52,13 +46,13 @@ func (r Request) settle(tx *database.Tx, log *history.Log, entry history.Entry, 
 	if err != nil {
 		return err
 	}
-	entry.Numbers, entry.Changes = numbers[r.ReservationID], entry.Changes.With(r.field("estado"), opened, state)
+	entry.Numbers, entry.Changes = numbers[r.ReservationID], entry.Changes.With(r.field("estado"), Open, state)
 	return log.Record(tx, entry)
 }
 
 // end gives database.ErrRaced if the request is no longer open.
 func (r Request) end(tx *database.Tx, now time.Time, state, reason string) error {
-	ended := tx.Model(&Request{}).Where("id = ? AND estado = ?", r.ID, opened).
+	ended := tx.Model(&Request{}).Where("id = ? AND estado = ?", r.ID, Open).
 		Updates(map[string]any{"estado": state, "motivo": optional(reason), "fechaCierre": now.UnixMicro(), "abierta": nil})
 	if ended.Error != nil {
 		return fmt.Errorf("close the request: %w", ended.Error)

@@ -10,6 +10,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -39,15 +40,15 @@ func (i *Inbox) Open(tx *database.Tx, header store.Header, actor history.Actor, 
 	}
 	var changes history.Changes
 	for _, old := range earlier {
-		if err := old.end(tx, i.log.Now(), replaced, ""); err != nil {
+		if err := old.end(tx, i.log.Now(), Replaced, ""); err != nil {
 			return err
 		}
 		if !old.gone() {
-			changes = changes.With(old.field("estado"), opened, replaced)
+			changes = changes.With(old.field("estado"), Open, Replaced)
 		}
 	}
 	r := Request{
-		Summary:       Summary{Kind: ask.Kind, State: opened, Arrival: optional(ask.Arrival), Departure: optional(ask.Departure)},
+		Summary:       Summary{Kind: ask.Kind, State: Open, Arrival: optional(ask.Arrival), Departure: optional(ask.Departure)},
 		ReservationID: header.ID, MemberID: header.MemberID, Notes: optional(ask.Notes), Actor: actor,
 		OpenedAt: i.log.Now().UnixMicro(), OpenFor: &header.ID,
 	}
@@ -62,7 +63,7 @@ func (i *Inbox) Open(tx *database.Tx, header store.Header, actor history.Actor, 
 		return err
 	}
 	changes = changes.With(r.field("tipo"), "", ask.Kind).With(r.field("llegada"), "", ask.Arrival).With(r.field("salida"), "", ask.Departure).
-		With(r.field("notas"), "", ask.Notes).With(r.field("estado"), "", opened)
+		With(r.field("notas"), "", ask.Notes).With(r.field("estado"), "", Open)
 	return i.log.Record(tx, history.Entry{Kind: history.Requested, Actor: actor, Numbers: history.Of(header, stored[0].Member), Changes: changes})
 }
 
@@ -75,7 +76,7 @@ func (i *Inbox) Condition() incident.Condition {
 func (i *Inbox) CloseAnswered(ctx context.Context) error {
 	open, err := read(i.reads.Read(ctx).Where(isOpen))
 	for _, r := range open {
-		if state, _ := r.answer(); state != opened {
+		if state, _ := r.answer(); state != Open {
 			err = errors.Join(err, i.finish(ctx, r.ID))
 		}
 	}
@@ -85,7 +86,7 @@ func (i *Inbox) CloseAnswered(ctx context.Context) error {
 func (i *Inbox) unanswered(ctx context.Context) (reports []incident.Report, err error) {
 	open, err := read(i.reads.Read(ctx).Where(isOpen))
 	for _, r := range open {
-		if state, _ := r.answer(); state == opened {
+		if state, _ := r.answer(); state == Open {
 			reports = append(reports, r.incident())
 		}
 	}
@@ -94,15 +95,15 @@ func (i *Inbox) unanswered(ctx context.Context) (reports []incident.Report, err 
 
 // answer gives the state that an open request's reservation calls for, and why if that is not plain.
 func (r Request) answer() (state, reason string) {
-	switch {
+	switch ended := standing.Of(standing.Facts{State: r.NowState}).Ended(); {
 	case r.gone():
-		return denied, "La reservación ya no existe."
-	case store.Ended(r.NowState) && r.Kind == Change:
-		return attended, "La reservación ya no está vigente."
-	case store.Ended(r.NowState), r.Kind == Change && r.NowArrival == orEmpty(r.Arrival) && r.NowDeparture == orEmpty(r.Departure):
-		return attended, ""
+		return Denied, "La reservación ya no existe."
+	case ended && r.Kind == Change:
+		return Attended, "La reservación ya no está vigente."
+	case ended, r.Kind == Change && r.NowArrival == orEmpty(r.Arrival) && r.NowDeparture == orEmpty(r.Departure):
+		return Attended, ""
 	}
-	return opened, ""
+	return Open, ""
 }
 
 // finish closes a request if it is still open and answered. Of several copies, one does.
@@ -113,7 +114,7 @@ func (i *Inbox) finish(ctx context.Context, id int) error {
 			return err
 		}
 		state, reason := found[0].answer()
-		if state == opened {
+		if state == Open {
 			return nil
 		}
 		return found[0].settle(tx, i.log, history.Entry{Kind: history.Requested, Actor: history.Espejo, Reason: reason}, state)

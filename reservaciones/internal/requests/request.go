@@ -21,10 +21,10 @@ const (
 
 // The states of a request. A replaced one is never the latest, so members do not see that state.
 const (
-	opened   = "ABIERTA"
-	attended = "ATENDIDA"
-	denied   = "DENEGADA"
-	replaced = "REEMPLAZADA"
+	Open     = "ABIERTA"
+	Attended = "ATENDIDA"
+	Denied   = "DENEGADA"
+	Replaced = "REEMPLAZADA"
 )
 
 // Summary is a request as its member sees it.
@@ -86,7 +86,7 @@ func (r Request) gone() bool { return r.NowState == "" }
 
 // Latest gives the last request of each reservation that has one, in one statement.
 func Latest(tx *database.Tx, ids ...int) (map[int]*Summary, error) {
-	found, err := read(tx.Where("s.idReservacion IN "+database.List(ids)+" AND s.estado <> ? AND r.idReservacion IS NOT NULL", replaced))
+	found, err := read(tx.Where("s.idReservacion IN "+database.List(ids)+" AND s.estado <> ? AND r.idReservacion IS NOT NULL", Replaced))
 	latest := map[int]*Summary{}
 	for _, request := range found {
 		latest[request.ReservationID] = &request.Summary
@@ -105,6 +105,15 @@ func List(tx *database.Tx, zone *time.Location, all bool) ([]Request, error) {
 		return dated(tx.DB, zone)
 	}
 	return dated(tx.Where(isOpen), zone)
+}
+
+// OpenOne gives a request if it is open and its reservation exists. Otherwise its ID is 0.
+func OpenOne(tx *database.Tx, zone *time.Location, id int) (Request, error) {
+	found, err := dated(tx.Where("s.id = ? AND r.idReservacion IS NOT NULL AND "+isOpen, id), zone)
+	if len(found) == 0 {
+		return Request{}, err
+	}
+	return found[0], nil
 }
 
 func dated(query *gorm.DB, zone *time.Location) ([]Request, error) {

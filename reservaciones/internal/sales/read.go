@@ -8,51 +8,46 @@ import (
 )
 
 // joined is a sale with its reservation and its mark, or with those that have their ids now.
-const joined = `espejo_ventas sale LEFT JOIN espejo_seguimiento tracking ON tracking.idReservacion = sale.idReservacion
+const joined = `espejo_ventas sale JOIN espejo_seguimiento tracking ON tracking.idReservacion = sale.idReservacion
 	LEFT JOIN rsv_reservacion sold ON sold.idReservacion = sale.idReservacion
 	LEFT JOIN rsv_replicacion mark ON mark.idReplicacion = sale.idReplicacion AND mark.idReservacion = sale.idReservacion`
 
 // genuine is SQL for whether the reservation of joined is the one that was sold. After a restore or a
 // TRUNCATE another may have its id and its mark's, but that mark was added later. Where there is no mark,
 // in a hold or after a purge, the reservation must look like the one that was sold.
-func genuine(d database.Dialect) string {
-	return `(sold.idReservacion IS NOT NULL AND CASE
+const genuine = `(sold.idReservacion IS NOT NULL AND CASE
 	WHEN mark.idReplicacion IS NULL THEN NOT EXISTS (SELECT 1 FROM rsv_replicacion other WHERE other.idReservacion = sale.idReservacion)
-		AND (tracking.idReservacion IS NULL OR sold.idMembresia = tracking.idMembresia
-			AND CASE WHEN sold.idReservacionPrivado IS NULL THEN sold.reservacionFechaLlegada = tracking.llegada ELSE sale.idReplicacion <> 0 END
-			AND EXISTS (SELECT 1 FROM rsv_reservacionhabitacion room
-				WHERE room.idReservacionHabitacion = tracking.idHabitacion AND room.idReservacion = sale.idReservacion))
-	WHEN tracking.idReservacion IS NULL THEN NOT EXISTS (SELECT 1 FROM espejo_intenciones claim
-		WHERE claim.integracion = sale.integracion AND claim.llave = sale.llave
-		AND ` + d.SecondsSince("claim.fecha") + " - " + d.SecondsSince("mark.replicacionFechaAlta") + ` > ` + longestSaleSeconds + `)
+		AND sold.idMembresia = tracking.idMembresia
+		AND CASE WHEN sold.idReservacionPrivado IS NULL THEN sold.reservacionFechaLlegada = tracking.llegada ELSE sale.idReplicacion <> 0 END
+		AND EXISTS (SELECT 1 FROM rsv_reservacionhabitacion room
+			WHERE room.idReservacionHabitacion = tracking.idHabitacion AND room.idReservacion = sale.idReservacion)
 	ELSE mark.replicacionFechaAlta = tracking.marcaAlta
 		OR mark.replicacionFechaAlta < tracking.marcaAlta AND sold.idMembresia = tracking.idMembresia END)`
-}
 
-// longestSaleSeconds bounds the time from the claim of a sale's key to its mark.
-const longestSaleSeconds = "60"
+// LastIDSQL is a column for a SELECT: the highest portal id that a sale has, or NULL.
+const LastIDSQL = "(SELECT MAX(v.idReservacion) FROM espejo_ventas v)"
 
 // OwnedBy is SQL for whether an integration booked the reservation whose id is in a column.
 // It takes one argument, the integration's id.
-func OwnedBy(tx *database.Tx, column string) string {
-	return "EXISTS (SELECT 1 FROM " + joined + " WHERE sale.idReservacion = " + column + " AND sale.integracion = ? AND " + genuine(tx.Dialect) + ")"
+func OwnedBy(column string) string {
+	return "EXISTS (SELECT 1 FROM " + joined + " WHERE sale.idReservacion = " + column + " AND sale.integracion = ? AND " + genuine + ")"
 }
 
-// row is a sale with one of its payments, or with none.
+// row is a sale with one of its entries, or with none.
 type row struct {
 	Record   Record   `gorm:"embedded"`
 	Tracking Tracking `gorm:"embedded;embeddedPrefix:t_"`
-	Payment  Payment  `gorm:"embedded;embeddedPrefix:p_"`
+	Entry    entryRow `gorm:"embedded;embeddedPrefix:p_"`
 	Booking  Booking  `gorm:"embedded;embeddedPrefix:b_"`
 	Genuine  bool
 }
 
 // Each column has an alias, because gorm skips one that the portal spells in another letter case.
-var rowColumns = aliased[Record]("sale", "") + aliased[Tracking]("tracking", "t_") + aliased[Payment]("payment", "p_") +
-	`sold.idMembresia AS b_member_id, sold.reservacionEstado AS b_state, sold.reservacionFechaLlegada AS b_arrival,
+var rowColumns = aliased[Record]("sale", "") + aliased[Tracking]("tracking", "t_") + aliased[entryRow]("payment", "p_") +
+	`sold.idMembresia AS b_member_id, sold.reservacionEstado AS b_state, sold.reservacionMaestro AS b_master,
+	sold.reservacionFechaLlegada AS b_arrival,
 	sold.reservacionFechaSalida AS b_departure, COALESCE(sold.reservacionImporte, 0) AS b_total, sold.reservacionNoPrivado AS b_folio,
-	mark.replicacionEstado AS b_mark_state, mark.replicacionFechaAlta AS b_mark_added,
-	(SELECT MIN(room.idReservacionHabitacion) FROM rsv_reservacionhabitacion room WHERE room.idReservacion = sale.idReservacion) AS b_first_room, `
+	mark.replicacionEstado AS b_mark_state, mark.replicacionIntentos AS b_mark_attempts, `
 
 func aliased[Row any](table, prefix string) string {
 	var list strings.Builder
@@ -89,7 +84,7 @@ func read(tx *database.Tx, ids []int) (found []Sale, err error) {
 		return nil, nil
 	}
 	var rows []row
-	err = tx.Raw("SELECT " + rowColumns + tx.SecondsSince("mark.replicacionFechaAlta") + " AS b_age_seconds, " + genuine(tx.Dialect) + " AS genuine FROM " +
+	err = tx.Raw("SELECT " + rowColumns + genuine + " AS genuine FROM " +
 		joined + " LEFT JOIN espejo_pagos payment ON payment.idReservacion = sale.idReservacion" +
 		" WHERE sale.idReservacion IN " + database.List(ids) + " ORDER BY sale.idReservacion, payment.idPago").Find(&rows).Error
 	if err != nil {
@@ -100,14 +95,11 @@ func read(tx *database.Tx, ids []int) (found []Sale, err error) {
 			if !r.Genuine {
 				r.Booking = Booking{}
 			}
-			found = append(found, Sale{Record: r.Record, Tracking: r.Tracking, Booking: r.Booking, tracked: r.Tracking.ID != 0})
+			found = append(found, Sale{Record: r.Record, Tracking: r.Tracking, Booking: r.Booking})
 		}
-		if r.Payment.ID != 0 {
-			found[len(found)-1].include(r.Payment)
+		if s := &found[len(found)-1]; r.Entry.ID != 0 {
+			s.Ledger, s.stored = append(s.Ledger, r.Entry.Entry), s.stored+1
 		}
-	}
-	for i := range found {
-		found[i].honourSavedStanding()
 	}
 	return found, nil
 }

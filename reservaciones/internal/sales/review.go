@@ -5,74 +5,100 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
-
-// Review is why a sale's money waits for a person.
-type Review string
 
 const (
-	TotalMoved    Review = "total_cambiado"
-	WrongAmount   Review = "importe_distinto"
-	NotApplied    Review = "pago_no_aplicado"
-	HoldUndecided Review = "apartado_sin_resolver"
+	// doubtTerm is how long past its deadline a hold keeps its rooms while its payment is in doubt or short.
+	doubtTerm = 72 * time.Hour
+	// watchDays is how long after its departure a booking's money is watched for changes made outside Espejo.
+	watchDays = 90
+	batchRows = 250
 )
 
-// Review is empty if nothing waits.
-func (s Sale) Review(now time.Time) Review {
-	switch {
-	case s.totalMoved():
-		return TotalMoved
-	case s.Standing() == InReview:
-		return WrongAmount
-	case s.OnHold() && s.Overdue(now) && s.has(Uncertain):
-		return HoldUndecided
-	case s.has(Unapplied):
-		return NotApplied
+// awaitsPayment tells whether the Deadline matters.
+func (s Sale) awaitsPayment(a account.Account) bool {
+	return s.Tracking.Deadline != "" && a.Due > 0 && !a.Covered
+}
+
+// Review is why the booking's money waits for a person, or empty. Replies, lists and incidents all ask it.
+func (s Sale) Review(now time.Time) account.Review {
+	switch a := s.Account(); {
+	case a.Review != "" || !s.awaitsPayment(a) || s.Tracking.Deadline > InstantOf(now):
+		return a.Review
+	case s.Stage() != standing.Held:
+		return account.Unpaid
+	case a.InDoubt:
+		return account.Undecided
 	}
 	return ""
 }
 
-// Settle closes a Review. If the booking stands and its own payment is what waited, it is taken as paid with the
-// money under review. With unpaid, that money was given back or never came.
-func (s *Sale) Settle(now time.Time, unpaid bool) {
-	if s.Review(now) != NotApplied && !s.Ended() {
-		if !unpaid {
-			s.move(Confirmed, InReview)
-			s.acceptLastUncertain()
-		}
-		if !unpaid || s.Tracking.Covered != nil {
-			s.Tracking.Covered = new(s.Booking.Total)
-		}
+// Expiry is when a hold that is not covered loses its rooms, or empty.
+func (s Sale) Expiry() Instant {
+	switch a := s.Account(); {
+	case !s.Stage().Allows(standing.Expire) || a.Covered:
+		return ""
+	case a.State == account.Pending:
+		return s.Tracking.Deadline
 	}
-	s.move(Settled, InReview, Unapplied, Replaced)
-	s.move(Declined, Uncertain)
+	return InstantOf(s.Tracking.Deadline.Time().Add(doubtTerm))
 }
 
-// acceptLastUncertain finds the money of a booking that a person says is paid, though no payment is confirmed.
-func (s *Sale) acceptLastUncertain() {
-	for i := range slices.Backward(s.Payments) {
-		if p := &s.Payments[i]; p.State == Uncertain && !s.has(Confirmed) {
-			p.State, p.changed = Confirmed, true
-		}
+// Rest notes how the sale stands for those who look for it by an index: whether it is watched, and its next visit.
+func (s *Sale) Rest(now time.Time) {
+	a := s.Account()
+	switch {
+	case s.Review(now) != "":
+		s.Watch = Waits
+	case len(s.Ledger) > 0 && s.Booking.Departure >= forgotten(now):
+		s.Watch = Watched
+	default:
+		s.Watch = Unwatched
+	}
+	s.Tracking.Total, s.Tracking.NextVisit = s.Terms().Total, s.Expiry()
+	if s.awaitsPayment(a) && s.Tracking.Deadline > InstantOf(now) {
+		s.Tracking.NextVisit = s.Tracking.Deadline
 	}
 }
 
-// Waiting lists the sales that have a Review.
+func forgotten(now time.Time) string { return now.AddDate(0, 0, -watchDays).Format(time.DateOnly) }
+
+// Revisit calls the watcher to a reservation whose state or total has changed, in case it is a sale.
+func Revisit(tx *database.Tx, id int) error {
+	return wrap("call the watcher", tx.Model(&Tracking{}).Where("idReservacion = ?", id).Update("revisarEn", AtOnce).Error)
+}
+
+// DueForVisit gives the sales whose NextVisit has come. It reads no others.
+func DueForVisit(tx *database.Tx, now time.Time) (ids []int, err error) {
+	err = tx.Model(&Tracking{}).Where("revisarEn <= ?", InstantOf(now)).Order("revisarEn").Pluck("idReservacion", &ids).Error
+	return ids, wrap("look for deadlines", err)
+}
+
+// Waiting lists the sales that have a Review. It reads only those that had one, and those that are due for a visit.
 func Waiting(tx *database.Tx, now time.Time) ([]Sale, error) {
-	return matching(tx, func(s Sale) bool { return !s.Gone() && s.Review(now) != "" },
-		"vigilancia <> ? OR pago = ? OR idReservacion IN (SELECT idReservacion FROM espejo_pagos WHERE estado = ?)", Unwatched, InReview, Unapplied)
+	due, err := DueForVisit(tx, now) // first, since a visit moves a sale from here to the other list
+	if err != nil {
+		return nil, err
+	}
+	return matching(tx, due, func(s Sale) bool { return s.Review(now) != "" }, "vigilancia = ?", Waits)
 }
 
-// Holds lists the sales that are OnHold.
-func Holds(tx *database.Tx) ([]Sale, error) { return matching(tx, Sale.OnHold, "idReplicacion = 0") }
+// Holds lists the sales that are held.
+func Holds(tx *database.Tx) ([]Sale, error) {
+	return matching(tx, nil, func(s Sale) bool { return s.Stage() == standing.Held }, "idReplicacion = 0")
+}
 
-// matching reads the candidates that a condition finds, and keeps those that are wanted.
-func matching(tx *database.Tx, wanted func(Sale) bool, condition string, args ...any) (kept []Sale, err error) {
+// matching reads some sales and those that a condition finds, and keeps the ones that are wanted.
+func matching(tx *database.Tx, also []int, wanted func(Sale) bool, condition string, args ...any) (kept []Sale, err error) {
 	var ids []int
-	if err := tx.Model(&Record{}).Where(condition, args...).Order("idReservacion").Pluck("idReservacion", &ids).Error; err != nil {
+	if err := tx.Model(&Record{}).Where(condition, args...).Pluck("idReservacion", &ids).Error; err != nil {
 		return nil, wrap("look for sales", err)
 	}
-	for batch := range slices.Chunk(ids, batchRows) {
+	ids = append(ids, also...)
+	slices.Sort(ids)
+	for batch := range slices.Chunk(slices.Compact(ids), batchRows) {
 		found, err := read(tx, batch)
 		if err != nil {
 			return nil, err
@@ -82,18 +108,38 @@ func matching(tx *database.Tx, wanted func(Sale) bool, condition string, args ..
 	return kept, nil
 }
 
-// DueForVisit gives the sales whose NextVisit has come. It reads no others.
-func DueForVisit(tx *database.Tx, now time.Time) (ids []int, err error) {
-	err = tx.Model(&Tracking{}).Where("revisarEn <= ?", InstantOf(now)).Order("revisarEn").Pluck("idReservacion", &ids).Error
-	return ids, wrap("look for deadlines", err)
+// Round walks the sales of one Watch, a batch at a time and then from the start again, so its cost does not grow with them.
+type Round struct {
+	Watch Watch
+	after *int
 }
 
-// Moved gives the watched sales that have ended, come back, got another total, or left before a date,
-// whoever changed them: this API, the front desk, an operator or the PHP portal.
-func Moved(tx *database.Tx, forgotten string) (ids []int, err error) {
-	err = tx.Raw("SELECT sale.idReservacion FROM "+joined+` WHERE sale.vigilancia IN (?, ?) AND (tracking.idReservacion IS NULL
-		OR sold.reservacionFechaSalida < ? OR (sale.vigilancia = ?) <> (sold.reservacionEstado IN ('Cancelado', 'Rechazado'))
-		OR ABS(sold.reservacionImporte - tracking.total) > 0.005
-		OR `+genuine(tx.Dialect)+" IS NOT TRUE)", Watched, Reported, forgotten, Reported).Scan(&ids).Error
-	return ids, wrap("look for paid bookings that changed", err)
+// Moved gives those of the next batch that ended, came back or got another total behind Espejo, or that need no more watching.
+func (r *Round) Moved(tx *database.Tx, now time.Time) (moved []int, err error) {
+	var ids []int
+	batch := tx.Model(&Record{}).Where("vigilancia = ?", r.Watch)
+	if r.after != nil {
+		batch = batch.Where("idReservacion > ?", *r.after)
+	}
+	if err := batch.Order("idReservacion").Limit(batchRows).Pluck("idReservacion", &ids).Error; err != nil {
+		return nil, wrap("look for watched sales", err)
+	}
+	if r.after = nil; len(ids) == batchRows {
+		r.after = &ids[batchRows-1]
+	}
+	found, err := read(tx, ids)
+	for _, s := range found {
+		rested := s
+		if rested.Rest(now); rested.Watch != s.Watch || rested.Tracking.Total != s.Tracking.Total {
+			moved = append(moved, s.ID)
+		}
+	}
+	return moved, err
+}
+
+// RoomsHeld counts a member's rooms on holds.
+func RoomsHeld(tx *database.Tx, memberID int) (rooms int, err error) {
+	err = tx.Raw("SELECT COALESCE(SUM(sold.reservacionNoHabitaciones), 0) FROM "+joined+
+		" WHERE sold.idMembresia = ? AND sold.reservacionEstado = ? AND sale.idReplicacion = 0 AND "+genuine, memberID, standing.StatePending).Scan(&rooms).Error
+	return rooms, wrap("count the member's holds", err)
 }

@@ -1,5 +1,5 @@
 // Package sales keeps what Espejo knows of the bookings made through the member API: whose each is,
-// its hold and its payments.
+// its hold and its ledger.
 package sales
 
 import (
@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/money"
-	"github.com/espejo-replica/espejo/reservaciones/internal/store"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
 
 // PaymentTerm is how long an online booking with no hold may stay unpaid before a person is told.
@@ -20,10 +21,10 @@ type Sale struct {
 	Tracking Tracking
 	// Booking is empty if the reservation was deleted, or if its id is now another's.
 	Booking Booking
-	// Payments has the standing report of each reference, oldest first.
-	Payments []Payment
+	// Ledger has every entry, oldest first.
+	Ledger []account.Entry
 
-	tracked bool // Tracking is stored
+	stored int // the entries that the database has
 }
 
 // Record is a row of espejo_ventas.
@@ -34,20 +35,18 @@ type Record struct {
 	MarkID      int    `gorm:"column:idReplicacion"`
 	Integration string `gorm:"column:integracion"`
 	Key         string `gorm:"column:llave"`
-	// SavedStanding is Standing as of the last Save. Empty means paid at the desk.
-	SavedStanding string `gorm:"column:pago"`
-	Watch         Watch  `gorm:"column:vigilancia"`
+	Watch       Watch  `gorm:"column:vigilancia"`
 }
 
 func (Record) TableName() string { return "espejo_ventas" }
 
-// Watch says whether a sale is watched for the sake of its money.
+// Watch is derived, and stored for its index. Only Sale.Rest writes it.
 type Watch int
 
 const (
 	Unwatched Watch = iota
 	Watched         // it has money
-	Reported        // it has money, it ended, and a person was told
+	Waits           // it waits for a person
 )
 
 // Tracking is a row of espejo_seguimiento.
@@ -60,19 +59,15 @@ type Tracking struct {
 	Arrival   string         `gorm:"column:llegada"`
 	MarkAdded sql.NullString `gorm:"column:marcaAlta"`
 
-	// Inherited is a sale made by a version that kept no such row.
-	Inherited bool `gorm:"column:heredada"`
+	// Online says that it was booked with pagoEnLinea, and Deposit is its anticipo.
+	Online  bool        `gorm:"column:enLinea"`
+	Deposit money.Cents `gorm:"column:anticipo"`
 	// Deadline is when the payment is due.
 	Deadline Instant `gorm:"column:plazo"`
 	Expired  bool    `gorm:"column:vencida"`
-	// Covered is the total at which the booking was last taken as paid.
-	Covered *money.Cents `gorm:"column:cubierto"`
 
-	// Total is the one that the watcher last saw, and Alert the cause of the E7 that it has open.
+	// Total is the Terms' as the watcher last saw them.
 	Total money.Cents `gorm:"column:total"`
-	Alert string      `gorm:"column:aviso"`
-	// Queried says that an E7 about one of the payments is open.
-	Queried bool `gorm:"column:pagoAvisado"`
 	// NextVisit is when the watcher must look again.
 	NextVisit Instant `gorm:"column:revisarEn"`
 	// Locks counts the calls of Lock.
@@ -83,14 +78,12 @@ func (Tracking) TableName() string { return "espejo_seguimiento" }
 
 // Booking is how a sale's reservation stands in the portal's tables.
 type Booking struct {
-	MemberID                  int
-	State, Arrival, Departure string
-	Total                     money.Cents
-	Folio                     sql.NullInt64
-	FirstRoom                 int
-	MarkState                 string
-	MarkAdded                 sql.NullString
-	AgeSeconds                int
+	MemberID                          int
+	State, Master, Arrival, Departure string
+	Total                             money.Cents
+	Folio                             sql.NullInt64
+	MarkState                         string
+	MarkAttempts                      int
 }
 
 // Instant is a moment in UTC, so that no database's zone moves it. Empty is none, and is stored as NULL.
@@ -113,24 +106,31 @@ func (i Instant) Value() (driver.Value, error) {
 	return sql.NullString{String: string(i), Valid: i != ""}.Value()
 }
 
-// Online tells whether the booking was made with pagoEnLinea.
-func (s Sale) Online() bool { return s.SavedStanding != "" }
-
-// Gone tells whether the sale has no reservation.
-func (s Sale) Gone() bool { return s.Booking.State == "" }
-
-// Ended tells whether the booking holds no rooms.
-func (s Sale) Ended() bool { return s.Gone() || store.Ended(s.Booking.State) }
-
-// OnHold tells whether the booking keeps its rooms, and is not yet offered to the front desk.
-func (s Sale) OnHold() bool { return s.ID != 0 && s.MarkID == 0 && s.Booking.State == store.Pending }
-
-// AwaitsPayment tells whether the Deadline matters.
-func (s Sale) AwaitsPayment() bool {
-	return s.Tracking.Deadline != "" && s.Tracking.Covered == nil && !s.Ended()
+// Stage is where the booking stands.
+func (s Sale) Stage() standing.Stage {
+	b := s.Booking
+	return standing.Of(standing.Facts{State: b.State, Master: b.Master, Mark: b.MarkState, Attempts: b.MarkAttempts, Unoffered: s.MarkID == 0})
 }
 
-// Overdue tells whether the Deadline has passed with the booking unpaid.
-func (s Sale) Overdue(now time.Time) bool {
-	return s.AwaitsPayment() && s.Tracking.Deadline <= InstantOf(now)
+// Gone tells whether the sale has no reservation.
+func (s Sale) Gone() bool { return s.Stage() == standing.Gone }
+
+// Terms are what the booking asks for now.
+func (s Sale) Terms() account.Terms {
+	terms := account.Terms{Online: s.Tracking.Online}
+	if !s.Stage().Ended() {
+		terms.Total, terms.Deposit = s.Booking.Total, s.Tracking.Deposit
+	}
+	return terms
+}
+
+// Account is how the booking's money stands.
+func (s Sale) Account() account.Account { return account.Of(s.Terms(), s.Ledger) }
+
+// HeldUntil is a hold's deadline in a zone, or nil.
+func (s Sale) HeldUntil(zone *time.Location) *time.Time {
+	if s.Stage() != standing.Held {
+		return nil
+	}
+	return new(s.Tracking.Deadline.Time().In(zone))
 }

@@ -2,29 +2,26 @@ package sales
 
 import (
 	"fmt"
-	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // New is the sale of a reservation that was just stored. Only an online one has a deadline.
-func New(r store.Reservation, integration, key string, deadline Instant) Sale {
-	s := Sale{
+func New(r store.Reservation, integration, key string, deposit money.Cents, deadline Instant) Sale {
+	return Sale{
 		Record:  Record{ID: r.ID, Integration: integration, Key: key},
-		Booking: Booking{MemberID: r.MemberID, State: r.State, Arrival: r.Arrival, Departure: r.Departure, Total: r.Amount},
+		Booking: Booking{MemberID: r.MemberID, State: r.State, Master: r.Master, Arrival: r.Arrival, Departure: r.Departure, Total: r.Amount},
 		Tracking: Tracking{
-			ID: r.ID, MemberID: r.MemberID, FirstRoom: r.Rooms[0].ID, Arrival: r.Arrival, Total: r.Amount, Deadline: deadline, NextVisit: deadline,
+			ID: r.ID, MemberID: r.MemberID, FirstRoom: r.Rooms[0].ID, Arrival: r.Arrival, Total: r.Amount,
+			Online: deadline != "", Deposit: deposit, Deadline: deadline, NextVisit: deadline,
 		},
 	}
-	if deadline != "" {
-		s.SavedStanding = Pending
-	}
-	return s
 }
 
 // Create stores a New sale.
@@ -41,7 +38,6 @@ func (s *Sale) Create(tx *database.Tx) error {
 	if err != nil {
 		return fmt.Errorf("record the sale: %w", err)
 	}
-	s.tracked = true
 	return nil
 }
 
@@ -56,7 +52,7 @@ func (s *Sale) Marked(tx *database.Tx, markID int) error {
 }
 
 // Retire frees the id of a reservation that was just stored, if a sale was left under it. That sale
-// keeps its payments and its keys under a negative id, where the watcher finds that it is Gone.
+// keeps its ledger and its keys under a negative id, where the watcher finds that it is Gone.
 func Retire(tx *database.Tx, id int) error {
 	var left Record
 	if err := tx.Limit(1).Find(&left, id).Error; err != nil || left.ID == 0 {
@@ -68,7 +64,8 @@ func Retire(tx *database.Tx, id int) error {
 	}
 	retired = min(retired, 0) - 1
 	for _, rows := range []*gorm.DB{
-		tx.Table(Record{}.TableName()), tx.Table(Tracking{}.TableName()), tx.Table(Payment{}.TableName()),
+		tx.Table(Record{}.TableName()), tx.Table(Tracking{}.TableName()), tx.Table(entryRow{}.TableName()),
+		tx.Table(charge{}.TableName()).Where("integracion = ?", left.Integration),
 		tx.Table("espejo_intenciones").Where("integracion = ?", left.Integration),
 	} {
 		if err := rows.Where("idReservacion = ?", id).Update("idReservacion", retired).Error; err != nil {
@@ -80,40 +77,21 @@ func Retire(tx *database.Tx, id int) error {
 
 // Lock is Find for a change. Lock the reservation first. It writes the sale's row before it reads,
 // so that a cluster undoes one of two changes on different nodes.
-func Lock(tx *database.Tx, id int, now time.Time) (Sale, error) {
-	written := tx.Model(&Tracking{}).Where("idReservacion = ?", id).Update("cambios", gorm.Expr("cambios + 1"))
-	if written.Error != nil {
-		return Sale{}, wrap("lock the sale", written.Error)
+func Lock(tx *database.Tx, id int) (Sale, error) {
+	if err := tx.Model(&Tracking{}).Where("idReservacion = ?", id).Update("cambios", gorm.Expr("cambios + 1")).Error; err != nil {
+		return Sale{}, wrap("lock the sale", err)
 	}
-	s, err := Find(tx, id)
-	if s.tracked && written.RowsAffected == 0 {
-		return Sale{}, database.ErrRaced
-	}
-	if !s.tracked && !s.Gone() {
-		s.inherit(now)
-	}
-	return s, err
+	return Find(tx, id)
 }
 
-// Save stores what changed in a locked sale. Unless the watcher itself saves, set NextVisit to AtOnce.
+// Save stores a locked sale that has had its Rest, with its new entries.
 func (s *Sale) Save(tx *database.Tx) error {
-	s.SavedStanding = s.Standing()
-	err := tx.Select("idReplicacion", "pago", "vigilancia").Updates(&s.Record).Error
-	switch {
-	case err != nil:
-	case s.tracked:
+	err := tx.Select("idReplicacion", "vigilancia").Updates(&s.Record).Error
+	if err == nil {
 		err = tx.Select("*").Updates(&s.Tracking).Error
-	case !s.Gone():
-		err, s.tracked = tx.Create(&s.Tracking).Error, true
 	}
-	for i := range s.Payments {
-		switch p := &s.Payments[i]; {
-		case err != nil || !p.changed:
-		case p.ID == 0:
-			err = tx.Create(p).Error
-		default:
-			err = tx.Select("importe", "estado").Updates(p).Error
-		}
+	for ; err == nil && s.stored < len(s.Ledger); s.stored++ {
+		err = tx.Create(&entryRow{SaleID: s.ID, Entry: s.Ledger[s.stored]}).Error
 	}
 	return wrap("save the sale", err)
 }

@@ -13,25 +13,29 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
 
 // States of a reservation. Rooms and packages are Active or Cancelled.
 const (
-	Pending   = "Pendiente"
-	Reserved  = "Reservado"
-	Cancelled = "Cancelado"
-	Rejected  = "Rechazado"
+	Pending   = standing.StatePending
+	Reserved  = standing.StateReserved
+	Cancelled = standing.StateCancelled
+	Rejected  = standing.StateRejected
 	Active    = "Activo"
 )
 
 // The two systems that can master a reservation.
 const (
 	Portal  = "Portal"
-	Private = "Privado"
+	Private = standing.MasterDesk
 )
 
-// Ended tells whether a reservation in this state holds no rooms.
-func Ended(state string) bool { return state == Cancelled || state == Rejected }
+// Facts are those that the header alone gives. A header with no state is of a reservation that is gone.
+func (h Header) Facts() standing.Facts { return standing.Facts{State: h.State, Master: h.Master} }
+
+// Stage is where the reservation stands as far as its header tells, which is enough to know whether it has ended.
+func (h Header) Stage() standing.Stage { return standing.Of(h.Facts()) }
 
 // Pointer is a row's id in the front desk. Zero is none, and is stored as NULL.
 type Pointer int

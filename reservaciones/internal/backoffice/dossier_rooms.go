@@ -1,4 +1,4 @@
-package dossier
+package backoffice
 
 import "github.com/espejo-replica/espejo/reservaciones/internal/store"
 

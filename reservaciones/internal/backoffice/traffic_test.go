@@ -1,4 +1,4 @@
-package traffic_test
+package backoffice_test
 
 import (
 	"testing"
@@ -13,9 +13,9 @@ import (
 	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/summary"
 	"github.com/espejo-replica/espejo/reservaciones"
+	"github.com/espejo-replica/espejo/reservaciones/internal/backoffice"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
-	"github.com/espejo-replica/espejo/reservaciones/internal/traffic"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -45,10 +45,11 @@ func TestOnlyThePeriodsDaysAreCounted(t *testing.T) {
 			}))
 			db.Exec(t, "INSERT INTO rsv_replicacion (idReservacion, replicacionEstado, replicacionFechaAlta, replicacionFechaCierre) VALUES (1, ?, "+
 				db.NowPlus(-each.ago)+", "+db.NowPlus(each.wait-each.ago)+")", each.mark)
-			db.Exec(t, "INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado, fecha) VALUES (1, 'a', 100.10, ?, "+db.NowPlus(-each.ago)+")", each.pay)
+			db.Exec(t, "INSERT INTO espejo_pagos (idReservacion, referencia, importe, estado, instante) VALUES (1, ?, 100.10, ?, ?)",
+				each.ago.String(), each.pay, noon.Add(-each.ago).UTC().Format(time.DateTime))
 		}
 
-		found, err := traffic.Count(db.Read(t.Context()), noon, summary.Ending(noon.Add(-day), 2))
+		found, err := backoffice.Traffic(db.Read(t.Context()), noon, summary.Ending(noon.Add(-day), 2))
 		require.NoError(t, err)
 		assert.InDelta(t, 20*60, found.MedianSeconds, 1, "each age is cut to whole seconds")
 		assert.InDelta(t, 50*60, found.LongestSeconds, 1)

@@ -1,19 +1,19 @@
-// Package dossier gathers all that Espejo knows of a reservation, for an operator.
-package dossier
+package backoffice
 
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -40,13 +40,14 @@ type Dossier struct {
 	Notes       *string            `json:"notas"`
 	Rooms       []Room             `json:"habitaciones"`
 	Sale        *Sale              `json:"venta"`
-	Payments    []sales.Payment    `json:"pagos"`
+	Payments    []sales.StaffLine  `json:"pagos"`
 	Mark        *outbox.Entry      `json:"marca"`
 	OlderMarks  []outbox.Entry     `json:"marcasAnteriores"`
 	Held        *held.Summary      `json:"retenida"`
 	Requests    []requests.Request `json:"solicitudes"`
 	History     []history.Record   `json:"historial"`
 
+	Stage standing.Stage `json:"-"`
 	// FoundAs are the numberings in which it has the number that was asked for.
 	FoundAs []Numbering `json:"-"`
 }
@@ -54,10 +55,12 @@ type Dossier struct {
 // Sale is how a booking of the member API stands.
 type Sale struct {
 	// Payment is nil if it is paid at the desk.
-	Payment   *string    `json:"pago"`
-	Paid      string     `json:"pagado"`
-	HeldUntil *time.Time `json:"apartadaHasta"`
-	Expired   bool       `json:"vencida"`
+	Payment   *account.State `json:"pago"`
+	Paid      string         `json:"pagado"`
+	Due       string         `json:"saldo"`
+	ToReturn  string         `json:"porDevolver"`
+	HeldUntil *time.Time     `json:"apartadaHasta"`
+	Expired   bool           `json:"vencida"`
 }
 
 // Find gives the reservations that have a number in any of some numberings, as of one instant and dated in the zone of now.
@@ -65,7 +68,7 @@ func Find(ctx context.Context, db *database.DB, now time.Time, number int, numbe
 	err = db.Snapshot(ctx, func(tx *database.Tx) error {
 		var seen []history.Story
 		for _, numbering := range numberings {
-			stories, err := search(tx, now, numbering, number)
+			stories, err := storiesOf(tx, now, numbering, number)
 			if err != nil {
 				return err
 			}
@@ -86,7 +89,7 @@ func Find(ctx context.Context, db *database.DB, now time.Time, number int, numbe
 	return found, err
 }
 
-func search(tx *database.Tx, now time.Time, numbering Numbering, number int) (stories []history.Story, err error) {
+func storiesOf(tx *database.Tx, now time.Time, numbering Numbering, number int) (stories []history.Story, err error) {
 	archive := history.Archive{Tx: tx, Zone: now.Location()}
 	var waiting []held.Summary // a held snapshot may outlast its history
 	switch numbering {
@@ -105,11 +108,11 @@ func search(tx *database.Tx, now time.Time, numbering Numbering, number int) (st
 	case Portal:
 		return archive.ByID(number)
 	case Mark:
-		var id int
-		if err := tx.Model(&outbox.Mark{}).Select("idReservacion").Where("idReplicacion = ?", number).Scan(&id).Error; err != nil {
-			return nil, fmt.Errorf("find the mark: %w", err)
+		owners, err := outbox.Owners(tx, number)
+		if err != nil {
+			return nil, err
 		}
-		return archive.ByID(id)
+		return archive.ByID(owners[number])
 	}
 	for _, snapshot := range waiting {
 		numbers := history.Numbers{Pointer: store.Pointer(snapshot.Pointer), Member: snapshot.Member}
@@ -122,7 +125,7 @@ func search(tx *database.Tx, now time.Time, numbering Numbering, number int) (st
 }
 
 func gather(tx *database.Tx, now time.Time, story history.Story) (d Dossier, err error) {
-	d = Dossier{Summary: named(story.Numbers), History: story.Records}
+	d = Dossier{Stage: standing.Gone, Summary: named(story.Numbers), History: story.Records}
 	if story.Pointer != 0 {
 		if d.Held, err = held.Of(tx, now, story.Pointer); err != nil {
 			return d, err
@@ -143,11 +146,11 @@ func gather(tx *database.Tx, now time.Time, story history.Story) (d Dossier, err
 	if err != nil {
 		return d, err
 	}
+	facts := r.Facts()
 	if s, found := sold[r.ID]; found {
-		d.Sale, d.Payments = &Sale{Payment: unlessZero(s.Standing()), Paid: s.Paid().String(), Expired: s.Tracking.Expired}, s.Payments
-		if s.OnHold() {
-			d.Sale.HeldUntil = new(s.Tracking.Deadline.Time().In(now.Location()))
-		}
+		a := s.Account()
+		d.Payments, facts.Unoffered = s.Lines(now.Location()), s.MarkID == 0
+		d.Sale = &Sale{unlessZero(a.State), a.Paid.String(), a.Due.String(), a.ToReturn.String(), s.HeldUntil(now.Location()), s.Tracking.Expired}
 	}
 	marks, err := outbox.MarksOf(tx, r.ID)
 	if err != nil {
@@ -155,7 +158,9 @@ func gather(tx *database.Tx, now time.Time, story history.Story) (d Dossier, err
 	}
 	if last := len(marks) - 1; last >= 0 {
 		d.Mark, d.OlderMarks = &marks[last], marks[:last]
+		facts.Mark, facts.Attempts = d.Mark.State, d.Mark.Attempts
 	}
+	d.Stage = standing.Of(facts)
 	d.Requests, err = requests.Of(tx, now.Location(), r.ID)
 	return d, err
 }
