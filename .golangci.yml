@@ -5,7 +5,8 @@ run:
   allow-parallel-runners: true
 
 linters:
-  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  default: standard # errcheck, ineffassign, staticcheck, unused
+  disable: [govet] # scripts/lint runs go vet itself
   enable:
     - asciicheck
     - bidichk

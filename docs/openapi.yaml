@@ -1029,7 +1029,7 @@ components:
         ventana: {type: object, required: [anioDesde], properties: {anioDesde: *count}}
         versiones: {type: object, required: [tipohabitacion, paquete, extra], properties: {tipohabitacion: *count, paquete: *count, extra: *count}}
         hash: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: Of the canonical form of `catalogos`.}
-        generadoEn: {nullable: true, description: Not read.}
+        generadoEn: {nullable: true, description: "When the snapshot was read, by which one that was overtaken on its way is known."}
         origen: {nullable: true, description: Not read.}
         forzar: {nullable: true, description: Apply even if the counters went back., anyOf: &flag [{type: boolean}, {enum: [0, 1, "0", "1", ""]}]}
         reparar: {nullable: true, description: Compare the rows even if the hash is the sealed one., anyOf: *flag}

@@ -64,7 +64,7 @@ func TestEachAPIRouteNeedsItsScope(t *testing.T) {
 			"POST reservaciones": "reservaciones", "GET reservaciones/7": "reservaciones", "POST reservaciones/7/cancelar": "reservaciones",
 			"POST reservaciones/7/pago": "pagos", "POST tx": "tx", "POST fan/resolve": "tx", "GET ping": held,
 			"GET calendario": "catalogo", "GET reservaciones": "reservaciones", "POST reservaciones/7/solicitudes": "reservaciones",
-			"GET eventos": "reservaciones", "GET puntos": "socios", "POST tx/devolucion": "tx",
+			"GET eventos": "reservaciones", "GET puntos": "socios", "POST tx/devolucion": "tx", "POST tx/canje": "tx", "POST reservaciones/7/reembolsos": "pagos",
 		} {
 			if r := call(key, route); needed == held {
 				assert.Equal(t, r.target, d.send(t, r).passed(t).Path)
@@ -157,6 +157,26 @@ func TestAStopAnswersAPollForEventsWithWhatTheEngineHasNow(t *testing.T) {
 	<-waiting
 	require.NoError(t, d.Stop())
 	assert.Equal(t, "despues=c7&wait=0", finish(t, poll).passed(t).Query)
+}
+
+func TestAnIntegrationMayHaveAHundredPollsOpen(t *testing.T) {
+	db, waiting, release := dbtest.SQLite(t), make(chan struct{}), make(chan struct{})
+	d := start(t, []env{apiOn, db.Settings}, channel(peer.Reservaciones, func(c *gin.Context) {
+		if c.Query("wait") != "" {
+			waiting <- struct{}{}
+			<-release
+		}
+		httpx.OK("", "", echoed{}).Write(c)
+	}))
+	defer close(release)
+	key := newKey(t, db, "sitio", everyScope)
+	for range 100 {
+		d.begin(t, call(key, "GET eventos?wait=25"))
+		<-waiting
+	}
+	d.send(t, call(key, "GET eventos")).refused(t, 429, "LIMITE_USO")
+	d.send(t, call(key, "GET catalogo")).passed(t)
+	d.send(t, call(newKey(t, db, "agencia", everyScope), "GET eventos")).passed(t)
 }
 
 func TestIdempotencyKeysAndBodiesOnBothSidesOfTheirLimits(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"go.uber.org/fx"
-	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/gateway/internal/api"
 	"github.com/espejo-replica/espejo/gateway/internal/guard"
@@ -30,6 +29,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
+const keyInterval = 2 * time.Second
+
 //go:embed migrations
 var migrationFiles embed.FS
 
@@ -40,6 +41,7 @@ type Config struct {
 	Guard    guard.Config
 	Switches proxy.Switches
 	API      api.Config
+	State    settings.State
 }
 
 // Validate implements settings.Validator.
@@ -91,14 +93,12 @@ func whenDraining(tasks *app.Tasks, draining app.Draining, act func()) {
 }
 
 // newRing makes the keys' database no condition of starting or of /readyz: replication does not need it.
-func newRing(config Config, lifecycle fx.Lifecycle, tasks *app.Tasks, log *zap.Logger) *keys.Ring {
-	ring := keys.NewRing(config.API.Database, needs.Migrations, time.Now)
+// It reads the keys even while nobody calls, so that the state file has each revocation.
+func newRing(config Config, lifecycle fx.Lifecycle, ready *app.Readiness, tasks *app.Tasks) *keys.Ring {
+	ring := keys.NewRing(config.API.Database, needs.Migrations, keys.DenialsIn(config.State), time.Now)
 	lifecycle.Append(fx.StopHook(ring.Close))
-	tasks.Go(func(ctx context.Context) {
-		if err := ring.Refresh(ctx); err != nil && ctx.Err() == nil {
-			log.Error("the member API cannot read its keys yet", zap.Error(err))
-		}
-	})
+	ready.Faults(ring.Faults)
+	tasks.Every(keyInterval, "the member API's keys", ring.Refresh)
 	return ring
 }
 

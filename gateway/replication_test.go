@@ -14,6 +14,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/gateway"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -155,8 +156,8 @@ func TestEachSchemeCoversItsOwnLines(t *testing.T) {
 }
 
 func TestEveryListedSecretSignsInEitherCase(t *testing.T) {
-	d := together(t, env{"REPLICACION_SECRETO": "newer, " + secret})
-	for _, each := range []string{"newer", secret} {
+	d := together(t, env{"REPLICACION_SECRETO": "a-newer-secret-than-that, " + secret})
+	for _, each := range []string{"a-newer-secret-than-that", secret} {
 		r := to(entrante).signedAs("full", each, 0)
 		d.send(t, r).passed(t)
 		d.send(t, r.with("X-Signature", strings.ToUpper(r.header.Get("X-Signature")))).passed(t)
@@ -304,10 +305,26 @@ func TestTheLogHasTheCallersAddressOnlyFromATrustedProxy(t *testing.T) {
 			d.send(t, r.with("X-Forwarded-For", "198.51.100.9, 203.0.113.7"))
 		}
 		require.NoError(t, d.Stop())
-		lines := d.Logs.FilterMessage("request").All()
+		lines := d.Logs.FilterMessage("request").FilterField(zap.String("service", "gateway")).All()
 		require.Len(t, lines, 3)
 		for _, line := range lines {
 			assert.Regexp(t, want, line.ContextMap()["from"])
 		}
 	}
+}
+
+func TestOnlyASignedRequestThatIsTurnedAwayRaisesE12(t *testing.T) {
+	elsewhere := together(t, env{"REPLICACION_IPS": "192.0.2.1"})
+	for _, stranger := range []request{to(entrante), to(entrante).signedAs("cuerpo", "another", 0), to(entrante).holding(strings.Repeat("x", 64<<10)).signed()} {
+		elsewhere.send(t, stranger).is(t, 403, "ip_no_permitida")
+	}
+	assert.Zero(t, elsewhere.Raised(incident.BadSignature))
+	elsewhere.send(t, to(entrante).signed()).is(t, 403, "ip_no_permitida")
+	assert.Equal(t, "ip_no_permitida", elsewhere.AwaitReport(t, incident.BadSignature, "127.0.0.1").Cause)
+
+	off := together(t, env{"REPLICACION_INVERSA_HABILITADA": "false"})
+	off.send(t, to(entrante).signedAs("cuerpo", "another", 0)).is(t, 404, "no_encontrado")
+	assert.Zero(t, off.Raised(incident.BadSignature))
+	off.send(t, to(entrante).signed()).is(t, 404, "no_encontrado")
+	assert.Equal(t, "canal_apagado", off.AwaitReport(t, incident.BadSignature, "gateway").Cause)
 }

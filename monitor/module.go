@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"time"
+	"unicode/utf8"
 
 	"go.uber.org/fx"
 	"go.uber.org/zap"
@@ -26,7 +27,10 @@ import (
 	"github.com/espejo-replica/espejo/monitor/internal/weekly"
 )
 
-const connections = 2
+const (
+	connections      = 2
+	shortestPassword = 12
+)
 
 var needs = portal.Needs{Migrations: tables.Migrations}
 
@@ -42,8 +46,8 @@ func Service() app.Service {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openDatabase, newStore, newQueues, newAnnouncer, newProbes, newConsole, fx.Private),
-		fx.Invoke(record, announce, watch, beat, measure, sendSummaries, serveConsole),
+		fx.Provide(openDatabase, newStore, newQueues, newAnnouncer, newRegister, newProbes, newConsole, fx.Private),
+		fx.Invoke(record, takeCheckIns, announce, watch, beat, measure, sendSummaries, serveConsole),
 	)
 }
 
@@ -84,11 +88,18 @@ func newAnnouncer(config Config, store *incidents.Store, all queues, now clock.C
 	return announcer
 }
 
+func newRegister(db *database.DB) *probe.Register { return probe.NewRegister(db, time.Now()) }
+
+func takeCheckIns(register *probe.Register, routes app.Routes, conditions *incident.Conditions) {
+	register.Mount(routes)
+	conditions.Watch(register.Condition())
+}
+
 // newProbes holds a place for every service: which are in this process is known only once all are wired.
-func newProbes(peers peer.Directory, reporter incident.Reporter) []probe.Service {
+func newProbes(peers peer.Directory, register *probe.Register, reporter incident.Reporter) []probe.Service {
 	var services []probe.Service
 	for _, name := range []string{peer.Gateway, peer.Reservaciones, peer.Catalogos} {
-		services = append(services, probe.Service{Name: name, Peer: peers[name], Incidents: reporter})
+		services = append(services, probe.Service{Name: name, Peer: peers[name], Register: register, Incidents: reporter})
 	}
 	return services
 }
@@ -126,6 +137,11 @@ type consoleConfig struct {
 }
 
 func (c consoleConfig) validate(problems *settings.Problems, adminPassword settings.Secret) {
+	for i, password := range []settings.Secret{adminPassword, c.ReceptionPassword} {
+		if password != "" && utf8.RuneCountInString(string(password)) < shortestPassword {
+			problems.Addf([]string{"ADMIN_PASSWORD", "RECEPCION_PASSWORD"}[i], "must have %d characters or more", shortestPassword)
+		}
+	}
 	if c.ReceptionPassword != "" && c.ReceptionPassword == adminPassword {
 		problems.Addf("RECEPCION_PASSWORD", "must differ from ADMIN_PASSWORD: the password is what tells reception from IT")
 	}
@@ -141,7 +157,8 @@ func newConsole(
 	}
 }
 
-func serveConsole(pages *console.Console, admin *http.ServeMux, tasks *app.Tasks) {
+func serveConsole(pages *console.Console, admin *http.ServeMux, ready *app.Readiness, tasks *app.Tasks) {
+	ready.Prepare(pages.ShareKey)
 	admin.Handle("/", pages.Handler())
 	tasks.Every(2*time.Second, "console exits", pages.SaveExits)
 	tasks.Every(time.Hour, "console retention", pages.Tidy)

@@ -48,7 +48,7 @@ func start(t *testing.T, db *dbtest.Database, changes ...values) running {
 
 func mailTo(server *smtptest.Server) values {
 	return values{
-		"MAIL_HOST": server.Host, "MAIL_PORT": server.Port, "MAIL_USERNAME": smtptest.Username, "MAIL_PASSWORD": smtptest.Password,
+		"MAIL_HOST": server.Host, "MAIL_PORT": server.Port, "MAIL_USERNAME": smtptest.Username, "MAIL_PASSWORD": smtptest.Password, "MAIL_ENCRYPTION": "none",
 		"REPLICACION_MONITOREO_CORREOS": "baja@example.com,sistemas@example.com", "RECEPCION_CORREOS": "recepcion@example.com",
 	}
 }

@@ -263,3 +263,19 @@ func TestASearchByNumberExaminesNoMoreRowsInALargerPortal(t *testing.T) {
 	assert.Equal(t, staff.Position{Number: 2, Pages: 400, Total: 10000}, many.Position)
 	assert.Contains(t, many.Note, "Hay más")
 }
+
+func TestOfTwoPeopleWhoAnswerOneTaskAtOnceOneActs(t *testing.T) {
+	eachClub(t, func(t *testing.T, c *club) {
+		for range 5 {
+			id := c.booked(order(room(doc{"idTipoHabitacion": 2})))
+			c.verdict(id, "ERROR")
+			task, refusals := c.onlyTask(staff.Marks), make([]error, 2)
+			atOnce(2, func(i int) reply {
+				_, refusals[i] = tryAsConsole(c, staff.Attend, orderFor(task, []string{"reintentar", "descartar"}[i], ""))
+				return reply{}
+			})
+			assert.ElementsMatch(t, []error{nil, staff.ErrChanged}, refusals)
+			assert.Equal(t, 1, count(t, c.db, fmt.Sprint("espejo_historial WHERE tipo = 'operador' AND idReservacion = ", id)))
+		}
+	})
+}

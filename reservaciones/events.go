@@ -16,6 +16,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/reading"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 )
 
@@ -23,11 +24,12 @@ const longestEventWait = 30 // seconds
 
 // events answers GET eventos.
 type events struct {
-	feed *history.Feed
+	feed   *history.Feed
+	ration *reading.Ration
 }
 
-func serveEvents(log *history.Log, writes replication, reads *database.DB, routes app.Routes, draining app.Draining) {
-	e := events{history.NewFeed(log, writes, reads, draining)}
+func serveEvents(log *history.Log, writes replication, reads *database.DB, routes app.Routes, ration *reading.Ration, draining app.Draining) {
+	e := events{history.NewFeed(log, writes, reads, draining), ration}
 	routes.Group(apiPrefix).GET("eventos", func(c *gin.Context) {
 		page, err := e.read(c.Request.Context())
 		if err != nil {
@@ -46,7 +48,9 @@ func (e events) read(ctx context.Context) (history.Page, error) {
 	}
 	if !request.Caller.AllMembers {
 		query.Only = gorm.Expr(sales.OwnedBy("h.idReservacion"), request.Integration)
+		query.Viewer = request.Integration
 	}
+	query.Turn = e.ration.Run
 	page, err := e.feed.Read(ctx, query)
 	switch {
 	case errors.Is(err, history.ErrBadCursor):

@@ -15,9 +15,9 @@ import (
 
 func TestAFaultMidwayStoresNothingAndShowsNothingInternal(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
-		trigger := "CREATE TRIGGER averia BEFORE INSERT ON espejo_ventas FOR EACH ROW SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'disco_roto'"
+		trigger := "CREATE TRIGGER averia BEFORE INSERT ON espejo_ventas FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1105, MESSAGE_TEXT = 'disco_roto'"
 		if c.db.SQLite() {
-			trigger = "CREATE TRIGGER averia BEFORE INSERT ON espejo_ventas BEGIN SELECT RAISE(FAIL, 'disco_roto'); END"
+			trigger = "CREATE TRIGGER averia BEFORE INSERT ON espejo_ventas BEGIN SELECT 1 FROM disco_roto; END"
 		}
 		c.db.Script(t, trigger)
 		r := c.refuses(envelope.ErrTechnical, func() reply { return c.call("reservaciones", "llave-uno", order()) })
@@ -128,7 +128,7 @@ func TestARuleOfThePortalsOwnIsNamedAndIsNoBusyAgenda(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		c.db.Script(t, "CREATE UNIQUE INDEX uk_una_por_socio ON rsv_reservacion (idMembresia)")
 		c.booked(order())
-		assert.NotContains(t, c.refuses(envelope.ErrTechnical, func() reply { return c.book(order()) }).Body, "uk_una")
+		assert.NotContains(t, c.refuses(envelope.ErrInconsistent, func() reply { return c.book(order()) }).Body, "uk_una")
 		rule := "uk_una_por_socio"
 		if c.db.SQLite() {
 			rule = "rsv_reservacion.idMembresia"

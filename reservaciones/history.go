@@ -9,6 +9,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/app"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
+	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
@@ -19,9 +20,9 @@ const (
 
 var historyModule = fx.Invoke(pruneHistory, serveEvents)
 
-func pruneHistory(config Config, db replication, log *history.Log, tasks *app.Tasks) {
+func pruneHistory(config Config, db replication, log *history.Log, channel *inbound.Channel, tasks *app.Tasks) {
 	tasks.Every(pruneInterval, "history", func(ctx context.Context) error {
 		before := log.Now().AddDate(0, 0, -config.HistoryDays)
-		return errors.Join(requests.Prune(ctx, db, before), log.Prune(ctx, db, before))
+		return errors.Join(requests.Prune(ctx, db, before), channel.Prune(ctx, before), log.Prune(ctx, db, before))
 	})
 }

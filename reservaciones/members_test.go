@@ -156,3 +156,11 @@ func TestAnImportReplacesInANameWhatItsColumnLacksAndRefusesItInANumber(t *testi
 	require.Zero(t, code, output)
 	assert.Equal(t, []string{"2001|Peña ?"}, db.Rows(t, "SELECT membresiaNo, membresiaNombre FROM wd_membresia WHERE idMembresia > 20"))
 }
+
+func TestAnImportNamesWhatItIgnoredAndReadsYesAndNo(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t).WithPortal(t)
+	_, output := importMembers(t, db, "membresiaNo,Teléfono,Activo,Baja\nA1,555,1,\nA2,,0,\nA3,,Sí,\nA4,,no,\n")
+	assert.Contains(t, output, "Columns read: membresiaNo, estado. Columns ignored: Teléfono, Baja.")
+	assert.Equal(t, []string{"Activo", "Inactivo", "Activo", "Inactivo"}, db.Rows(t, "SELECT membresiaEstado FROM wd_membresia WHERE membresiaNo LIKE 'A%' ORDER BY membresiaNo"))
+}

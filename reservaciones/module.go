@@ -21,15 +21,16 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/reading"
 )
 
 const apiPrefix = "/api/v1"
 
 // The default sizes of four pools, so that a queue for one kind of lock holds up no other work.
 const (
-	replicationConnections = 7
+	replicationConnections = 6
 	saleConnections        = 3
-	readConnections        = 2
+	readConnections        = 3
 	tillConnections        = 2
 )
 
@@ -51,8 +52,7 @@ type Config struct {
 	Reverse bool `env:"REPLICACION_INVERSA_HABILITADA" envDefault:"false"`
 	// Lease is how long a mark that was handed out is kept from other polls.
 	Lease settings.Seconds `env:"REPLICACION_LEASE" envDefault:"120"`
-	// StateFolder is where the highest ids handed out are kept, outside the database. systemd sets it.
-	StateFolder string `env:"STATE_DIRECTORY" envDefault:".espejo"`
+	State settings.State
 	// HistoryDays is how long a reservation's history and its closed requests are kept.
 	HistoryDays int `env:"HISTORIAL_DIAS" envDefault:"400"`
 	Sales       salesConfig
@@ -74,7 +74,7 @@ func (c Config) Validate(problems *settings.Problems) {
 func Module(config Config) fx.Option {
 	return fx.Options(
 		fx.Supply(config, fx.Private),
-		fx.Provide(openReads, openReplication, history.New, fx.Private),
+		fx.Provide(openReads, openReplication, history.New, reading.NewRation, fx.Private),
 		fx.Invoke(func(ready *app.Readiness) { ready.Switch(wire.ReverseSwitch, config.Reverse) }),
 		outboxModule, inboundModule, salesModule, tillModule, historyModule, requestsModule, summaryModule, consoleModule,
 	)

@@ -2,8 +2,6 @@ package reservaciones
 
 import (
 	"context"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -48,8 +46,8 @@ func serveOutbox(
 }
 
 func watchRestores(config Config, box *outbox.Outbox, ready *app.Readiness, tasks *app.Tasks) {
-	folder, _, _ := strings.Cut(config.StateFolder, string(os.PathListSeparator)) // systemd lists every StateDirectory
 	watch := &outbox.RestoreWatch{Outbox: box}
-	ready.Prepare(func(ctx context.Context) error { return watch.Start(ctx, folder) })
+	ready.Prepare(func(ctx context.Context) error { return watch.Start(ctx, config.State.Folder()) })
+	ready.Faults(watch.Faults)
 	tasks.Every(restoreWatchInterval, "restores", watch.Check)
 }

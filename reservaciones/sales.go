@@ -15,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/reading"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 )
 
@@ -61,8 +62,8 @@ func newEngine(
 }
 
 // serveSales serves the member API. Its switch, API_HABILITADA, is the gateway's.
-func serveSales(engine *booking.Engine, routes app.Routes, ready *app.Readiness, tasks *app.Tasks, conditions *incident.Conditions) {
-	engine.Mount(routes.Group(apiPrefix))
+func serveSales(engine *booking.Engine, routes app.Routes, ration *reading.Ration, ready *app.Readiness, tasks *app.Tasks, conditions *incident.Conditions) {
+	engine.Mount(routes.Group(apiPrefix), routes.Group(apiPrefix, ration.Admit))
 	watcher := engine.Watcher()
 	ready.Prepare(watcher.Begin)
 	tasks.Every(saleWatchInterval, "sales", watcher.Look)

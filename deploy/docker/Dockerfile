@@ -20,6 +20,8 @@ RUN adduser -D -u 10001 -h /var/lib/espejo espejo
 COPY --from=build /espejo /usr/local/bin/espejo
 USER 10001
 WORKDIR /var/lib/espejo
+# The state files, which must outlive both the container and a restore of the portal.
+VOLUME /var/lib/espejo
 ENV HTTP_ADDR=0.0.0.0:8080
 EXPOSE 8080
 HEALTHCHECK --interval=10s CMD ["wget", "-q", "-O", "/dev/null", "http://127.0.0.1:8080/readyz"]

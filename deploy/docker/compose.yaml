@@ -1,5 +1,5 @@
 # The four services apart, on their own MariaDB, with Mailpit to catch the alerts.
-# Only the gateway is published. docs/deployment.md has the steps.
+# Only the gateway and the console are published, on this machine. docs/deployment.md has the steps.
 name: espejo
 
 x-service: &service
@@ -32,6 +32,8 @@ services:
     <<: *service
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile, args: {PROGRAM: gateway/cmd/gateway}}
     ports: ["${ESPEJO_PUBLISH:-127.0.0.1:8080}:8080"]
+    # It keeps the revoked keys, which a restore of the portal must not bring back.
+    volumes: ["claves:/var/lib/espejo"]
     environment:
       <<: *settings
       REPLICACION_SECRETO: ${REPLICACION_SECRETO:?set it in deploy/docker/.env}
@@ -43,7 +45,10 @@ services:
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile, args: {PROGRAM: reservaciones/cmd/reservaciones}}
     # It keeps the highest ids handed out, which must outlive both the container and a restore of the portal.
     volumes: ["estado:/var/lib/espejo"]
-    environment: *settings
+    environment:
+      <<: *settings
+      API_PAQUETE_PRECIO: ${API_PAQUETE_PRECIO:-}
+      API_ANTICIPO_MINIMO: ${API_ANTICIPO_MINIMO:-}
 
   catalogos:
     <<: *service
@@ -53,12 +58,33 @@ services:
   monitor:
     <<: *service
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile, args: {PROGRAM: monitor/cmd/monitor}}
+    ports: ["${CONSOLA_PUBLISH:-127.0.0.1:9090}:9090"]
     environment:
       <<: *settings
-      MAIL_HOST: mailpit
-      MAIL_PORT: "1025"
-      MAIL_FROM_ADDRESS: espejo@example.com
+      MAIL_HOST: ${MAIL_HOST:-mailpit}
+      MAIL_PORT: ${MAIL_PORT:-1025}
+      MAIL_FROM_ADDRESS: ${MAIL_FROM_ADDRESS:-espejo@example.com}
       REPLICACION_MONITOREO_CORREOS: ${REPLICACION_MONITOREO_CORREOS:-sistemas@example.com}
+      RECEPCION_CORREOS: ${RECEPCION_CORREOS:-}
+      RESUMEN_CORREOS: ${RESUMEN_CORREOS:-}
+      MAIL_URL: ${MAIL_URL:-}
+      MAIL_USERNAME: ${MAIL_USERNAME:-}
+      MAIL_PASSWORD: ${MAIL_PASSWORD:-}
+      MAIL_ENCRYPTION: ${MAIL_ENCRYPTION:-}
+      MAIL_SCHEME: ${MAIL_SCHEME:-}
+      MAIL_REQUIRE_TLS: ${MAIL_REQUIRE_TLS:-}
+      MAIL_FROM_NAME: ${MAIL_FROM_NAME:-}
+      MAIL_EHLO_DOMAIN: ${MAIL_EHLO_DOMAIN:-}
+      MAIL_VERIFY_PEER: ${MAIL_VERIFY_PEER:-}
+      MONITOR_WEBHOOK_URL: ${MONITOR_WEBHOOK_URL:-}
+      MONITOR_LATIDO_URL: ${MONITOR_LATIDO_URL:-}
+      ADMIN_PASSWORD: ${ADMIN_PASSWORD:-}
+      RECEPCION_PASSWORD: ${RECEPCION_PASSWORD:-}
+      MAIL_OAUTH_CLIENT_ID: ${MAIL_OAUTH_CLIENT_ID:-}
+      MAIL_OAUTH_CLIENT_SECRET: ${MAIL_OAUTH_CLIENT_SECRET:-}
+      MAIL_OAUTH_SCOPE: ${MAIL_OAUTH_SCOPE:-}
+      MAIL_OAUTH_TENANT: ${MAIL_OAUTH_TENANT:-}
+      MAIL_OAUTH_TOKEN_URL: ${MAIL_OAUTH_TOKEN_URL:-}
 
   mariadb:
     image: mariadb:10.11
@@ -79,5 +105,6 @@ services:
     restart: unless-stopped
 
 volumes:
+  claves:
   estado:
   portal:

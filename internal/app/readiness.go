@@ -33,14 +33,18 @@ type Readiness struct {
 	steps    []func(context.Context) error
 	checks   []func(context.Context) error
 	off      []string
+	faults   []func() []status.Fault
 	describe []func(context.Context, *status.Service) error
 	tried    chan struct{} // closed after the first attempt to prepare
 	prepared chan struct{}
 	failure  atomic.Pointer[error]
 }
 
-func newReadiness(service Service, reports *incident.Queue) *Readiness {
-	return &Readiness{name: service.Name, reports: reports, tried: make(chan struct{}), prepared: make(chan struct{})}
+func newReadiness(service Service, reports *incident.Queue, observer *httpx.Observer) *Readiness {
+	return &Readiness{
+		name: service.Name, reports: reports, faults: []func() []status.Fault{observer.Faults},
+		tried: make(chan struct{}), prepared: make(chan struct{}),
+	}
 }
 
 // Prepare adds a step that must succeed once before Routes answer, such as migrating. It is retried.
@@ -61,9 +65,18 @@ func (r *Readiness) Switch(name string, on bool) {
 	}
 }
 
+// Faults adds what may be wrong with this copy though it is ready. The monitor raises E10 for each.
+func (r *Readiness) Faults(list func() []status.Fault) { r.faults = append(r.faults, list) }
+
 func (r *Readiness) serveStatus(c *gin.Context) {
-	ctx := c.Request.Context()
-	state := status.Service{Name: r.name, Version: Version(), DroppedReports: r.reports.Dropped(), Off: r.off}
+	httpx.WriteJSON(c, http.StatusOK, "", r.status(c.Request.Context()))
+}
+
+func (r *Readiness) status(ctx context.Context) status.Service {
+	state := status.Service{Name: r.name, Version: Version(), DroppedReports: r.reports.Dropped(), Off: r.off, ChecksIn: true}
+	for _, list := range r.faults {
+		state.Faults = append(state.Faults, list()...)
+	}
 	err := r.Ready(ctx)
 	for _, fill := range r.describe {
 		if err == nil {
@@ -73,7 +86,7 @@ func (r *Readiness) serveStatus(c *gin.Context) {
 	if state.Ready = err == nil; err != nil {
 		state.Problem, state.Trouble = database.Explain(err), database.TroubleOf(err)
 	}
-	httpx.WriteJSON(c, http.StatusOK, "", state)
+	return state
 }
 
 // prepareUntilDone calls stopped whenever the obstacle is one that only a person can remove.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/rand"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/internal/status"
 )
 
 const deliveryTimeout = 15 * time.Second
@@ -68,4 +70,30 @@ func post[Answer, Question any](ctx context.Context, monitor *peer.Peer, path st
 	ctx, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()
 	return peer.Post[Answer](ctx, monitor, path, question)
+}
+
+// checkIn tells the monitor how the service stands, so that the monitor misses it whatever its own settings say.
+func checkIn(p *Process, ready *Readiness, tasks *Tasks) {
+	if ready.name == peer.Monitor || !p.hasMonitor() {
+		return
+	}
+	copyID := rand.Text()
+	tasks.Go(func(ctx context.Context) {
+		for pause := retryPause; ; {
+			select {
+			case <-time.After(pause):
+			case <-ctx.Done():
+				return
+			}
+			looking, cancel := context.WithTimeout(ctx, status.CheckInInterval)
+			state := ready.status(looking)
+			cancel()
+			// A monitor that does not hear this says so itself.
+			if _, err := post[struct{}](ctx, p.peers[peer.Monitor], status.CheckInPath, status.CheckIn{Copy: copyID, Service: state}); err == nil {
+				pause = status.CheckInInterval
+			} else {
+				pause = min(2*pause, status.CheckInInterval)
+			}
+		}
+	})
 }

@@ -52,7 +52,7 @@ func Graph(options Options) (fx.Option, error) {
 				func(queue *incident.Queue) incident.Reporter { return queue }),
 			fx.Invoke(func(*incident.Queue) {}), // started first, so that it stops last and takes the last reports
 			plan.modules[i](),
-			fx.Invoke((*Process).host),
+			fx.Invoke((*Process).host, checkIn),
 		))
 	}
 	return fx.Options(append(graph, fx.Invoke((*Process).listen))...), nil

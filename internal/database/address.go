@@ -3,7 +3,9 @@ package database
 import (
 	"crypto/tls"
 	"net"
+	"net/netip"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -25,22 +27,57 @@ func (c Config) driverConfig() (config *mysql.Config, err error) {
 	}
 	config.Net, config.Addr = "tcp", net.JoinHostPort(c.Host, strconv.Itoa(c.Port))
 	config.TLS, err = c.tls()
-	config.AllowFallbackToPlaintext = c.CAFile == "" // as with PDO, only an authority makes TLS a requirement
+	mode, _ := c.tlsMode()
+	config.AllowFallbackToPlaintext = mode == preferred
 	return config, err
 }
 
-func (c Config) tls() (*tls.Config, error) {
-	secure := &tls.Config{ServerName: c.Host, MinVersion: tls.VersionTLS12, InsecureSkipVerify: !c.VerifyName} //nolint:gosec // the settings ask for it
-	switch {
-	case c.CAFile == "" && c.VerifyName:
-		return nil, nil
-	case c.CAFile == "":
-		return secure, nil
+// tlsMode is how much a connection asks of TLS, as MySQL's own clients name it.
+type tlsMode int
+
+const (
+	disabled tlsMode = iota
+	preferred
+	required
+	verifyCA
+	verifyIdentity
+)
+
+// tlsModes also has the words of the option tls, which is the Go driver's.
+var tlsModes = map[string]tlsMode{
+	"disabled": disabled, "false": disabled, "preferred": preferred, "required": required, "require": required, "skip-verify": required,
+	"verify_ca": verifyCA, "verify_identity": verifyIdentity, "true": verifyIdentity,
+}
+
+// tlsMode follows the setting. As with PDO, an authority makes TLS and its checks a requirement.
+func (c Config) tlsMode() (mode tlsMode, known bool) {
+	mode, known = tlsModes[strings.ToLower(strings.TrimSpace(c.TLSMode))]
+	address, _ := netip.ParseAddr(c.Host)
+	if local := c.Host == "localhost" || address.IsLoopback(); c.TLSMode == "" && (!local || !c.VerifyName) {
+		mode = preferred
 	}
-	roots, err := trust.Read(c.CAFile)
-	if secure.RootCAs = roots; !c.VerifyName {
+	switch {
+	case c.CAFile == "":
+	case c.VerifyName && mode != verifyCA:
+		mode = verifyIdentity
+	default:
+		mode = max(mode, verifyCA)
+	}
+	return mode, known || c.TLSMode == ""
+}
+
+func (c Config) tls() (secure *tls.Config, err error) {
+	mode, _ := c.tlsMode()
+	if mode == disabled {
+		return nil, nil
+	}
+	secure = &tls.Config{ServerName: c.Host, MinVersion: tls.VersionTLS12, InsecureSkipVerify: mode < verifyIdentity} //nolint:gosec // the settings ask for it
+	if c.CAFile != "" {
+		secure.RootCAs, err = trust.Read(c.CAFile)
+	}
+	if mode == verifyCA {
 		secure.VerifyConnection = func(server tls.ConnectionState) error {
-			_, err := trust.Chain(server, roots)
+			_, err := trust.Chain(server, secure.RootCAs)
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ type Config struct {
 	Username   string          `env:"DB_USERNAME"`
 	Password   settings.Secret `env:"DB_PASSWORD"`
 	CAFile     string          `env:"MYSQL_ATTR_SSL_CA"`
+	TLSMode    string          `env:"DB_SSL_MODE"`
 	VerifyName bool            `env:"MYSQL_ATTR_SSL_VERIFY_SERVER_CERT" envDefault:"true"`
 	Migrate    bool            `env:"DB_MIGRAR" envDefault:"true"`
 	// The parts of these are in the fields above already.
@@ -49,6 +50,9 @@ func (c Config) validateServer(problems *settings.Problems) {
 	}
 	if c.Port < 1 || c.Port > 65535 {
 		problems.Addf("DB_PORT", "must be from 1 to 65535")
+	}
+	if _, known := c.tlsMode(); !known {
+		problems.Addf("DB_SSL_MODE", "(or ssl-mode or tls in DB_URL) must be DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY, not %q", c.TLSMode)
 	}
 	if _, err := c.tls(); err != nil {
 		problems.Addf("MYSQL_ATTR_SSL_CA", "cannot be used: %v", err)

@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,10 +11,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-const (
-	schemaLockWait   = time.Minute
-	longestMigration = 10 * time.Minute
-)
+const schemaLockWait = time.Minute
 
 // Migrations are one module's own tables: goose files in the folders migrations/mysql and migrations/sqlite.
 // MySQL cannot undo DDL, so each statement must bear being run twice. A released file is never edited.
@@ -98,32 +94,6 @@ func (db *DB) Exclusively(ctx context.Context, work func() error) error {
 		return fmt.Errorf("lock the schema: %w", err)
 	}
 	return errors.Join(work(), unlock())
-}
-
-// lockMySQL takes a named lock on a connection of its own, whose end releases it.
-func (db *DB) lockMySQL(ctx context.Context) (unlock func() error, err error) {
-	holder, err := Open(db.config, Pool{Connections: 1, Patient: true})
-	if err != nil {
-		return nil, err
-	}
-	// A transaction keeps the pool from retiring the connection, and the server must bear its silence.
-	tx := holder.writer.WithContext(context.WithoutCancel(ctx)).Begin()
-	unlock = func() error {
-		tx.Rollback()
-		return holder.Close()
-	}
-	var granted sql.NullBool
-	if err = tx.Exec("SET wait_timeout = ?", int(longestMigration.Seconds())).Error; err == nil {
-		// Lock names are the whole server's, and at most 64 characters.
-		err = tx.WithContext(ctx).Raw("SELECT GET_LOCK(CONCAT('espejo.', LEFT(DATABASE(), 57)), ?)", int(schemaLockWait.Seconds())).Scan(&granted).Error
-	}
-	if err == nil && !granted.Bool {
-		err = errLockWait
-	}
-	if err != nil {
-		return nil, errors.Join(err, unlock())
-	}
-	return unlock, nil
 }
 
 // lockSQLite holds a write transaction on an empty database beside the real one.

@@ -102,6 +102,9 @@ func (s *Server) command(program string, flags ...string) *exec.Cmd {
 }
 
 func (s *Server) initialize() error {
+	if template := os.Getenv("ESPEJO_TEST_MYSQL_DATA"); template != "" && !s.isMariaDB() { // MySQL takes long to make its own
+		return os.CopyFS(s.path("data"), os.DirFS(template))
+	}
 	if err := os.Mkdir(s.path("data"), 0o700); err != nil {
 		return err
 	}

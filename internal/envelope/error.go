@@ -76,6 +76,9 @@ func (e Error) Because(fault error) Error {
 	return e
 }
 
+// ErrRule is the refusal of one of the portal's own constraints or triggers, whose words are not for members.
+var ErrRule = ErrInconsistent.Sayf("Una regla del club no admite esta operación, y no se guardó nada. Comuníquese con el club.")
+
 // Of finds the row for any error. One that is not in the table is ERROR_TECNICO.
 func Of(err error) Error {
 	if known, ok := errors.AsType[Error](err); ok {
@@ -83,6 +86,9 @@ func Of(err error) Error {
 	}
 	if errors.Is(err, database.ErrCommitUnknown) {
 		return ErrUnknownFate.Because(err)
+	}
+	if _, refused := database.RefusalOf(err); refused {
+		return ErrRule.Because(err)
 	}
 	return ErrTechnical.Because(err)
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"regexp"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -34,12 +36,13 @@ type Observer struct {
 	incidents incident.Reporter
 	requests  *prometheus.CounterVec
 	latency   *prometheus.HistogramVec
+	streaks   streaks
 }
 
 // NewObserver registers the request metrics.
 func NewObserver(service string, log *zap.Logger, metrics prometheus.Registerer, incidents incident.Reporter) *Observer {
 	return &Observer{
-		service: service, log: log, incidents: incidents,
+		service: service, log: log, incidents: incidents, streaks: streaks{byRoute: map[string]streak{}},
 		requests: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "espejo_requests_total", Help: "Requests answered, by route, status and motivo.",
 		}, []string{"route", "status", "motivo"}),
@@ -64,13 +67,17 @@ func (o *Observer) NewRouter(public bool) *gin.Engine {
 	return router
 }
 
+// routine are the routes that services call every few seconds, and that the log leaves out while they succeed.
+var routine = map[string]bool{status.Path: true, status.CheckInPath: true, incident.ComparePath: true}
+
 // exchange is what is known of one request to one service.
 type exchange struct {
-	id     string
-	from   string
-	motivo string
-	fault  error
-	outage bool // the fault is another party's, and foreseen
+	id      string
+	from    string
+	motivo  string
+	fault   error
+	outage  bool // the fault is another party's, and foreseen
+	callers bool // that party is the caller
 }
 
 type exchangeKey struct{}
@@ -94,11 +101,23 @@ func CameFrom(c *gin.Context, address string) { exchangeOf(c).from = address }
 // fault of the database, raises E11.
 func Fault(c *gin.Context, err error) { exchangeOf(c).fault = err }
 
-// Outage is Fault for a caller or another service that was lost: it goes to the log and raises nothing.
+// Outage is Fault for another service that was lost: it goes to the log, and raises nothing unless it lasts.
 func Outage(c *gin.Context, err error) {
 	current := exchangeOf(c)
 	current.fault, current.outage = err, true
 }
+
+// CallersFault is Outage for what only this request brought about, such as a body that never came. It says nothing of the route.
+func CallersFault(c *gin.Context, err error) {
+	Outage(c, err)
+	exchangeOf(c).callers = true
+}
+
+// Faults names the routes whose requests keep failing.
+func (o *Observer) Faults() []status.Fault { return o.streaks.faults(time.Now()) }
+
+// tooSlow is a wait after which a caller that hangs up has been failed, unless it asked to wait.
+const tooSlow = 5 * time.Second
 
 var requestIDShape = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
@@ -122,12 +141,19 @@ func (o *Observer) observe(c *gin.Context, public bool) {
 	o.requests.WithLabelValues(route, strconv.Itoa(code), current.motivo).Inc()
 	o.latency.WithLabelValues(route).Observe(took.Seconds())
 
+	hungUp := c.Request.Context().Err() != nil && (took < tooSlow || c.Query("wait") != "")
+	if current.fault != nil && !current.callers && !hungUp && !strings.HasPrefix(route, "/interno/") {
+		o.streaks.failed(route, began, began.Add(took), current)
+	} else if code < http.StatusMultipleChoices {
+		o.streaks.succeeded(route)
+	}
+
 	level := zap.InfoLevel
 	switch {
 	case current.fault != nil && c.Request.Context().Err() == nil:
 		level = zap.ErrorLevel
 		o.reportFault(route, current)
-	case nested || route == status.Path:
+	case nested || routine[route] && code < http.StatusMultipleChoices:
 		return
 	}
 	o.log.Log(level, "request", zap.String("id", current.id), zap.String("method", c.Request.Method),

@@ -33,13 +33,6 @@ func prepare(t *testing.T, db *dbtest.Database) error {
 	return portal.NewSchema(db.DB, needs).Prepare(t.Context())
 }
 
-func tables(t *testing.T, db *dbtest.Database) []string {
-	t.Helper()
-	names, err := db.Tables(t.Context())
-	require.NoError(t, err)
-	return slices.DeleteFunc(names, func(name string) bool { return name == "sqlite_sequence" || strings.HasPrefix(name, "espejo_portal_") })
-}
-
 func definitions(t *testing.T, db *dbtest.Database) (lines []string) {
 	t.Helper()
 	for _, table := range needs.Tables {
@@ -153,4 +146,13 @@ func TestTheServerStoresFittedTextUnchanged(t *testing.T) {
 		assert.Equal(t, []string{want, want}, []string{column.Fit(text), db.Row(t, "SELECT membresiaNombre FROM wd_membresia LIMIT 1")}, charset)
 		assert.Equal(t, want == text, column.Holds(text), charset)
 	}
+}
+
+func tables(t *testing.T, db *dbtest.Database) []string {
+	t.Helper()
+	names, err := db.Tables(t.Context())
+	require.NoError(t, err)
+	return slices.DeleteFunc(names, func(name string) bool {
+		return name == database.SchemaLease || name == "sqlite_sequence" || strings.HasPrefix(name, "espejo_portal_")
+	})
 }

@@ -110,10 +110,10 @@ func (s sample) Validate(problems *Problems) {
 }
 
 func TestValuesDefaultsAndSecretFiles(t *testing.T) {
-	file := write(t, filepath.Join(t.TempDir(), "secret"), "new, old\r\n")
+	file := write(t, filepath.Join(t.TempDir(), "secret"), "the-newer-of-two-secrets, the-older-of-two-secrets\r\n")
 	config, err := Parse[sample](Source{{"SECRETS_FILE": file, "ROOMS": " 1, 2,", "ON": "TRUE", "RATE": "null"}, {"SECRETS": "outranked"}})
 	require.NoError(t, err)
-	assert.Equal(t, []Secret{"new", "old"}, config.Secrets)
+	assert.Equal(t, []Secret{"the-newer-of-two-secrets", "the-older-of-two-secrets"}, config.Secrets)
 	assert.Equal(t, []int{1, 2}, config.Rooms)
 	assert.True(t, config.On)
 	assert.Equal(t, 60, config.Rate)

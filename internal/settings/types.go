@@ -2,11 +2,13 @@ package settings
 
 import (
 	"fmt"
+	"os"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // APP_TIMEZONE must work on a host without zone files
+	"unicode/utf8"
 
 	"github.com/caarlos0/env/v11"
 )
@@ -61,10 +63,25 @@ var parsers = map[reflect.Type]env.ParserFunc{
 	reflect.TypeFor[int]():      one(parseCount),
 	reflect.TypeFor[[]int]():    listOf(parseCount),
 	reflect.TypeFor[[]string](): listOf(asText[string]),
-	reflect.TypeFor[[]Secret](): listOf(asText[Secret]),
+	reflect.TypeFor[[]Secret](): one(parseSecrets),
 }
 
 func asText[T ~string](text string) (T, error) { return T(text), nil }
+
+// shortestListed keeps the piece after a secret's own comma from becoming a secret.
+const shortestListed = 16
+
+// parseSecrets reads a list in which \, stands for a comma. Its error quotes none of it.
+func parseSecrets(text string) (secrets []Secret, err error) {
+	items := Split(strings.ReplaceAll(text, `\,`, "\x00"))
+	for _, item := range items {
+		if len(items) > 1 && utf8.RuneCountInString(item) < shortestListed {
+			return nil, fmt.Errorf(`commas separate secrets, and each in a list needs %d characters or more; write a comma that is part of one as \,`, shortestListed)
+		}
+		secrets = append(secrets, Secret(strings.ReplaceAll(item, "\x00", ",")))
+	}
+	return secrets, nil
+}
 
 func parseBool(text string) (bool, error) {
 	value, err := strconv.ParseBool(strings.ToLower(text))
@@ -98,4 +115,15 @@ func listOf[T any](parse func(string) (T, error)) env.ParserFunc {
 		}
 		return list, nil
 	}
+}
+
+// State says where a service keeps what must outlast a restore of the database.
+type State struct {
+	Folders string `env:"STATE_DIRECTORY" envDefault:".espejo"`
+}
+
+// Folder is the first, since systemd lists every StateDirectory.
+func (s State) Folder() string {
+	folder, _, _ := strings.Cut(s.Folders, string(os.PathListSeparator))
+	return folder
 }

@@ -1,7 +1,10 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -26,6 +29,7 @@ var (
 		parts: map[string]string{
 			"DB_CONNECTION": "driver", "DB_HOST": "host", "DB_PORT": "port", "DB_DATABASE": "database",
 			"DB_USERNAME": "username", "DB_PASSWORD": "password", "DB_SOCKET": "unix_socket",
+			"DB_SSL_MODE": "ssl-mode", "MYSQL_ATTR_SSL_CA": "ssl-ca",
 		},
 	}
 	MailURL = URL{
@@ -34,6 +38,7 @@ var (
 		parts: map[string]string{
 			"MAIL_SCHEME": "scheme", "MAIL_HOST": "host", "MAIL_PORT": "port", "MAIL_USERNAME": "username", "MAIL_PASSWORD": "password",
 			"MAIL_ENCRYPTION": "encryption", "MAIL_EHLO_DOMAIN": "local_domain", "MAIL_VERIFY_PEER": "verify_peer",
+			"MAIL_REQUIRE_TLS": "require_tls",
 		},
 	}
 )
@@ -64,13 +69,34 @@ func (u URL) choose(get func(name string) string) (name string, parts map[string
 		text := strings.TrimSpace(get(name))
 		switch known := slices.Contains(u.schemes, schemeOf(text)); {
 		case known:
-			parts, err = parseURL(text)
+			if parts, err = parseURL(text); err == nil {
+				err = u.knowsTLSOptions(parts)
+			}
 			return name, parts, err
 		case text != "" && name != formerDatabaseURL:
 			return name, nil, errors.New("must start with " + strings.Join(u.schemes, ":// or ") + "://")
 		}
 	}
 	return "", nil, nil
+}
+
+// synonyms are other clients' spellings of the options about TLS.
+var synonyms = map[string]string{
+	"ssl-mode": "ssl-mode", "sslmode": "ssl-mode", "ssl_mode": "ssl-mode", "tls": "ssl-mode", "ssl": "ssl-mode", "sslca": "ssl-ca", "ssl_ca": "ssl-ca",
+}
+
+var aboutTLS = regexp.MustCompile(`(?i)ssl|tls|cert|encrypt|fingerprint|secure`)
+
+// knowsTLSOptions refuses an option that may ask for more safety than Espejo would give by ignoring it.
+func (u URL) knowsTLSOptions(parts map[string]string) error {
+	known := slices.Sorted(maps.Values(u.parts))
+	for _, word := range slices.Sorted(maps.Keys(parts)) {
+		if aboutTLS.MatchString(word) && !slices.Contains(known, word) && (word != "auto_tls" || parts[word] != "true") {
+			known = slices.DeleteFunc(known, func(option string) bool { return !aboutTLS.MatchString(option) })
+			return fmt.Errorf("has the option %q, which Espejo does not know; about TLS it reads %s", word, strings.Join(known, " and "))
+		}
+	}
+	return nil
 }
 
 func schemeOf(text string) string {
@@ -117,7 +143,7 @@ func parseURL(text string) (map[string]string, error) {
 		}
 	}
 	for word, values := range query {
-		parts[word] = laravelValue(values[len(values)-1])
+		parts[cmp.Or(synonyms[strings.ToLower(word)], word)] = laravelValue(values[len(values)-1])
 	}
 	if _, err := strconv.ParseUint(parts["port"], 10, 16); err != nil && parts["port"] != "" {
 		return nil, errMalformedURL

@@ -10,6 +10,33 @@ import (
 // Path is the signed, read-only route that answers a Service. The gateway never forwards it.
 const Path = "/interno/estado"
 
+// CheckInPath is the monitor's route to which each copy of a service posts a CheckIn, once a CheckInInterval.
+const (
+	CheckInPath     = "/interno/presencia"
+	CheckInInterval = 5 * time.Second
+)
+
+// CheckIn is one copy's state.
+type CheckIn struct {
+	// Copy is random, and lasts as long as the process.
+	Copy    string  `json:"copia"`
+	Service Service `json:"estado"`
+}
+
+// The kinds of Fault.
+const (
+	RouteFails = "ruta"
+	StateFile  = "archivo_de_estado"
+)
+
+// Fault is something wrong with one copy of a service that is ready all the same.
+type Fault struct {
+	// Cause is a kind, and may go on with a colon and a detail.
+	Cause string `json:"causa"`
+	// Message is for the staff, in Spanish.
+	Message string `json:"mensaje"`
+}
+
 // Patience is how long a mark may wait (E8), and the front desk go without polling (E9).
 const Patience = 10 * time.Minute
 
@@ -24,6 +51,9 @@ type Service struct {
 	DroppedReports int64            `json:"reportesPerdidos"`
 	Outbox         *Outbox          `json:"salida,omitempty"`
 	Catalogue      *Catalogue       `json:"catalogo,omitempty"`
+	Faults         []Fault          `json:"fallas,omitzero"`
+	// ChecksIn is false in a release that does not.
+	ChecksIn bool `json:"sePresenta,omitzero"`
 	// Off names the switches that are not true, of the channels that the service has a part in.
 	Off []string `json:"apagados,omitzero"`
 }
@@ -44,4 +74,12 @@ type Catalogue struct {
 	Hash      string    `json:"hash,omitempty"`
 	AppliedAt time.Time `json:"aplicadoEn,omitzero"`
 	Drifted   bool      `json:"deriva"`
+}
+
+// OfStateFile is the fault of a state file that cannot be written, or none if err is nil.
+func OfStateFile(err error) []Fault {
+	if err == nil {
+		return nil
+	}
+	return []Fault{{StateFile, "No se puede escribir el archivo de estado, que protege de una restauración de la base de datos. Revise STATE_DIRECTORY: " + err.Error()}}
 }

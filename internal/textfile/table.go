@@ -224,3 +224,13 @@ func (t *Table) parse(record string, separator rune, lazyQuotes bool) ([]string,
 	reader.TrimLeadingSpace = separator != '\t' // it would take an empty cell's tab for padding
 	return reader.Read()
 }
+
+// Ignored names the header's other columns.
+func (t *Table) Ignored() (names []string) {
+	for i, name := range t.header {
+		if name = strings.TrimSpace(name); name != "" && !slices.Contains(t.positions, i) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -38,10 +38,3 @@ func (c console) post(t *testing.T, path string, form url.Values) rig.Reply {
 	require.Equal(t, http.StatusSeeOther, reply.Status, reply.Body)
 	return reply
 }
-
-func (c console) open(t *testing.T, path string) rig.Reply {
-	t.Helper()
-	request := c.Request(t, http.MethodGet, path, nil)
-	request.Header.Set("Cookie", c.cookie)
-	return rig.Send(t, request)
-}

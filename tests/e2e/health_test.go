@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -159,4 +161,52 @@ func TestWaitingForARowIsNoFault(t *testing.T) {
 	}
 	burst.Wait()
 	assert.Empty(t, w.Incidents(t))
+}
+
+func TestEachServiceOfTheExampleFileIsMissed(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	example, err := os.ReadFile(filepath.Join(rig.Root(t), "deploy/espejo.env.example"))
+	require.NoError(t, err)
+	for _, service := range []string{rig.Gateway, rig.Reservaciones, rig.Catalogos} {
+		t.Run(service, func(t *testing.T) {
+			t.Parallel()
+			w := startWatched(t, rig.Apart, dbtest.SQLite(t))
+			unlisted := rig.Settings{}
+			for _, address := range []string{"ESPEJO_URL", "RESERVACIONES_URL", "CATALOGOS_URL", "MONITOR_URL"} {
+				if !strings.Contains(string(example), "\n#"+address+"=") {
+					unlisted[address] = ""
+				}
+			}
+			w.Restart(t, unlisted)
+			rig.Await(t, "every check-in", func() bool { return len(w.DB.Rows(t, "SELECT DISTINCT servicio FROM espejo_presencia")) == 3 })
+			require.False(t, w.red(t))
+			w.Process(service).Terminate(t)
+			w.mailbox.Await(t, "E10", service)
+			require.True(t, w.red(t))
+			w.Start(t)
+			w.mailbox.Await(t, "Resuelto: .*E10")
+		})
+	}
+}
+
+func TestARouteThatKeepsFailingIsToldThoughEveryServiceIsReady(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	w := startWatched(t, rig.Apart, dbtest.SQLite(t))
+	gateway := w.Process(rig.Gateway)
+	right := gateway.Settings["RESERVACIONES_URL"]
+	gateway.Restart(t, rig.Settings{"RESERVACIONES_URL": "http://" + rig.FreeAddr(t)})
+	w.Process(rig.Catalogos).Restart(t, rig.Settings{"MONITOR_URL": ""})
+	rig.Await(t, "the route's E10", func() bool {
+		w.Get(t, rig.Pendientes).Require(t, http.StatusServiceUnavailable)
+		return len(w.DB.Rows(t, "SELECT id FROM espejo_incidencias WHERE causa = ?", "ruta: "+rig.Pendientes)) == 1
+	})
+	require.True(t, w.red(t))
+	w.mailbox.Await(t, "E10", "connection refused")
+	w.mailbox.Await(t, "E10", "MONITOR_URL")
+
+	gateway.Restart(t, rig.Settings{"RESERVACIONES_URL": right})
+	w.Process(rig.Catalogos).Restart(t, rig.Settings{"MONITOR_URL": w.Settings["MONITOR_URL"]})
+	rig.Await(t, "both to be resolved", func() bool { return len(w.DB.Rows(t, "SELECT id FROM espejo_incidencias WHERE resueltaEn = 0")) == 0 })
 }

@@ -63,7 +63,7 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 
 		t.Log("the portal is backed up with one booking open, and works on")
 		sell("1001")
-		backup := mariaDBTool(t, db, "mariadb-dump", "", "--single-transaction", "--add-drop-database", "--databases", db.Config.Database)
+		backup := mariaDBTool(t, db, "mariadb-dump", "", "--single-transaction", "--routines", "--events", "--add-drop-database", "--databases", db.Config.Database)
 		lost := sell("1002")
 		answer("1001", "1002")
 		d.Run(t, "keys", "revoke", leaked.ID).OK(t)
@@ -80,7 +80,6 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 
 		t.Log("the backup brought a revoked key back")
 		require.NotEqual(t, keys, d.Run(t, "keys", "list", "--json").OK(t))
-		d.Run(t, "keys", "revoke", leaked.ID).OK(t)
 		require.Equal(t, keys, d.Run(t, "keys", "list", "--json").OK(t))
 
 		t.Log("Espejo tells of it, and offers only the booking that was open")

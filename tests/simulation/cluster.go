@@ -146,10 +146,13 @@ func (c *cluster) mails() (texts []string) {
 // unfinished counts what Espejo has yet to do by itself: open marks, deadlines, paid bookings that have ended,
 // requests that are granted, and held snapshots other than the careless clerk's.
 const unfinished = `SELECT (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando'))
-	+ (SELECT COUNT(*) FROM espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP())
+	+ (SELECT COUNT(*) FROM espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP()) + (SELECT COUNT(*) FROM espejo_reservaciones_reportes)
 	+ (SELECT COUNT(*) FROM rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado') AND idReservacion IN
 		(SELECT idReservacion FROM espejo_ventas WHERE vigilancia = 1 UNION SELECT abierta FROM espejo_solicitudes))
 	+ (SELECT COUNT(*) FROM espejo_retenidas WHERE membresiaNo NOT IN ('nadie', '` + stranger + `'))`
+
+// conditionTime is ample for each condition to be compared once more.
+const conditionTime = 4 * time.Second
 
 // settled reports whether nothing is unfinished, and the desk's notes have been mailed.
 func (c *cluster) settled(ctx context.Context, journal *journal) bool {
@@ -159,7 +162,11 @@ func (c *cluster) settled(ctx context.Context, journal *journal) bool {
 	journal.with(func(h *check.History) {
 		owed = slices.ContainsFunc(h.Calls, func(call check.Call) bool { return call.Kind == check.Note && call.OK() && !mailed[call.Subject] })
 	})
-	return err == nil && open == 0 && !owed
+	if err != nil || open > 0 || owed {
+		return false
+	}
+	sleep(ctx, conditionTime)
+	return true
 }
 
 // shutDown ends every process, the monitor last, so that each can deliver what it has left.

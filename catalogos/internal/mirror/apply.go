@@ -95,14 +95,15 @@ func (m *Mirror) write(ctx context.Context, work func(*database.Tx) error) error
 func (m *Mirror) adopt(ctx context.Context, sent *snapshot.Snapshot) error {
 	err := m.write(ctx, func(tx *database.Tx) error {
 		now := m.clock.Now()
-		if last, err := lockSeal(tx, now.Location()); err != nil || last.hash != sent.Hash {
+		last, err := lockSeal(tx, now.Location())
+		if err != nil || last.hash != sent.Hash {
 			return err
 		}
 		work, err := planFor(tx, sent)
 		if err != nil {
 			return err
 		}
-		return remember(tx, now, sent, work)
+		return remember(tx, now, last, sent, work)
 	})
 	if database.Transient(err) || database.ObstacleOf(err) != 0 || errors.Is(err, errContention) {
 		return nil
@@ -142,16 +143,17 @@ func (m *Mirror) applyLocked(tx *database.Tx, sent *snapshot.Snapshot) (result, 
 
 // cut decides from the seal alone whether a snapshot is applied, and what a person must hear of it.
 func (m *Mirror) cut(sent *snapshot.Snapshot, last seal) (outcome, alarm) {
+	now := m.clock.Now()
+	generated := sent.GeneratedAt(now.Location())
+	overtaken := !generated.IsZero() && generated.UnixMicro() < last.generatedAt && !last.counters.Behind(sent.Counters) && sent.Hash != last.hash
 	switch {
-	case sent.Repair:
-		return applied, alarm{}
-	case sent.Hash == last.hash:
+	case sent.Hash == last.hash && !sent.Repair:
 		return unchanged, alarm{}
-	case sent.Force || !sent.Counters.Behind(last.counters):
+	case sent.Force, !overtaken && (sent.Repair || !sent.Counters.Behind(last.counters)):
 		return applied, alarm{}
-	case !slices.Contains(last.history, sent.Hash):
+	case !overtaken && !slices.Contains(last.history, sent.Hash):
 		return applied, countersReset
-	case m.clock.Now().Sub(last.appliedAt) > lateRetry:
+	case now.Sub(last.appliedAt) > lateRetry:
 		return outdated, senderRestored
 	default:
 		return outdated, alarm{}

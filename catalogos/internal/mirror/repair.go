@@ -63,7 +63,7 @@ func Repair(ctx context.Context, db *database.DB, now time.Time, operator string
 		if err := requireEqual(tx, kept); err != nil {
 			return err
 		}
-		return remember(tx, now, kept, work)
+		return remember(tx, now, last, kept, work)
 	})
 	if rule, refused := database.RefusalOf(err); refused {
 		return nil, fmt.Errorf("nothing was written, because the portal's database refuses a row (%s): %w", rule, err)

@@ -35,6 +35,8 @@ type ownSeal struct {
 	ID     int    `gorm:"column:id;primaryKey;autoIncrement:false"`
 	Hash   string `gorm:"column:hash"`
 	Absent string `gorm:"column:ausentes"`
+	// GeneratedAt is when the front desk made it, in Unix microseconds, or 0.
+	GeneratedAt int64 `gorm:"column:generadoEn"`
 }
 
 func (ownSeal) TableName() string { return "espejo_catalogos_sello" }
@@ -44,9 +46,11 @@ type seal struct {
 	hash      string
 	counters  snapshot.Counters
 	appliedAt time.Time
-	fromYear  int
-	summary   *summary
-	history   []string // newest first
+	// generatedAt is known only of a locked seal, and only if Espejo has seen its snapshot.
+	generatedAt int64
+	fromYear    int
+	summary     *summary
+	history     []string // newest first
 }
 
 // parse takes what it cannot read for empty: a damaged seal must not stop the apply that rewrites it.
@@ -92,10 +96,14 @@ func lockSeal(tx *database.Tx, zone *time.Location) (seal, error) {
 			err = tx.Locking().Find(&last).Error
 		}
 	}
+	found := last.parse(zone)
+	if err == nil {
+		err = tx.Model(&ownSeal{}).Select("generadoEn").Where("hash = ?", last.Hash).Scan(&found.generatedAt).Error
+	}
 	if err != nil {
 		return seal{}, fmt.Errorf("lock seal: %w", err)
 	}
-	return last.parse(zone), nil
+	return found, nil
 }
 
 func (m *Mirror) writeSeal(tx *database.Tx, now time.Time, last seal, sent *snapshot.Snapshot, work *plan) error {
@@ -109,12 +117,19 @@ func (m *Mirror) writeSeal(tx *database.Tx, now time.Time, last seal, sent *snap
 	if err != nil {
 		return fmt.Errorf("write seal: %w", err)
 	}
-	return remember(tx, now, sent, work)
+	return remember(tx, now, last, sent, work)
 }
 
 // remember keeps what Espejo needs to notice drift from the sealed snapshot, and to mend it.
-func remember(tx *database.Tx, now time.Time, sealed *snapshot.Snapshot, work *plan) error {
-	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&ownSeal{ID: 1, Hash: sealed.Hash, Absent: encode(work.absent)}).Error; err != nil {
+func remember(tx *database.Tx, now time.Time, last seal, sealed *snapshot.Snapshot, work *plan) error {
+	own := ownSeal{ID: 1, Hash: sealed.Hash, Absent: encode(work.absent)}
+	if at := sealed.GeneratedAt(now.Location()); !at.IsZero() { // a clock that runs ahead must not keep out the next snapshot
+		own.GeneratedAt = min(at.UnixMicro(), now.Truncate(time.Second).UnixMicro())
+	}
+	if sealed.Hash == last.hash && !sealed.Force {
+		own.GeneratedAt = max(own.GeneratedAt, last.generatedAt)
+	}
+	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&own).Error; err != nil {
 		return fmt.Errorf("write seal: %w", err)
 	}
 	return history.Keep(tx, now, sealed)

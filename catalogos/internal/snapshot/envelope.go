@@ -14,7 +14,7 @@ import (
 )
 
 // envelope holds the members around catalogos, as they were written.
-type envelope struct{ version, window, counters, hash, force, repair jsontext.Value }
+type envelope struct{ version, window, counters, hash, force, repair, generated jsontext.Value }
 
 func (e *envelope) keep(name string, value []byte) {
 	switch name {
@@ -26,6 +26,8 @@ func (e *envelope) keep(name string, value []byte) {
 		e.counters = value
 	case "hash":
 		e.hash = value
+	case "generadoEn":
+		e.generated = value
 	case "forzar":
 		e.force = value
 	case "reparar":
@@ -45,6 +47,7 @@ func (e *envelope) read(into *Snapshot, bad *httpx.FieldErrors) {
 	into.FromYear = int(r.integer("ventana.anioDesde", window.FromYear, math.MinInt32, lastYear))
 	into.Counters = r.counters(e.counters)
 	into.Hash = r.hash("hash", e.hash)
+	into.generated = strings.Trim(string(e.generated), `"`)
 	into.Force = r.flag("forzar", e.force)
 	into.Repair = r.flag("reparar", e.repair)
 }

@@ -2,6 +2,9 @@
 package snapshot
 
 import (
+	"strings"
+	"time"
+
 	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/internal/portal"
 )
@@ -13,8 +16,21 @@ type Snapshot struct {
 	// FromYear opens the window: the portal's prices of earlier years are left alone.
 	FromYear int
 	Counters Counters
-	// Force skips the cut on counters; Repair also skips the cut on the sealed hash.
+	// Force skips the cuts on counters and on time. Repair skips those on counters and on the sealed hash.
 	Force, Repair bool
+
+	generated string
+}
+
+// GeneratedAt is generadoEn, in zone if it names none. It is zero if that is missing or cannot be read, since it is optional.
+func (s *Snapshot) GeneratedAt(zone *time.Location) time.Time {
+	text := strings.Replace(s.generated, " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05-0700", "2006-01-02T15:04:05"} {
+		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 // Counters tell a late snapshot from a new one.

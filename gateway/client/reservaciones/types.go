@@ -6,8 +6,8 @@ import (
 	"math"
 )
 
-// Cents is an amount of money. On the wire it is a number with two decimals.
-// database/sql takes it for a whole number of cents, so a column that holds 6000.00 needs [Decimal].
+// Cents is an amount of money. On the wire and through database/sql it is a number with two decimals, such as 6000.00.
+// For a column that holds whole cents, convert it to int64.
 type Cents int64
 
 func (c Cents) String() string {
@@ -58,6 +58,7 @@ type Booking struct {
 type Payment struct {
 	State     string `json:"estado"`     // PENDIENTE, CONFIRMADO, INCIERTO or EN_REVISION
 	Amount    Cents  `json:"importe"`    // paid so far
+	Due       Cents  `json:"saldo"`      // still to be paid
 	Reference string `json:"referencia"` // the payment provider's, or empty
 }
 
@@ -90,8 +91,15 @@ type Room struct {
 	Quantity   int       `json:"reservacionHabitacionCantidad"`
 	Amount     Cents     `json:"reservacionHabitacionImporte"`
 	Notes      string    `json:"reservacionHabitacionNotas,omitempty"`
-	Packages   []Package `json:"paquetes"` // nil keeps those that the portal has; empty cancels them
-	Extras     []Extra   `json:"extras"`   // nil keeps those that the portal has; empty deletes them
+	Packages   []Package `json:"paquetes"` // all of them: the portal cancels any other
+	Extras     []Extra   `json:"extras"`   // all of them: the portal deletes any other
+}
+
+// MarshalJSON writes a nil list as an empty one. The portal would take null to mean that it must keep what it has.
+func (r Room) MarshalJSON() ([]byte, error) {
+	type plain Room
+	r.Packages, r.Extras = append([]Package{}, r.Packages...), append([]Extra{}, r.Extras...)
+	return json.Marshal(plain(r))
 }
 
 // Package is a package rate within a Room.

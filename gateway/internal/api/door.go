@@ -14,6 +14,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/espejo-replica/espejo/gateway/internal/guard"
 	"github.com/espejo-replica/espejo/gateway/internal/keys"
@@ -25,7 +26,11 @@ import (
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
-const bodyLimit = 64 * upload.KiB
+const (
+	bodyLimit = 64 * upload.KiB
+	// mostPolls is how many long polls one integration may have open.
+	mostPolls = 100
+)
 
 // Config holds the door's settings.
 type Config struct {
@@ -48,6 +53,7 @@ type Door struct {
 	uploads   *upload.Reader // its own, so that the API's callers cannot crowd out replication
 	perMinute int
 	budgets   sync.Map // spender to guard.Budget
+	polls     sync.Map // an integration's id to *semaphore.Weighted
 	stopping  context.Context
 	cutPolls  context.CancelFunc
 }
@@ -85,6 +91,9 @@ func (d *Door) serve(c *gin.Context, to *route) {
 
 	// A page may read its refusals too, except the one that says it is not this key's page.
 	d.share(c, !errors.Is(err, envelope.ErrOrigin))
+	if shed := reply.Status == http.StatusTooManyRequests || errors.Is(err, envelope.ErrRate); shed && c.Writer.Header().Get("Retry-After") == "" {
+		c.Header("Retry-After", "1")
+	}
 	if err == nil {
 		httpx.WriteRaw(c, reply.Status, reply.Motivo, reply.Body)
 		return
@@ -108,6 +117,13 @@ func (a *call) run() (peer.Response, error) {
 		if err := check(); err != nil {
 			return peer.Response{}, err
 		}
+	}
+	if a.route.polls {
+		open, _ := a.polls.LoadOrStore(a.key.IntegrationID, semaphore.NewWeighted(mostPolls))
+		if !open.(*semaphore.Weighted).TryAcquire(1) {
+			return peer.Response{}, envelope.ErrRate.Sayf("Esta integración ya tiene %d consultas de eventos abiertas.", mostPolls)
+		}
+		defer open.(*semaphore.Weighted).Release(1)
 	}
 	return a.forward()
 }
@@ -186,7 +202,7 @@ func (a *call) bodyIsJSON() (err error) {
 	case errors.Is(err, upload.ErrTooLarge):
 		return envelope.ErrUnreadable.Sayf("El cuerpo de la solicitud excede los %d KiB.", bodyLimit/upload.KiB)
 	case err != nil:
-		httpx.Outage(a.c, err)
+		httpx.CallersFault(a.c, err)
 		return envelope.ErrTechnical // a till would never send a 400 again
 	case len(a.body.Bytes) == 0 && a.route.bare, jsontext.Value(a.body.Bytes).IsValid():
 		return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/gateway/internal/upload"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/peer"
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
@@ -54,11 +55,13 @@ type Rule struct {
 
 // Guard makes the checks. It is safe for concurrent use.
 type Guard struct {
-	config    Config
-	scheme    *signature.Scheme
-	secrets   []countedSecret
-	budget    Budget
-	uploads   *upload.Reader
+	config  Config
+	scheme  *signature.Scheme
+	secrets []countedSecret
+	budget  Budget
+	uploads *upload.Reader
+	// outsiders reads for addresses that are not allowed, so that they cannot crowd out the front desk.
+	outsiders *upload.Reader
 	incidents incident.Reporter
 	now       func() time.Time
 }
@@ -78,7 +81,7 @@ func New(config Config, incidents incident.Reporter, metrics prometheus.Register
 		return nil, err
 	}
 	g := &Guard{
-		config: config, scheme: scheme, budget: NewBudget(config.PerMinute), uploads: upload.NewReader(),
+		config: config, scheme: scheme, budget: NewBudget(config.PerMinute), uploads: upload.NewReader(), outsiders: upload.NewReader(),
 		incidents: incidents, now: now,
 	}
 	uses := promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
@@ -106,6 +109,9 @@ func (g *Guard) Admit(w http.ResponseWriter, r *http.Request, rule Rule) (upload
 func (g *Guard) check(w http.ResponseWriter, r *http.Request, rule Rule) (body upload.Body, err error) {
 	from := sourceOf(r, g.config.Proxies)
 	if !g.config.Allowed.contain(from.address) {
+		if g.signed(w, r, rule) {
+			g.report(r, from.String(), causeAddress, "Su firma es correcta, pero esa dirección no está en REPLICACION_IPS.")
+		}
 		return body, errAddress.With(details{Address: from.String()})
 	}
 
@@ -128,10 +134,32 @@ func (g *Guard) check(w http.ResponseWriter, r *http.Request, rule Rule) (body u
 		flaw = g.verify(proof, r, body.Bytes)
 	}
 	if flaw != nil {
-		g.report(flaw, r, from)
+		g.report(r, peer.Gateway, flaw.cause, flaw.refusal.Message)
 		return body, flaw.refusal
 	}
 	return body, g.spend(w, r)
+}
+
+// TurnAway tells of a signed request for a channel that is off, by the name of its switch.
+func (g *Guard) TurnAway(w http.ResponseWriter, r *http.Request, rule Rule, setting string) {
+	if g.signed(w, r, rule) {
+		g.report(r, peer.Gateway, causeOff, "Su firma es correcta, pero "+setting+" está apagada.")
+	}
+}
+
+// signed tells whether the front desk made a request that is refused anyway. Of an outsider's body it reads under 64 KiB.
+func (g *Guard) signed(w http.ResponseWriter, r *http.Request, rule Rule) bool {
+	proof, flaw := g.readProof(r, rule.Mode)
+	if flaw != nil || !proof.needsBody {
+		return flaw == nil
+	}
+	reader := g.uploads
+	if !g.config.Allowed.contain(sourceOf(r, g.config.Proxies).address) {
+		reader, rule.Limit = g.outsiders, 64*upload.KiB-1
+	}
+	body, err := reader.Read(w, r, rule.Limit)
+	defer body.Release()
+	return err == nil && g.verify(proof, r, body.Bytes) == nil
 }
 
 // compression names the first content coding that changes the body, if there is one.

@@ -7,13 +7,14 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client/signature"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
-	"github.com/espejo-replica/espejo/internal/peer"
 )
 
 // The causes of E12.
 const (
 	causeInvalid = "firma_invalida"
 	causeStale   = "firma_caducada"
+	causeAddress = "ip_no_permitida"
+	causeOff     = "canal_apagado"
 )
 
 // proof is a signature with which the headers show nothing wrong.
@@ -65,11 +66,11 @@ func (g *Guard) verify(p proof, r *http.Request, body []byte) *flaw {
 	return &flaw{causeInvalid, httpx.ErrSignature}
 }
 
-// report raises E12: a sender whose signatures are refused drops its changes.
-func (g *Guard) report(f *flaw, r *http.Request, from source) {
+// report raises E12: the PHP sender drops a change that gets a 401, a 403 or a 404.
+func (g *Guard) report(r *http.Request, subject, cause, why string) {
+	from := sourceOf(r, g.config.Proxies).String()
 	g.incidents.Report(incident.Report{
-		Code: incident.BadSignature, Subject: peer.Gateway, Cause: f.cause,
-		Message: "Se rechazó una solicitud de " + from.String() + ". " + f.refusal.Message,
-		Context: map[string]string{"ip": from.String(), "ruta": r.URL.Path, "solicitud": httpx.RequestID(r.Context())},
+		Code: incident.BadSignature, Subject: subject, Cause: cause, Message: "Se rechazó una solicitud de " + from + ". " + why,
+		Context: map[string]string{"ip": from, "ruta": r.URL.Path, "solicitud": httpx.RequestID(r.Context())},
 	})
 }

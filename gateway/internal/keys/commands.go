@@ -11,6 +11,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/internal/settings"
 )
 
 // Commands gives the groups keys and integrations.
@@ -120,25 +121,54 @@ func (c commands) revoke() *cobra.Command {
 				return errors.New("no key has that id: `keys list` shows the ids, which start with key_")
 			}
 			command.Printf("Key %s is revoked.\n", args[0])
+			c.note(command, db)
 			return nil
 		}),
 	}
 }
 
 func (c commands) suspend(verb, summary, done string, suspended bool) *cobra.Command {
-	return &cobra.Command{
+	var release bool
+	suspend := &cobra.Command{
 		Use: verb + " NAME", Short: summary, Example: "  espejo integrations " + verb + " caja", Args: cobra.ExactArgs(1),
 		RunE: portal.RunE(c.env, c.needs, func(command *cobra.Command, args []string, db *database.DB) error {
 			name := strings.TrimSpace(args[0])
-			found, err := Suspend(command.Context(), db, name, suspended)
+			id, err := Suspend(command.Context(), db, name, suspended)
 			if err != nil {
 				return fmt.Errorf("%s %q: %w", verb, name, err)
 			}
-			if !found {
+			if id == "" {
 				return fmt.Errorf("no integration is named %q: `keys list` shows the names, in which letter case counts", name)
 			}
 			command.Printf("Integration %s is %s.\n", name, done)
+			if c.note(command, db); release {
+				return releaseHolds(command, id)
+			}
 			return nil
 		}),
+	}
+	if suspended {
+		suspend.Flags().BoolVar(&release, "release-holds", false, "also cancel its unpaid holds, which frees their rooms")
+	}
+	return suspend
+}
+
+// releaseHolds runs the command of reservaciones, whose tables these are not, if this program has it.
+func releaseHolds(command *cobra.Command, integration string) error {
+	release, rest, err := command.Root().Find([]string{"payments", "release"})
+	if err != nil || len(rest) > 0 {
+		return fmt.Errorf("this program has no bookings: to release the holds, run `reservaciones payments release %s`", integration)
+	}
+	time.Sleep(trustFor) // until then a gateway may still admit a new hold
+	return release.RunE(command, []string{integration})
+}
+
+func (c commands) note(command *cobra.Command, db *database.DB) {
+	state, err := cli.Config[settings.State](c.env)
+	if err == nil {
+		err = DenialsIn(state).Note(command.Context(), db)
+	}
+	if err != nil {
+		command.PrintErrf("The state file will have this once the gateway runs, since this command cannot write it: %v\n", err)
 	}
 }

@@ -45,6 +45,8 @@ type Key struct {
 	Suspended     bool     `json:"suspended"`
 
 	hash string
+	// changes counts the suspensions and resumptions of its integration.
+	changes int
 }
 
 // Request describes a key to be made.

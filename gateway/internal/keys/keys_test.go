@@ -13,13 +13,14 @@ import (
 	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/settings"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func setup(t *testing.T, db *dbtest.Database) (ring *Ring, now *clock.Manual, key Key, secret string) {
 	now = clock.NewManual(time.Now())
-	ring = NewRing(db.Config, database.Migrations{Module: "gateway", Files: os.DirFS("../..")}, now.Now)
+	ring = NewRing(db.Config, database.Migrations{Module: "gateway", Files: os.DirFS("../..")}, DenialsIn(settings.State{Folders: db.Settings[dbtest.StateFolder]}), now.Now)
 	t.Cleanup(func() { assert.NoError(t, ring.Close()) })
 	require.NoError(t, ring.Refresh(t.Context()))
 
@@ -81,5 +82,37 @@ func FuzzOrigin(f *testing.F) {
 		require.NoError(t, err)
 		assert.Equal(t, origin, parsed.Scheme+"://"+parsed.Host)
 		assert.False(t, strings.ContainsAny(origin, ", *"), "origins are stored as a comma-separated list")
+	})
+}
+
+func TestARestoreUndoesNoRevocationAndNoSuspension(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) {
+		ring, now, key, secret := setup(t, db)
+		denied := func() []bool {
+			t.Helper()
+			require.NoError(t, ring.Refresh(t.Context()))
+			found, err := ring.Find(t.Context(), secret)
+			require.NoError(t, err)
+			stored, err := List(t.Context(), db.DB)
+			require.NoError(t, err)
+			require.Equal(t, *found, stored[0])
+			return []bool{found.Revoked, found.Suspended}
+		}
+		_, err := Revoke(t.Context(), db.DB, key.ID, now.Now())
+		require.NoError(t, err)
+		_, err = Suspend(t.Context(), db.DB, key.Integration, true)
+		require.NoError(t, err)
+		require.NoError(t, ring.denials.Note(t.Context(), db.DB)) // as the commands do while the gateway is stopped
+
+		db.Script(t, "UPDATE espejo_claves SET revocada = ''; UPDATE espejo_integraciones SET suspendida = 0, cambios = 0")
+		assert.Equal(t, []bool{true, true}, denied())
+		_, err = Suspend(t.Context(), db.DB, key.Integration, false)
+		require.NoError(t, err)
+		assert.Equal(t, []bool{true, false}, denied())
+		assert.Empty(t, ring.Faults())
+
+		ring.denials = DenialsIn(settings.State{Folders: os.DevNull})
+		assert.Equal(t, []bool{true, false}, denied())
+		assert.Len(t, ring.Faults(), 1)
 	})
 }

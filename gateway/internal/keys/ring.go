@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/status"
 )
 
 const (
@@ -23,7 +24,9 @@ const (
 type Ring struct {
 	config     database.Config
 	migrations database.Migrations
+	denials    Denials
 	now        func() time.Time
+	unkept     atomic.Pointer[error] // why the denials could not last be kept
 	latest     atomic.Pointer[reading]
 
 	turn     chan struct{} // held while reading; guards the rest
@@ -41,8 +44,8 @@ type reading struct {
 }
 
 // NewRing opens nothing yet: the gateway starts whatever the state of this database.
-func NewRing(config database.Config, migrations database.Migrations, now func() time.Time) *Ring {
-	r := &Ring{config: config, migrations: migrations, now: now, turn: make(chan struct{}, 1)}
+func NewRing(config database.Config, migrations database.Migrations, denials Denials, now func() time.Time) *Ring {
+	r := &Ring{config: config, migrations: migrations, denials: denials, now: now, turn: make(chan struct{}, 1)}
 	r.latest.Store(new(reading))
 	return r
 }
@@ -109,7 +112,23 @@ func (r *Ring) load(ctx context.Context) (_ []Key, err error) {
 		}
 		r.prepared = true
 	}
-	return List(ctx, r.db)
+	keys, err := List(ctx, r.db)
+	if err != nil {
+		return nil, err
+	}
+	mended, unkept := r.denials.Enforce(keys)
+	if r.unkept.Store(&unkept); mended != nil {
+		_ = restore(ctx, r.db, mended, r.now()) // they are denied either way, and the next reading tries again
+	}
+	return keys, nil
+}
+
+// Faults tells whether the state file cannot be kept.
+func (r *Ring) Faults() []status.Fault {
+	if unkept := r.unkept.Load(); unkept != nil {
+		return status.OfStateFile(*unkept)
+	}
+	return nil
 }
 
 func (r *reading) index(keys []Key) {

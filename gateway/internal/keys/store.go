@@ -13,6 +13,7 @@ type integration struct {
 	ID        string `gorm:"column:id"`
 	Name      string `gorm:"column:nombre"`
 	Suspended bool   `gorm:"column:suspendida"`
+	Changes   int    `gorm:"column:cambios"`
 }
 
 func (integration) TableName() string { return "espejo_integraciones" }
@@ -69,6 +70,7 @@ func List(ctx context.Context, db *database.DB) ([]Key, error) {
 		keys[i] = Key{
 			ID: row.ID, Integration: row.Integration.Name, IntegrationID: row.IntegrationID, Public: row.Public, hash: row.Hash,
 			Origins: settings.Split(row.Origins), Created: row.Created, Revoked: row.Revoked != "", Suspended: row.Integration.Suspended,
+			changes: row.Integration.Changes,
 		}
 		for _, scope := range settings.Split(row.Scopes) {
 			keys[i].Scopes = append(keys[i].Scopes, Scope(scope))
@@ -90,17 +92,17 @@ func Revoke(ctx context.Context, db *database.DB, id string, now time.Time) (fou
 	return found, err
 }
 
-// Suspend stops or resumes all the keys of an integration, and tells whether there is one of that name.
-func Suspend(ctx context.Context, db *database.DB, name string, suspended bool) (found bool, err error) {
+// Suspend stops or resumes all the keys of an integration, and gives its id, which is empty if there is none of that name.
+func Suspend(ctx context.Context, db *database.DB, name string, suspended bool) (id string, err error) {
 	err = db.Write(ctx, func(tx *database.Tx) error {
 		var named integration
 		read := tx.Find(&named, "nombre = ?", name)
-		if found = read.RowsAffected > 0; !found {
+		if id = named.ID; id == "" {
 			return read.Error
 		}
-		return tx.Model(&named).Update("suspendida", suspended).Error
+		return tx.Exec("UPDATE espejo_integraciones SET suspendida = ?, cambios = cambios + 1 WHERE id = ?", suspended, named.ID).Error
 	})
-	return found, err
+	return id, err
 }
 
 func stamp(now time.Time) string { return now.UTC().Format(time.RFC3339) }

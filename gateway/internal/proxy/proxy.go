@@ -39,10 +39,18 @@ func New(g *guard.Guard, peers peer.Directory) *Proxy {
 	return p
 }
 
-// Mount adds the routes that are on.
+// Mount adds the routes. One that is off answers as if it did not exist.
 func (p *Proxy) Mount(router gin.IRoutes, switches Switches) {
-	for _, each := range routes(switches) {
-		each.Mount(router, func(c *gin.Context) { p.serve(c, &each) })
+	for _, defined := range wire.Routes {
+		to := routeOf(defined)
+		if switches.on(defined) {
+			to.Mount(router, func(c *gin.Context) { p.serve(c, &to) })
+			continue
+		}
+		router.Any(to.Path, func(c *gin.Context) {
+			p.guard.TurnAway(c.Writer, c.Request, to.rule, to.Switch)
+			httpx.Fail(c, httpx.ErrNotFound)
+		})
 	}
 }
 
@@ -52,7 +60,7 @@ func (p *Proxy) EndPolls() { time.AfterFunc(pollGrace, p.cutPolls) }
 func (p *Proxy) serve(c *gin.Context, to *route) {
 	body, err := p.guard.Admit(c.Writer, c.Request, to.rule)
 	if err != nil {
-		fail(c, to, err)
+		fail(c, to, err, httpx.CallersFault)
 		return
 	}
 	reply, err := func() (peer.Response, error) {
@@ -63,9 +71,9 @@ func (p *Proxy) serve(c *gin.Context, to *route) {
 	case failed && to.Route == wire.Pendientes && p.stopping.Err() != nil:
 		httpx.OK("", "No hay replicaciones pendientes.", map[string][]struct{}{"items": {}}).Write(c)
 	case err != nil:
-		fail(c, to, err)
+		fail(c, to, err, httpx.Outage)
 	case to.Route == wire.Aplicar && httpx.Unprepared(reply.Status, reply.Body):
-		fail(c, to, errStarting)
+		fail(c, to, errStarting, httpx.Outage)
 	default:
 		httpx.WriteRaw(c, reply.Status, reply.Motivo, reply.Body)
 	}
@@ -81,9 +89,9 @@ func (p *Proxy) forward(r *http.Request, to *route, body []byte) (peer.Response,
 }
 
 // fail answers with a refusal as it stands, and with a status that the sender retries for anything else.
-func fail(c *gin.Context, to *route, err error) {
+func fail(c *gin.Context, to *route, err error, blame func(*gin.Context, error)) {
 	if _, foreseen := errors.AsType[httpx.Refusal](err); !foreseen {
-		httpx.Outage(c, err)
+		blame(c, err)
 		if err = httpx.ErrUnavailable; to.Route == wire.Aplicar {
 			err = errContention // a 5xx would open the breaker that reservations share
 		}

@@ -28,15 +28,8 @@ type route struct {
 	patience time.Duration
 }
 
-// routes lists those that are switched on.
-func routes(s Switches) (all []route) {
-	on := map[string]bool{"": true, wire.ReverseSwitch: s.Reverse, wire.CatalogueSwitch: s.Catalogues}
-	for _, each := range wire.Routes {
-		if on[each.Switch] {
-			all = append(all, routeOf(each))
-		}
-	}
-	return all
+func (s Switches) on(route wire.Route) bool {
+	return map[string]bool{"": true, wire.ReverseSwitch: s.Reverse, wire.CatalogueSwitch: s.Catalogues}[route.Switch]
 }
 
 func routeOf(defined wire.Route) route {

@@ -61,8 +61,20 @@ func (a *Announcer) Run(ctx context.Context) {
 	}
 }
 
-// Announce queues what is due, and returns whether more is being gathered.
+// Announce queues what is due, and returns whether more is being gathered. What nobody would hear stays owed.
 func (a *Announcer) Announce(ctx context.Context) (waiting bool, err error) {
+	var heard []incident.Code
+	hearsAll := false
+	for _, audience := range a.Audiences {
+		if len(audience.To) > 0 {
+			heard, hearsAll = append(heard, audience.Codes...), hearsAll || audience.Codes == nil
+		}
+	}
+	if hearsAll {
+		heard = nil
+	} else if heard == nil {
+		return false, nil
+	}
 	return a.Store.Announce(ctx, func(due incidents.Due) error {
 		for _, audience := range a.Audiences {
 			if err := a.tell(due, audience); err != nil {
@@ -70,7 +82,7 @@ func (a *Announcer) Announce(ctx context.Context) (waiting bool, err error) {
 			}
 		}
 		return nil
-	})
+	}, heard...)
 }
 
 func (a *Announcer) tell(due incidents.Due, audience Audience) error {

@@ -44,6 +44,7 @@ type Console struct {
 	Log     *zap.Logger
 
 	exits exits
+	keys  cookieKeys
 }
 
 // handler writes a page, or returns why it does not.

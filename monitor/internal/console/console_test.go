@@ -73,7 +73,7 @@ func TestNothingIsSeenOrChangedWithoutASession(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, dbtest.SQLite(t), nil)
 	s.report(t, 0, noRooms)
-	other := newSite(t, dbtest.SQLite(t), map[string]string{"ADMIN_PASSWORD": "la anterior"})
+	other := newSite(t, dbtest.SQLite(t), map[string]string{"ADMIN_PASSWORD": "la clave anterior"})
 	expired := s.login(t, password, "").session
 	s.clock.Advance(12*time.Hour - time.Second)
 	require.Equal(t, http.StatusOK, s.ask(t, expired, "/", "").status)

@@ -89,7 +89,7 @@ func (d *door) bearer(r *http.Request) (signedIn person, genuine bool) {
 	if err != nil {
 		return person{}, false
 	}
-	return d.Passwords.open(cookie.Value, d.Clock.Now())
+	return d.unseal(cookie.Value, d.Clock.Now())
 }
 
 func (d *door) enter(w http.ResponseWriter, r *http.Request) error {
@@ -104,7 +104,7 @@ func (d *door) enter(w http.ResponseWriter, r *http.Request) error {
 		view.Problem = refused.Text
 		return showLogin(w, r, refused.status, view)
 	}
-	cookie, err := d.Passwords.seal(person{Session: rand.Text(), Role: opened, Name: view.Name, Until: d.Clock.Now().Add(sessionLife).UnixMilli()})
+	cookie, err := d.seal(person{Session: rand.Text(), Role: opened, Name: view.Name, Until: d.Clock.Now().Add(sessionLife).UnixMilli()})
 	if err != nil {
 		return err
 	}

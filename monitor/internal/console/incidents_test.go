@@ -36,7 +36,7 @@ func TestASearchFindsWholeNumbersAndAnySpelling(t *testing.T) {
 		} {
 			page := s.ask(t, session, "/incidencias?texto="+url.QueryEscape(text), "")
 			ids := page.all(`class="tenue">#(\d+)`)
-			require.Equal(t, want, page.all(`<h1>(\d+)`)[0]+": "+strings.Join(ids[:min(3, len(ids))], " "), text)
+			require.Equal(t, want, strings.ReplaceAll(page.all(`<h1>([\d,]+)`)[0], ",", "")+": "+strings.Join(ids[:min(3, len(ids))], " "), text)
 		}
 	})
 }

@@ -40,13 +40,7 @@ type overview struct {
 	NoTraffic string
 }
 
-type service struct {
-	status.Service
-	// Absent is a service that the monitor has no address for, or that is switched off.
-	Absent bool
-	// Silent is one that gave no answer.
-	Silent bool
-}
+type service struct{ probe.Sighting }
 
 // Rules are the silences by code.
 func (o overview) Rules() []incidents.Rule { return o.Records.Silences }
@@ -83,7 +77,7 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	view := overview{Now: c.Clock.Now(), Here: here(r), Refreshing: r.FormValue("sola") != "", Services: make([]service, len(c.Services)+1)}
 	var asking sync.WaitGroup
 	for i, each := range c.Services {
-		asking.Go(func() { view.Services[i] = ask(r.Context(), each) })
+		asking.Go(func() { view.Services[i] = service{each.Look(r.Context())} })
 	}
 	asking.Go(func() { view.Traffic, view.NoTraffic = c.readTraffic(r.Context(), view.Now) })
 	own := status.Service{Name: peer.Monitor, Version: c.Version, Ready: true}
@@ -94,7 +88,7 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	if err = cmp.Or(c.Ready(r.Context()), err); err != nil {
 		own.Ready, own.Problem, own.Trouble = false, database.Explain(err), database.TroubleOf(err)
 	}
-	view.Services[len(c.Services)] = service{Service: own}
+	view.Services[len(c.Services)] = service{probe.Sighting{Service: own}}
 	asking.Wait()
 	for _, each := range view.Services {
 		view.Outbox, view.Catalogue = cmp.Or(view.Outbox, each.Outbox), cmp.Or(view.Catalogue, each.Catalogue)
@@ -103,17 +97,6 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 		w.Header().Set("Refresh", "30; url="+view.Here)
 	}
 	return show(c, w, r, "Estado", "overview.html", view)
-}
-
-func ask(ctx context.Context, other probe.Service) service {
-	if !other.Peer.Known() {
-		return service{Service: status.Service{Name: other.Name}, Absent: true}
-	}
-	state, err := other.Status(ctx)
-	if err != nil {
-		return service{Service: status.Service{Name: other.Name, Problem: err.Error()}, Silent: true}
-	}
-	return service{Service: state}
 }
 
 func (c *Console) readRecords(ctx context.Context, shown period, now time.Time) (*records, error) {

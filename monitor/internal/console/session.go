@@ -3,12 +3,15 @@ package console
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -40,8 +43,8 @@ func (p Passwords) of(r role) settings.Secret {
 	return map[role]settings.Secret{reception: p.Reception, admin: p.Admin}[r]
 }
 
-// person is who is signed in. The cookie carries it, signed with the role's password: so every copy of
-// the monitor honours it, signing in needs no database, and a new password ends it.
+// person is who is signed in. The cookie carries it, signed with a random key and the role's password: so a guess
+// at a cookie tests no password, and a new password ends it.
 type person struct {
 	Session string `json:"sesion"`
 	Role    role   `json:"rol"`
@@ -72,26 +75,68 @@ func (p person) Actor() string {
 	return p.Name + " (" + desk + ")"
 }
 
-func (p Passwords) seal(signedIn person) (string, error) {
-	claims, err := json.Marshal(signedIn)
-	return p.sign(signedIn.Role, claims), err
+// cookieKeys sign cookies. Every copy of the monitor honours the shared one. This process's own serves until
+// that has been read, so that signing in needs no database.
+type cookieKeys struct {
+	once   sync.Once
+	own    string
+	shared atomic.Pointer[string]
 }
 
-func (p Passwords) sign(r role, claims []byte) string {
-	mac := hmac.New(sha256.New, []byte(p.of(r)))
-	mac.Write([]byte(cookieName))
+// all gives the key to sign with first.
+func (k *cookieKeys) all() []string {
+	k.once.Do(func() { k.own = rand.Text() })
+	if shared := k.shared.Load(); shared != nil {
+		return []string{*shared, k.own}
+	}
+	return []string{k.own}
+}
+
+type sharedKey struct {
+	ID  int    `gorm:"column:id;primaryKey;autoIncrement:false"`
+	Key string `gorm:"column:clave"`
+}
+
+func (sharedKey) TableName() string { return "espejo_consola_clave" }
+
+// ShareKey reads the cookies' key, which the first copy to start makes.
+func (c *Console) ShareKey(ctx context.Context) error {
+	var stored sharedKey
+	err := c.DB.Read(ctx).Find(&stored, 1).Error
+	if err == nil && stored.Key == "" {
+		err = c.DB.Write(ctx, func(tx *database.Tx) error {
+			return tx.Attrs(sharedKey{Key: rand.Text()}).FirstOrCreate(&stored, sharedKey{ID: 1}).Error
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("read the console's key: %w", err)
+	}
+	c.keys.shared.Store(&stored.Key)
+	return nil
+}
+
+func (c *Console) seal(signedIn person) (string, error) {
+	claims, err := json.Marshal(signedIn)
+	return c.sign(c.keys.all()[0], signedIn.Role, claims), err
+}
+
+func (c *Console) sign(key string, r role, claims []byte) string {
+	mac := hmac.New(sha256.New, []byte(key))
+	fmt.Fprintf(mac, "%q", string(c.Passwords.of(r)))
 	mac.Write(claims)
 	return base64.RawURLEncoding.EncodeToString(claims) + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-// open returns the person of a cookie that is genuine and has not expired.
-func (p Passwords) open(cookie string, now time.Time) (signedIn person, genuine bool) {
+// unseal returns the person of a cookie that is genuine and has not expired.
+func (c *Console) unseal(cookie string, now time.Time) (signedIn person, genuine bool) {
 	encoded, _, _ := strings.Cut(cookie, ".")
 	claims, err := base64.RawURLEncoding.DecodeString(encoded)
-	if err != nil || json.Unmarshal(claims, &signedIn) != nil || p.of(signedIn.Role) == "" {
+	if err != nil || json.Unmarshal(claims, &signedIn) != nil || c.Passwords.of(signedIn.Role) == "" {
 		return person{}, false
 	}
-	return signedIn, now.UnixMilli() < signedIn.Until && hmac.Equal([]byte(cookie), []byte(p.sign(signedIn.Role, claims)))
+	return signedIn, now.UnixMilli() < signedIn.Until && slices.ContainsFunc(c.keys.all(), func(key string) bool {
+		return hmac.Equal([]byte(cookie), []byte(c.sign(key, signedIn.Role, claims)))
+	})
 }
 
 // exit is a session that was ended before its time.

@@ -3,7 +3,6 @@ package console
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/peer"
@@ -69,6 +68,9 @@ func (o overview) PollLate() bool {
 func (o overview) faults() (found grounds) {
 	for _, each := range o.Services {
 		found.add(!each.Ready && !each.Absent, "#servicios", "El servicio "+each.Name+" no puede atender.")
+		for _, fault := range each.Faults {
+			found.add(true, "#servicios", fault.Message)
+		}
 	}
 	if o.PollLate() {
 		found.add(true, "#salida", "El sistema privado no recoge reservaciones desde hace "+summary.Span(o.Now.Sub(o.Outbox.LastPoll))+".")
@@ -90,8 +92,8 @@ func (o overview) gaps() (found grounds) {
 		}
 	}
 	for _, each := range o.Services {
-		watchable := each.Name == peer.Reservaciones || each.Name == peer.Catalogos && !slices.Contains(off, wire.CatalogueSwitch)
-		found.add(each.Absent && watchable, "#servicios", fmt.Sprintf("El monitor no vigila el servicio %s: falta %s_URL.", each.Name, strings.ToUpper(each.Name)))
+		expected := each.Name != peer.Catalogos || !slices.Contains(off, wire.CatalogueSwitch)
+		found.add(each.Absent && expected, "#servicios", fmt.Sprintf("El monitor no vigila el servicio %s: nunca se ha presentado. Revise su MONITOR_URL.", each.Name))
 	}
 	found.add(slices.Contains(off, wire.ReverseSwitch), "#servicios", "Las reservaciones de recepción no llegan al portal: "+wire.ReverseSwitch+" está apagada.")
 	found.add(slices.Contains(off, wire.CatalogueSwitch), "#catalogos", "Las tarifas de recepción no llegan al portal: "+wire.CatalogueSwitch+" está apagada.")

@@ -8,34 +8,21 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"go.uber.org/zap"
 
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/settings"
 )
 
-const (
-	webTimeout = 10 * time.Second
-	// maxPost keeps a post below the 40,000 characters at which Slack cuts one.
-	maxPost = 35_000
-)
+const webTimeout = 10 * time.Second
 
-// Hook posts each parcel as Slack-style JSON. Its URL is a secret: whoever knows it can post.
+// Hook posts each parcel to a chat. Its URL is a secret: whoever knows it can post.
 type Hook settings.Secret
-
-// slackEscaper keeps a payload's text from becoming a link or a mention.
-var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 // Send implements Transport.
 func (h Hook) Send(ctx context.Context, parcel Parcel) error {
-	body, err := json.Marshal(struct {
-		Text     string `json:"text"`
-		Markdown bool   `json:"mrkdwn"`
-	}{Text: incident.Cut(slackEscaper.Replace(parcel.Subject+"\n\n"+parcel.Text), maxPost)})
+	body, err := postFor(string(h), parcel.Subject+"\n\n"+parcel.Text)
 	if err != nil {
 		return err
 	}

@@ -57,14 +57,14 @@ type Due struct {
 func (s *Store) Recorded() <-chan struct{} { return s.recorded }
 
 // Announce hands tell the owed notices, once the oldest has waited for others to join it.
-// It returns whether any is left waiting.
-func (s *Store) Announce(ctx context.Context, tell func(Due) error) (waiting bool, err error) {
-	due, waiting, err := s.due(s.db.Read(ctx))
+// It returns whether any is left waiting. With only, the notices of other codes stay owed.
+func (s *Store) Announce(ctx context.Context, tell func(Due) error, only ...incident.Code) (waiting bool, err error) {
+	due, waiting, err := s.due(s.db.Read(ctx), only)
 	if err != nil || len(due.debts) == 0 {
 		return waiting, err
 	}
 	err = s.write(ctx, func(tx *database.Tx) error {
-		if due, waiting, err = s.due(tx); err != nil || len(due.debts) == 0 {
+		if due, waiting, err = s.due(tx, only); err != nil || len(due.debts) == 0 {
 			return err
 		}
 		if err := tell(due); err != nil {
@@ -75,7 +75,7 @@ func (s *Store) Announce(ctx context.Context, tell func(Due) error) (waiting boo
 	return waiting, err
 }
 
-func (s *Store) due(tx *database.Tx) (due Due, waiting bool, err error) {
+func (s *Store) due(tx *database.Tx, only []incident.Code) (due Due, waiting bool, err error) {
 	due = Due{store: s, Tx: tx, now: s.clock.Now().UnixMilli()}
 	var all []debt
 	err = tx.Model(&row{}).Select("aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest").
@@ -83,7 +83,7 @@ func (s *Store) due(tx *database.Tx) (due Due, waiting bool, err error) {
 	if err != nil {
 		return due, false, fmt.Errorf("find owed notices: %w", err)
 	}
-	if len(all) == 0 {
+	if all = slices.DeleteFunc(all, func(d debt) bool { return only != nil && !slices.Contains(only, d.Code) }); len(all) == 0 {
 		return due, false, nil
 	}
 	var frequent []incident.Code

@@ -38,6 +38,8 @@ type Config struct {
 	CAFile      string          `env:"MAIL_CA_FILE"`
 	// VerifyPeer is text, as Port is.
 	VerifyPeer string `env:"MAIL_VERIFY_PEER" envDefault:"true"`
+	// RequireTLS is text too.
+	RequireTLS string `env:"MAIL_REQUIRE_TLS"`
 	// The parts of URL are in the fields above already.
 	URL   settings.Secret `env:"MAIL_URL"`
 	OAuth OAuth
@@ -70,7 +72,7 @@ func (c Config) Validate(problems *settings.Problems) {
 		problems.Addf("MAIL_PORT", "must be from 1 to 65535, not %q", c.Port)
 	}
 	if !slices.Contains([]string{"", "none", "false", "ssl", "tls", "starttls"}, word(c.Encryption)) {
-		problems.Addf("MAIL_ENCRYPTION", "must be ssl, tls or null, not %q", c.Encryption)
+		problems.Addf("MAIL_ENCRYPTION", "must be ssl, tls, none or null, not %q", c.Encryption)
 	}
 }
 
@@ -150,7 +152,7 @@ func (c Config) greeting() string {
 // tls trusts the system's authorities, or else those in CAFile. If that holds the server's very
 // certificate, its names do not matter: a local relay's own seldom bears the one it is reached by.
 func (c Config) tls() (*tls.Config, error) {
-	unverified := slices.Contains([]string{"0", "false", "no", "off"}, word(c.VerifyPeer))
+	unverified := denies(c.VerifyPeer)
 	secure := &tls.Config{ServerName: c.host(), MinVersion: tls.VersionTLS12}
 	if secure.InsecureSkipVerify = unverified || c.CAFile != ""; c.CAFile == "" {
 		return secure, nil
@@ -192,7 +194,13 @@ func (c Config) implicitTLS() bool {
 	return word(c.Encryption) == "ssl" || word(c.Scheme) == "smtps" || word(c.Port) == "465"
 }
 
-func (c Config) requiresSTARTTLS() bool { return strings.HasSuffix(word(c.Encryption), "tls") }
+func (c Config) requiresSTARTTLS() bool {
+	return strings.HasSuffix(word(c.Encryption), "tls") || word(c.RequireTLS) != "" && !denies(c.RequireTLS)
+}
+
+func denies(setting string) bool {
+	return slices.Contains([]string{"0", "false", "no", "off"}, word(setting))
+}
 
 func (c Config) port() string {
 	if c.implicitTLS() {

@@ -43,7 +43,7 @@ func TestEachKindOfConnectionWithEachLogin(t *testing.T) {
 		server   smtptest.Options
 		settings values
 	}{
-		"plain":                {},
+		"plain":                {settings: values{"MAIL_ENCRYPTION": "none"}},
 		"STARTTLS if offered":  {smtptest.Options{STARTTLS: true}, nil},
 		"STARTTLS required":    {smtptest.Options{STARTTLS: true}, values{"MAIL_ENCRYPTION": "TLS"}},
 		"implicit TLS":         {smtptest.Options{ImplicitTLS: true}, values{"MAIL_ENCRYPTION": "ssl"}},
@@ -70,14 +70,14 @@ func TestAFailureNamesItsSetting(t *testing.T) {
 		server   smtptest.Options
 		settings values
 	}{
-		"does not offer STARTTLS, which MAIL_ENCRYPTION=tls requires": {plain, values{"MAIL_ENCRYPTION": "tls"}},
-		"does not start with TLS on this port":                        {plain, values{"MAIL_ENCRYPTION": "ssl"}},
-		"MAIL_HOST must be a name on it":                              {login, values{"MAIL_HOST": "localhost"}},
-		"MAIL_CA_FILE can name a private authority":                   {login, values{"MAIL_CA_FILE": ""}},
-		"unknown authority":                                           {login, values{"MAIL_CA_FILE": certtest.Issue(t).Certificate}},
-		"check MAIL_USERNAME and MAIL_PASSWORD":                       {login, values{"MAIL_PASSWORD": "s3creto"}},
-		"MAIL_USERNAME if it wants a login":                           {login, values{"MAIL_USERNAME": ""}},
-		"no login by password, only XOAUTH2":                          {smtptest.Options{Logins: []string{"XOAUTH2"}}, nil},
+		"does not offer STARTTLS, which MAIL_ENCRYPTION=tls or require_tls": {plain, values{"MAIL_ENCRYPTION": "tls"}},
+		"does not start with TLS on this port":                              {plain, values{"MAIL_ENCRYPTION": "ssl"}},
+		"MAIL_HOST must be a name on it":                                    {login, values{"MAIL_HOST": "localhost"}},
+		"MAIL_CA_FILE can name a private authority":                         {login, values{"MAIL_CA_FILE": ""}},
+		"unknown authority":                                                 {login, values{"MAIL_CA_FILE": certtest.Issue(t).Certificate}},
+		"check MAIL_USERNAME and MAIL_PASSWORD":                             {login, values{"MAIL_PASSWORD": "s3creto"}},
+		"MAIL_USERNAME if it wants a login":                                 {login, values{"MAIL_USERNAME": ""}},
+		"no login by password, only XOAUTH2":                                {smtptest.Options{STARTTLS: true, Logins: []string{"XOAUTH2"}}, nil},
 	} {
 		server := smtptest.Start(t, each.server)
 		err := sender(t, server, each.settings).Send(t.Context(), parcel)
@@ -203,4 +203,13 @@ func TestOnlySettingsInUseAreJudged(t *testing.T) {
 	for _, name := range []string{"MAIL_PORT", "MAIL_ENCRYPTION", "MAIL_FROM_ADDRESS", "MAIL_EHLO_DOMAIN", "MAIL_CA_FILE", "RECEPCION_CORREOS"} {
 		require.ErrorContains(t, err, name)
 	}
+}
+
+func TestNoPasswordGoesInTheClearUnlessThatIsAllowed(t *testing.T) {
+	server := smtptest.Start(t, smtptest.Options{Logins: []string{"PLAIN"}})
+	parcel := delivery.Parcel{To: "ops@example.com"}
+	require.ErrorContains(t, sender(t, server, nil).Send(t.Context(), parcel), "MAIL_ENCRYPTION=none")
+	required := values{"MAIL_ENCRYPTION": "none", "MAIL_URL": "smtp://" + server.Host + "?require_tls=true"}
+	require.ErrorContains(t, sender(t, server, required).Send(t.Context(), parcel), "require_tls")
+	require.Empty(t, server.Mails())
 }

@@ -94,7 +94,7 @@ func (s Sender) greet(conn net.Conn, secure *tls.Config) (server session, err er
 			return server, explainTLS(err)
 		}
 	case s.Config.requiresSTARTTLS():
-		return server, errors.New("the mail server does not offer STARTTLS, which MAIL_ENCRYPTION=tls requires; check MAIL_PORT, or set it to null to send in the clear")
+		return server, errors.New("the mail server does not offer STARTTLS, which MAIL_ENCRYPTION=tls or require_tls asks for; check MAIL_PORT")
 	}
 	return server, nil
 }
@@ -109,7 +109,7 @@ func explainTLS(err error) error {
 	return fmt.Errorf("TLS with the mail server failed: %w; check MAIL_PORT and MAIL_ENCRYPTION", err)
 }
 
-// login does as Laravel does: none with a server that offers none, and in the clear if MAIL_ENCRYPTION allows it.
+// login does as Laravel does: none with a server that offers none. It sends a password in the clear only if told to.
 func (s session) login(ctx context.Context, host string) error {
 	if s.config.OAuth.wanted() {
 		return s.loginByToken(ctx)
@@ -117,6 +117,9 @@ func (s session) login(ctx context.Context, host string) error {
 	offered, list := s.Extension("AUTH")
 	if s.config.Username == "" || !offered {
 		return nil
+	}
+	if _, encrypted := s.TLSConnectionState(); !encrypted && word(s.config.Encryption) != "none" {
+		return errors.New("the mail server does not offer STARTTLS, so the password would go in the clear; check MAIL_PORT, or set MAIL_ENCRYPTION=none to allow that")
 	}
 	var auth smtp.Auth
 	user, password := s.config.Username, string(s.config.Password)

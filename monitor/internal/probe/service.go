@@ -17,6 +17,8 @@ import (
 // timeout outlasts a service's own check of its database, so that the service gets to name that cause.
 const timeout = 3 * time.Second
 
+const rollTimeout = 500 * time.Millisecond
+
 // cause is the same whether a service is silent or not ready, so that one outage is one incident.
 const cause = "no_listo"
 
@@ -24,6 +26,7 @@ const cause = "no_listo"
 type Service struct {
 	Name      string
 	Peer      *peer.Peer
+	Register  *Register
 	Incidents incident.Reporter
 }
 
@@ -43,21 +46,51 @@ func (s Service) Status(ctx context.Context) (state status.Service, err error) {
 	return state, nil
 }
 
-// Watch probes the service until ctx ends. One that is not part of this installation has nothing left open.
-func (s Service) Watch(ctx context.Context, pace Pace) {
-	if !s.Peer.Known() {
-		s.Up(ctx)
-		return
+// Watch looks at the service until ctx ends.
+func (s Service) Watch(ctx context.Context, pace Pace) { pace.Watch(ctx, s.ready, s) }
+
+// Sighting is how a service stands, by its own answer if the monitor has its address, and by its check-ins.
+type Sighting struct {
+	status.Service
+	// Absent is a service that is not part of this installation, as far as the monitor knows.
+	Absent bool
+	// Silent is one that gave no answer, or no longer checks in.
+	Silent bool
+}
+
+// Look gives the service's Sighting. While the monitor's database is down, only an answer counts.
+func (s Service) Look(ctx context.Context) Sighting {
+	reading, cancel := context.WithTimeout(ctx, rollTimeout)
+	roll, _ := s.Register.Roll(reading)
+	cancel()
+	presence, silent := roll[s.Name], Sighting{Service: status.Service{Name: s.Name}, Silent: true}
+	if s.Peer.Known() {
+		state, err := s.Status(ctx)
+		if err != nil {
+			silent.Problem = err.Error()
+			return silent
+		}
+		state.Faults = presence.Last.Faults
+		if state.Ready && state.ChecksIn && presence.Overdue {
+			state.Ready, state.Problem = false, "responde, pero sus avisos no llegan al monitor. Revise su MONITOR_URL"
+		}
+		return Sighting{Service: state}
 	}
-	pace.Watch(ctx, s.ready, s)
+	switch {
+	case presence.Last.Name == "":
+		return Sighting{Service: silent.Service, Absent: true}
+	case presence.Overdue:
+		silent.Problem = "dejó de presentarse ante el monitor"
+		return silent
+	}
+	return Sighting{Service: presence.Last}
 }
 
 func (s Service) ready(ctx context.Context) error {
-	state, err := s.Status(ctx)
-	if err == nil && !state.Ready {
-		return errors.New(state.Problem)
+	if seen := s.Look(ctx); !seen.Ready && !seen.Absent {
+		return errors.New(seen.Problem)
 	}
-	return err
+	return nil
 }
 
 // Up clears every time, since another copy of the monitor, or an earlier run, may have raised the incident.

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -18,9 +16,6 @@ import (
 )
 
 const maxCalendarNights = 366
-
-// MountCalendar adds GET calendario under /api/v1.
-func (e *Engine) MountCalendar(api gin.IRouter) { api.GET("calendario", consult(e, e.calendar)) }
 
 // calendarSheet is each room type's stock and prices, night by night.
 type calendarSheet struct {

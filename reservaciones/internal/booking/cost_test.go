@@ -17,7 +17,6 @@ func newOnlineHotel(t *testing.T) hotel {
 	t.Parallel()
 	h := newHotel(t, dbtest.MySQL(t))
 	require.NoError(t, h.Reads.Prepare(t.Context(), database.Migrations{Module: peer.Reservaciones, Files: os.DirFS("../..")}))
-	h.Writes = h.Reads
 	h.recordSales(t, "1")
 	return h
 }

@@ -56,14 +56,15 @@ func New(options Options) *Engine {
 	return &Engine{Options: options, writers: slots.New(options.Writes.Connections(), options.LockWait, envelope.ErrBusy)}
 }
 
-// Mount adds the routes under /api/v1.
-func (e *Engine) Mount(api gin.IRouter) {
-	api.GET("catalogo", consult(e, e.list))
-	api.GET("disponibilidad", consult(e, e.availability))
-	api.POST("cotizaciones", consult(e, e.quote))
+// Mount adds the routes under /api/v1. Those that only read go to reads.
+func (e *Engine) Mount(api, reads gin.IRouter) {
+	reads.GET("catalogo", consult(e, e.list))
+	reads.GET("disponibilidad", consult(e, e.availability))
+	reads.GET("calendario", consult(e, e.calendar))
+	reads.POST("cotizaciones", consult(e, e.quote))
+	reads.GET("reservaciones", consult(e, e.mine))
+	reads.GET("reservaciones/:id", e.answer(e.read))
 	api.POST("reservaciones", e.answer(e.book))
-	api.GET("reservaciones", consult(e, e.mine))
-	api.GET("reservaciones/:id", e.answer(e.read))
 	api.POST("reservaciones/:id/cancelar", e.answer(e.cancel))
 	api.POST("reservaciones/:id/pago", e.answer(e.pay))
 	api.POST("reservaciones/:id/reembolsos", e.answer(e.refund))
@@ -118,14 +119,15 @@ func (e *Engine) fail(c *gin.Context, err error) {
 		err = envelope.ErrBusy
 	}
 	if rule, refused := database.RefusalOf(err); refused {
-		httpx.Outage(c, err) // this report stands for the router's, which could not name the rule
+		httpx.CallersFault(c, err) // this report stands for the router's, which could not name the rule
 		request := httpx.RequestID(c.Request.Context())
-		e.Incidents.Report(incident.Report{
+		e.Incidents.Tell(c.Request.Context(), incident.Report{
 			Code: incident.Unexpected, Subject: peer.Reservaciones, Cause: c.FullPath() + ": " + rule.String(),
 			Message: fmt.Sprintf("La base del portal rehusó una operación de la API por %s, y no se guardó nada. Reintentar no sirve mientras siga así. "+
 				"El detalle está en el registro, con el id %s.", rule, request),
 			Context: map[string]string{"solicitud": request, "regla": rule.Name},
 		})
+		err = envelope.ErrRule
 	}
 	envelope.Fail(c, err)
 }

@@ -1,6 +1,7 @@
 package booking
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -43,7 +44,13 @@ func (e *Engine) post(ctx context.Context, c call, i intent, judge func(*posting
 		}
 		return p.run(judge)
 	})
-	switch {
+	switch rule, refused := database.RefusalOf(err); {
+	case refused && p.sale != nil: // the site will not send it again, so a person must enter the money
+		return view{}, doubtError{
+			e.refuse(p.sale.was, envelope.ErrRule), p.sale.was, incident.Key("pago_sin_registrar: " + p.entry.Reference),
+			fmt.Sprintf("No se registró el movimiento %s, de %s (%s), porque lo impide %s. Corrija la regla, y anótelo con «espejo payments record».",
+				p.entry.Reference, p.entry.Amount, cmp.Or(string(p.entry.State), string(p.entry.Kind)), rule),
+		}
 	case repeat != nil:
 		return *repeat, err
 	case err != nil:

@@ -23,6 +23,7 @@ func paymentsCommand(env Env) *cobra.Command {
 		accountsCommand(env, "holds", "List the bookings that are on hold until they are paid", "No booking is on hold.", booking.Holds),
 		settleCommand(env),
 		recordCommand(env),
+		releaseCommand(env),
 	)
 	return group
 }
@@ -143,4 +144,21 @@ func recordCommand(env Env) *cobra.Command {
 	command.Flags().StringVar(&refunded, "refunded", "", "the `amount` that the club gave back")
 	command.Flags().StringVar(&reason, "reason", "", "how and why, for the booking's ledger")
 	return command
+}
+
+func releaseCommand(env Env) *cobra.Command {
+	return &cobra.Command{
+		Use:     "release INTEGRATION_ID",
+		Short:   "Cancel an integration's unpaid holds",
+		Long:    "`integrations suspend --release-holds` runs this, or prints the id. A hold whose payment is in doubt or short is left.",
+		Example: "  espejo payments release 5f2a9c01d3b75f2a9c01d3b75f2a9c01",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return env.asOperator(func(command *cobra.Command, by operator.Operator) error {
+				released, left, err := booking.Operator{Operator: by}.Release(command.Context(), args[0])
+				command.Printf("Holds released: %d. Holds left because they have money: %d.\n", released, left)
+				return err
+			})(command, args)
+		},
+	}
 }

@@ -135,9 +135,9 @@ func written(rows int64, err error) error {
 	return nil
 }
 
-// DropSome removes up to limit snapshots, and returns them without their bodies.
-func DropSome(tx *database.Tx, limit int) (dropped []Snapshot, err error) {
-	if err := tx.Locking().Omit("Body").Order("idReservacionPrivado").Limit(limit).Find(&dropped).Error; err != nil {
+// DropSome removes up to limit snapshots that were received before a time, and returns them without their bodies.
+func DropSome(tx *database.Tx, before time.Time, limit int) (dropped []Snapshot, err error) {
+	if err := tx.Locking().Omit("Body").Where("recibida < ?", before.Unix()).Order("idReservacionPrivado").Limit(limit).Find(&dropped).Error; err != nil {
 		return nil, fmt.Errorf("lock held snapshots: %w", err)
 	}
 	if len(dropped) == 0 {

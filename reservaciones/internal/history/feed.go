@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/database"
@@ -44,6 +45,10 @@ type Query struct {
 	Wait  time.Duration
 	// Only, unless nil, is a condition on h.idReservacion for the reservations that the reader may see.
 	Only clause.Expression
+	// Viewer is the same in queries whose Only is. Those that are at one place share each read.
+	Viewer string
+	// Turn, unless nil, runs each read when its turn comes.
+	Turn func(ctx context.Context, read func() error) error
 }
 
 // Feed serves the history as events, each once and in one order for all copies.
@@ -53,6 +58,7 @@ type Feed struct {
 	draining      <-chan struct{}
 
 	readers atomic.Int64
+	shared  singleflight.Group
 	// newest is held by the reader who looks for new entries, and the others use what it found.
 	newest chan head
 }
@@ -100,7 +106,7 @@ func (f *Feed) Read(ctx context.Context, query Query) (_ Page, err error) {
 		}
 		moved := first || newest.last != *r.at
 		if moved {
-			if err := f.reads.Snapshot(ctx, func(tx *database.Tx) error { return r.advance(tx, f.log.Now().Location()) }); err != nil {
+			if err := f.advance(ctx, &r); err != nil {
 				return Page{}, err
 			}
 		}
@@ -122,6 +128,24 @@ func (f *Feed) Read(ctx context.Context, query Query) (_ Page, err error) {
 		}
 		return Page{r.events, r.at.String()}, nil
 	}
+}
+
+// advance moves a reader on. A shared read may be older than the reader's look, and then leaves it a backlog.
+func (f *Feed) advance(ctx context.Context, r *reader) error {
+	next := reader{Query: r.Query, at: r.at}
+	next.Limit -= len(r.events)
+	found, err, _ := f.shared.Do(fmt.Sprintf("%v %d %q", r.at, next.Limit, r.Viewer), func() (any, error) {
+		lasting := context.WithoutCancel(ctx) // one caller's hanging up must not spoil it for the others
+		read := func() error {
+			return f.reads.Snapshot(lasting, func(tx *database.Tx) error { return next.advance(tx, f.log.Now().Location()) })
+		}
+		if r.Turn != nil {
+			return &next, r.Turn(lasting, read)
+		}
+		return &next, read()
+	})
+	r.at, r.events = found.(*reader).at, append(r.events, found.(*reader).events...)
+	return err
 }
 
 func (f *Feed) drained() bool {

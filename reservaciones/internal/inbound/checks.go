@@ -111,7 +111,7 @@ func (c *change) repeatsReplay() bool {
 func (c *change) noVerdictIsDue(q *database.Tx) error {
 	var due int
 	if err := database.Each(q, "SELECT "+outbox.VerdictIsDueSQL+", "+lookalikeSQL,
-		[]any{c.memberID, c.memberID, c.sent.Arrival, c.sent.Departure}, []any{&due, &c.lookalike}, func() {}); err != nil {
+		[]any{c.memberID, c.sent.Arrival, c.sent.Departure, c.memberID, c.sent.Arrival, c.sent.Departure}, []any{&due, &c.lookalike}, func() {}); err != nil {
 		return fmt.Errorf("look for a mark that awaits its verdict: %w", err)
 	}
 	if due == 0 {

@@ -114,7 +114,7 @@ func TestAnUnknownPointerWaitsForTheMembersVerdict(t *testing.T) {
 		}{
 			{"Pendiente", 0, "1001", "200"},
 			{"Pendiente", 1, "1001", "409 maestria_portal"},
-			{"Procesando", 5, "1001", "200"},
+			{"Procesando", 5, "1001", "409 maestria_portal"},
 			{"Error", 1, "1001", "200"},
 			{"Replicado", 1, "1001", "200"},
 			{"Procesando", 1, "1002", "200"},

@@ -74,7 +74,7 @@ func (o Operator) dropAll(ctx context.Context, dryRun bool, act history.Act) (dr
 	for {
 		var batch []held.Snapshot
 		if err := o.DB.Write(ctx, func(tx *database.Tx) (err error) {
-			if batch, err = held.DropSome(tx, sweepRows); err != nil {
+			if batch, err = held.DropSome(tx, o.Clock.Now().AddDate(1000, 0, 0), sweepRows); err != nil {
 				return err
 			}
 			entries := make([]history.Entry, len(batch))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
@@ -161,4 +162,24 @@ func (o Operator) drop(ctx context.Context, s *held.Snapshot, act history.Act) e
 // ending is the entry for a snapshot that a command took out of those held.
 func (o Operator) ending(s *held.Snapshot, act history.Act) history.Entry {
 	return history.Operation(o.By.Actor, act, history.Numbers{Pointer: s.Pointer, Folio: s.Folio, Member: s.Member}, history.Changes{}.With("retenida.replicaVersion", fmt.Sprint(s.Version), ""))
+}
+
+// Prune drops the held snapshots that came before a time, since they are members' data too. A person is told of each.
+func (ch *Channel) Prune(ctx context.Context, before time.Time) error {
+	if totals, err := held.Count(ch.DB.Read(ctx), before); err != nil || totals.Held == 0 || totals.Oldest >= before.Unix() {
+		return err
+	}
+	return ch.DB.Write(ctx, func(tx *database.Tx) error {
+		dropped, err := held.DropSome(tx, before, sweepRows)
+		if err != nil {
+			return err
+		}
+		reports := make([]incident.Report, len(dropped))
+		for i := range dropped {
+			reports[i] = dropped[i].Report(0)
+			reports[i].Cause = "sin_retener"
+			reports[i].Message += " Espejo ya no la guarda: si sigue vigente, envíela otra vez desde el sistema privado, y cierre este aviso a mano."
+		}
+		return ch.Journal.Record(tx, reports...)
+	})
 }

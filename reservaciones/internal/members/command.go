@@ -44,6 +44,7 @@ type outcome struct {
 	Summary
 	DryRun   bool      `json:"dryRun"`
 	Columns  []string  `json:"columns"`
+	Ignored  []string  `json:"ignored,omitempty"`
 	Problems RowsError `json:"problems"`
 }
 
@@ -59,8 +60,12 @@ func (i importer) report(command *cobra.Command, path string) error {
 	if i.dryRun {
 		heading = "Dry run, nothing written"
 	}
-	_, err = fmt.Fprintf(command.OutOrStdout(), "%s: %d added, %d updated, %d unchanged. Columns read: %s.\n",
-		heading, result.Added, result.Updated, result.Unchanged, strings.Join(result.Columns, ", "))
+	var ignored string
+	if result.Ignored != nil {
+		ignored = " Columns ignored: " + cli.Printable(strings.Join(result.Ignored, ", ")) + "."
+	}
+	_, err = fmt.Fprintf(command.OutOrStdout(), "%s: %d added, %d updated, %d unchanged. Columns read: %s.%s\n",
+		heading, result.Added, result.Updated, result.Unchanged, strings.Join(result.Columns, ", "), ignored)
 	return err
 }
 
@@ -77,7 +82,7 @@ func (i importer) load(command *cobra.Command, path string) (outcome, error) {
 	err := portal.Use(command.Context(), i.env, i.needs, func(db *database.DB, schema *portal.Schema) error {
 		file, err := Read(textfile.NewReader(source, i.env.Encoding), schema.Limits())
 		if err == nil {
-			result.Columns = file.Columns
+			result.Columns, result.Ignored = file.Columns, file.Ignored
 			result.Summary, err = Import(command.Context(), db, file.Entries, i.dryRun)
 		}
 		if err != nil {

@@ -1,6 +1,7 @@
 package members
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,14 +57,14 @@ var fileColumns = []textfile.Column{
 	{Name: "membresiaNo", Aliases: []string{"No. de membresía", "No. membresía", "Número de membresía", "No. de socio", "No. socio", "Número de socio"}},
 	{Name: "nombre", Optional: true, Aliases: []string{"membresiaNombre", "Nombre completo", "Nombre del socio"}},
 	{Name: "correo", Optional: true, Aliases: []string{"membresiaCorreo", "Correo electrónico", "E-mail"}},
-	{Name: "estado", Optional: true, Aliases: []string{"membresiaEstado", "Estatus"}},
+	{Name: "estado", Optional: true, Aliases: []string{"membresiaEstado", "Estatus", "Activo"}},
 }
 
 // File is a members file that has no bad row.
 type File struct {
 	Entries []Entry
-	// Columns names those that the file has.
-	Columns []string
+	// Columns names those that were read, and Ignored the file's others.
+	Columns, Ignored []string
 }
 
 // Read checks a whole members file against the columns of wd_membresia. Bad rows are a RowsError.
@@ -72,7 +73,7 @@ func Read(text io.Reader, limits portal.Limits) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	reader := fileReader{limits: limits, seen: map[string]int{}}
+	reader := fileReader{File: File{Ignored: table.Ignored()}, limits: limits, seen: map[string]int{}}
 	for i, column := range fileColumns {
 		if table.Has(i) {
 			reader.Columns = append(reader.Columns, column.Name)
@@ -165,9 +166,12 @@ func (r *fileReader) email(line int, cell string) string {
 	return r.fit(line, "correo", "membresiaCorreo", cell)
 }
 
+// answers are the states of a column that asks whether the member is active.
+var answers = map[string]string{"1": "activo", "sí": "activo", "si": "activo", "0": "inactivo", "no": "inactivo"}
+
 func (r *fileReader) state(line int, cell string) string {
 	admitted := r.limits.Column(portal.Members, "membresiaEstado").Enum
-	masculine := strings.Replace(strings.ToLower(cell), "activa", "activo", 1)
+	masculine := cmp.Or(answers[strings.ToLower(cell)], strings.Replace(strings.ToLower(cell), "activa", "activo", 1))
 	if at := slices.IndexFunc(admitted, func(state string) bool { return strings.EqualFold(state, cell) || strings.EqualFold(state, masculine) }); at >= 0 {
 		return admitted[at]
 	}

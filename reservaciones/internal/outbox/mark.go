@@ -158,11 +158,12 @@ func HasMark(states ...string) string {
 		" AND replicacionEstado IN ('" + strings.Join(states, "','") + "'))"
 }
 
-// VerdictIsDueSQL is a column for a SELECT, with a member's id as its argument: 1 if that member has an
-// open mark that was handed out, and not yet given up on, or else NULL. It is no join, so that it
-// starts from the few open marks and not from the member's history.
-var VerdictIsDueSQL = fmt.Sprintf("(SELECT 1 FROM rsv_replicacion k WHERE %s AND replicacionIntentos BETWEEN 1 AND %d"+
-	" AND (SELECT idMembresia FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) = ? LIMIT 1)", isOpen, tooManyAttempts-1)
+// VerdictIsDueSQL is a column for a SELECT, with a member's id, an arrival and a departure as its arguments: 1 if that member
+// has an open mark that was handed out, or else NULL. Once a person has been told of a mark, it holds back only the same stay.
+// It is no join, so that it starts from the few open marks and not from the member's history.
+var VerdictIsDueSQL = fmt.Sprintf(`(SELECT 1 FROM rsv_replicacion k WHERE %s AND replicacionIntentos > 0
+	AND (SELECT r.idMembresia = ? AND (k.replicacionIntentos < %d OR r.reservacionFechaLlegada = ? AND r.reservacionFechaSalida = ?)
+		FROM rsv_reservacion r WHERE r.idReservacion = k.idReservacion) LIMIT 1)`, isOpen, tooManyAttempts)
 
 // lockMark locks a mark's reservation and then the mark. It gives ErrNoMark, or a header with no
 // id for a mark whose reservation was deleted with foreign keys off.

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"sync/atomic"
@@ -69,7 +70,13 @@ func New(options Options) *Outbox {
 // Mount adds the outbox's routes.
 func (o *Outbox) Mount(routes gin.IRouter) {
 	wire.Pendientes.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[httpx.Rendered], error) {
-		return o.poll(c.Request.Context(), peer.From(c.Request.Context()).Query)
+		reply, err := o.poll(c.Request.Context(), peer.From(c.Request.Context()).Query)
+		if refusal, _ := errors.AsType[httpx.Refusal](err); refusal.Incident != "" {
+			o.Incidents.Report(incident.Report{
+				Code: refusal.Incident, Subject: peer.Reservaciones, Cause: "pendientes", Message: "No se pudieron entregar las reservaciones pendientes. " + refusal.Message,
+			})
+		}
+		return reply, err
 	}))
 	wire.Veredicto.Mount(routes, httpx.Handle(func(c *gin.Context) (httpx.Reply[settled], error) {
 		return o.receive(c.Request.Context(), peer.From(c.Request.Context()).Body)

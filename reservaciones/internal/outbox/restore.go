@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strconv"
 
@@ -28,9 +29,30 @@ func (w *RestoreWatch) Start(ctx context.Context, folder string) error {
 	if err != nil {
 		return err
 	}
-	w.witness.open(filepath.Join(folder, name))
+	if !w.witness.open(filepath.Join(folder, name)) {
+		if err := w.skipUnwitnessed(ctx); err != nil {
+			return err
+		}
+	}
 	w.suspected = true
 	return w.Check(ctx)
+}
+
+// unwitnessedIDs is more bookings than a club makes between two backups.
+const unwitnessedIDs = 1000
+
+// skipUnwitnessed is for a copy with no state file, which cannot tell whether the database was restored.
+// If the front desk has ever polled, it may have seen ids that the database has lost.
+func (w *RestoreWatch) skipUnwitnessed(ctx context.Context) error {
+	reads := w.Reads.Read(ctx)
+	seen, unread := readSeen(reads)
+	polled, unpolled := w.readLastPoll(ctx)
+	ends, unended := readEnds(reads, highest{Reservation: math.MaxInt, Mark: math.MaxInt})
+	if err := errors.Join(unread, unpolled, unended); err != nil || polled.IsZero() && seen.highest == (highest{}) {
+		return err
+	}
+	ends = ends.raisedTo(seen.highest)
+	return w.skipIDs(ctx, highest{Reservation: ends.Reservation + unwitnessedIDs, Mark: ends.Mark + unwitnessedIDs})
 }
 
 // Check looks once. It acts on the second look in a row that finds a restore, so that a small dump has finished loading.
@@ -63,10 +85,15 @@ func (w *RestoreWatch) Check(ctx context.Context) error {
 }
 
 // write is DB.Write for work that calls requireSeen. It deals with a restore, and then runs work again.
+// What one of the portal's own rules refuses is errRule.
 func (o *Outbox) write(ctx context.Context, work func(tx *database.Tx, known highest) error) error {
 	for {
 		known := o.witness.highest()
-		if err := o.DB.Write(ctx, func(tx *database.Tx) error { return work(tx, known) }); !errors.Is(err, errWentBack) {
+		err := o.DB.Write(ctx, func(tx *database.Tx) error { return work(tx, known) })
+		if rule, refused := database.RefusalOf(err); refused {
+			return errRule.Sayf("La base de datos del portal lo rechaza por %s.", rule)
+		}
+		if !errors.Is(err, errWentBack) {
 			return err
 		}
 		if err := o.takeRestore(ctx, known); err != nil {

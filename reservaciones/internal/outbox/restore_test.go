@@ -202,14 +202,13 @@ func TestAPollWhoseCommitIsInDoubtRaisesNoAlarm(t *testing.T) {
 	assert.Empty(t, w.NewIncidents())
 }
 
-func TestAFileThatCannotBeUsedIsAWarning(t *testing.T) {
+func TestAFileThatCannotBeUsedStopsNoPoll(t *testing.T) {
 	t.Parallel()
 	db, folder := replicatest.Seed(t, dbtest.SQLite(t)), filepath.Join(t.TempDir(), "estado")
 	require.NoError(t, os.WriteFile(folder, nil, 0o600))
 	p := replicatest.Start(t, db, map[string]string{dbtest.StateFolder: folder})
 	p.Book("Pendiente", 0, 1)
 	assert.Len(t, offered(t, p.Get("pendientes")), 1)
-	assert.Equal(t, 1, p.Logs.FilterMessageSnippet("cannot write the state file").Len())
 	require.NoError(t, p.Stop())
 
 	require.NoError(t, os.Remove(folder))

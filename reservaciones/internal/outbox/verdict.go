@@ -28,6 +28,7 @@ var (
 	errUnknownMark = httpx.Refusal{
 		Status: http.StatusUnprocessableEntity, Motivo: "replicacion_desconocida", Message: "La marca no existe, o es de otra reservación.",
 	}
+	errRule          = httpx.Refusal{Status: http.StatusUnprocessableEntity, Motivo: "rechazo_base", Incident: incident.DatabaseRefused}
 	errContradiction = httpx.Refusal{Status: http.StatusConflict, Motivo: "veredicto_contradictorio"}
 )
 
@@ -78,7 +79,7 @@ func (o *Outbox) receive(ctx context.Context, body []byte) (httpx.Reply[settled]
 	if ended.refusal != nil {
 		return httpx.Reply[settled]{}, ended.refusal
 	}
-	o.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.Malformed}, Subject: strconv.Itoa(sent.markID), Cause: verdictCause})
+	o.Incidents.Clear(incident.Clearance{Codes: []incident.Code{incident.Malformed, incident.DatabaseRefused}, Subject: strconv.Itoa(sent.markID), Cause: verdictCause})
 	result := settled{sent.markID, sent.reservationID, closesAs[sent.word]}
 	if ended.repeated {
 		return httpx.OK("sin_cambios", "El veredicto ya estaba registrado.", result), nil
@@ -273,14 +274,14 @@ func (s *settlement) quote() string {
 	return " Su mensaje: «" + s.message.String + "»."
 }
 
-// reportUnusable tells of a verdict that is malformed or names no mark, since its sender drops it.
+// reportUnusable tells of a verdict that is malformed, names no mark or breaks a rule, since its sender drops it.
 func (o *Outbox) reportUnusable(ctx context.Context, sent verdict, err error) {
 	refusal, refused := errors.AsType[httpx.Refusal](err)
 	if !refused {
 		return
 	}
 	report := incident.Report{
-		Code: incident.Malformed, Subject: peer.Reservaciones, Cause: verdictCause,
+		Code: cmp.Or(refusal.Incident, incident.Malformed), Subject: peer.Reservaciones, Cause: verdictCause,
 		Message: "No se aplicó un veredicto del sistema privado", Context: map[string]string{"motivo": refusal.Motivo},
 	}
 	if sent.markID != 0 {

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/status"
 )
 
 // witness keeps the highest ids in a file, which a restore of the database does not take back.
@@ -26,7 +27,7 @@ type witness struct {
 	path    string // empty until it is opened
 	known   highest
 	written bool
-	warned  bool
+	failure error // of the last write
 }
 
 // witnessName leaves out the server's address, which a failover may change.
@@ -46,7 +47,8 @@ func witnessName(tx *database.Tx) (string, error) {
 	return url.PathEscape(name) + ".json", nil
 }
 
-func (w *witness) open(path string) {
+// open tells whether the file was there, and whole.
+func (w *witness) open(path string) (found bool) {
 	var stored highest
 	text, err := os.ReadFile(path)
 	if err == nil {
@@ -61,8 +63,9 @@ func (w *witness) open(path string) {
 	if err == nil {
 		w.known = w.known.raisedTo(stored)
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		w.log.Warn("cannot read the state file: a restore of the database before now goes unnoticed", zap.String("file", path), zap.Error(err))
+		w.log.Warn("cannot read the state file", zap.String("file", path), zap.Error(err))
 	}
+	return err == nil
 }
 
 func (w *witness) highest() highest {
@@ -81,12 +84,15 @@ func (w *witness) raise(committed highest) {
 	if w.known = w.known.raisedTo(committed); w.path == "" {
 		return
 	}
-	err := w.write()
-	if err != nil && !w.warned {
-		w.log.Warn("cannot write the state file: a restore of the database while Espejo is stopped will go unnoticed; set STATE_DIRECTORY to a writable folder",
-			zap.String("file", w.path), zap.Error(err))
-	}
-	w.written, w.warned = err == nil, err != nil
+	w.failure = w.write()
+	w.written = w.failure == nil
+}
+
+// Faults tells whether the state file cannot be written.
+func (w *RestoreWatch) Faults() []status.Fault {
+	w.witness.mutex.Lock()
+	defer w.witness.mutex.Unlock()
+	return status.OfStateFile(w.witness.failure)
 }
 
 // write overwrites part of one sector in place, which is never half done, needs no free space, and costs one flush.

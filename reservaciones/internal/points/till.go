@@ -34,12 +34,12 @@ type Till struct {
 	Incidents incident.Reporter
 }
 
-// Mount adds the routes under /api/v1.
-func (t Till) Mount(api gin.IRouter) {
+// Mount adds the routes under /api/v1. The statement goes to reads.
+func (t Till) Mount(api, reads gin.IRouter) {
 	api.POST("tx", handle(t.sell))
 	api.POST("tx/devolucion", handle(t.refund))
 	api.POST("tx/canje", handle(t.spend))
-	api.GET("puntos", t.serveStatement)
+	reads.GET("puntos", t.serveStatement)
 	api.POST("fan/resolve", handle(t.resolve))
 	api.GET("ping", handle(t.ping))
 }

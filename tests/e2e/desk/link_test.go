@@ -111,7 +111,7 @@ func TestAnAmountKeepsItsValueFromTheDesksColumnToThePortals(t *testing.T) {
 	for _, column := range []string{"exact", "approximate", "whole"} {
 		snapshot.Reservation.Amount = 0
 		row := db.QueryRowContext(t.Context(), "SELECT "+column+" FROM amounts WHERE whole > ?", 0)
-		require.NoError(t, row.Scan((*reservaciones.Decimal)(&snapshot.Reservation.Amount)))
+		require.NoError(t, row.Scan(&snapshot.Reservation.Amount))
 		push()
 		assert.Equal(t, "1", d.DB.Row(t, "SELECT COUNT(*) FROM rsv_reservacion WHERE reservacionImporte = 6000"), column)
 	}

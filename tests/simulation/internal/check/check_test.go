@@ -121,7 +121,7 @@ func TestEachRuleCanFail(t *testing.T) {
 
 		{"a payment vanishes", Money, "not recorded", func(w *world) { w.Portal.Payments = nil }},
 		{"a late payment vanishes", Money, "ch-2 was answered", func(w *world) { w.payLate(Unapplied); delete(w.Portal.Payments, 2) }},
-		{"a late payment reaches nobody", Money, "no E7 for pago_no_aplicado", func(w *world) {
+		{"a late payment reaches nobody", Money, "no E7 for pagada_", func(w *world) {
 			w.payLate(Unapplied)
 			delete(w.Portal.Incidents, IncidentKey{"E7", "apartado 2"})
 		}},
@@ -129,9 +129,9 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a confirmation is left in doubt", Money, "is INCIERTO after", func(w *world) { w.payLate(Uncertain) }},
 		{"a payment is stored with another amount", Money, "stored as 21.61", func(w *world) { w.Portal.Payments[1][0].Amount++ }},
 		{"a due payment is not applied", Money, "stood unpaid", func(w *world) { w.Portal.Payments[1][0].State = Unapplied }},
-		{"a payment in review, and no E7", Money, "no E7 for PAGO_NO_VERIFICADO", func(w *world) { w.Portal.Payments[1][0].State = InReview }},
+		{"a payment in review, and no E7", Money, "no E7 for pago_no_aplicado", func(w *world) { w.Portal.Payments[1][0] = Payment{"ch-1", InReview, 2161} }},
 		{"the desk never hears of a payment", Money, "no E17", func(w *world) { w.HandOuts[0].Paid = false }},
-		{"a paid booking ends in silence", Money, "paid and Cancelado", func(w *world) { w.Portal.Rows[0].State = cancelled }},
+		{"a paid booking ends in silence", Money, "is Cancelado, and there is no E7", func(w *world) { w.Portal.Rows[0].State = cancelled }},
 		{"a second payment is accepted", Money, "paid twice", func(w *world) {
 			w.again(Pay, "web-1").Reference = "ch-2"
 			w.Portal.Payments[1] = append(w.Portal.Payments[1], Payment{"ch-2", Confirmed, 2160})

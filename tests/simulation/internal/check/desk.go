@@ -29,7 +29,7 @@ func (c *checker) twins() {
 		switch {
 		case len(rows) > 2 || !sold || secondSold || mark.Attempts < twinFrom:
 			c.failf(Twin, subject, "it is %d reservations, after %d hand-outs", len(rows), mark.Attempts)
-		case c.portal.times("E6", strconv.FormatInt(mark.ID, 10), "") == 0 && !c.mayHaveLostItsReport(Verdict, subject):
+		case c.portal.times("E6", strconv.FormatInt(mark.ID, 10), "") == 0:
 			c.failf(Twin, subject, "it has a twin, and no E6 tells of mark %d", mark.ID)
 		}
 	}

@@ -165,7 +165,7 @@ func (w *world) payLate(state string) {
 		Kind: Pay, Subject: "web-2", Start: at(25), End: at(26), Status: 409, Code: "ESTADO_CAMBIO", Want: Confirmed, Reference: "ch-2", Paid: 2160,
 	})
 	w.Portal.Payments[2] = []Payment{{"ch-2", state, 2160}}
-	w.Portal.Incidents[IncidentKey{"E7", "apartado 2"}] = []Incident{{"pago_no_aplicado: ch-2", 1}}
+	w.Portal.Incidents[IncidentKey{"E7", "apartado 2"}] = []Incident{{"pagada_vencida", 1}}
 }
 
 // ask has web-1's member send a request.

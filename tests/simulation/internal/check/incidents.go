@@ -38,12 +38,22 @@ func (c *checker) due(call Call) (incident signature, service string) {
 	return incident, "reservaciones"
 }
 
-// incidents: each refusal that has an incident was counted, unless its process died first.
+// incidents: each refusal that has an incident was counted. A held snapshot needs one only while it is held,
+// and a refusal that stores nothing has no transaction, so its process may die with it while the database is down.
 func (c *checker) incidents() {
 	counted := map[signature]int{}
 	demand := func(incident signature, service string, call Call) {
-		if incident.code == "" || c.diedWithReport(call, service) {
+		switch incident.code {
+		case "":
 			return
+		case "R4", "R9", "E2":
+			if !c.portal.Held[call.PrivateID] {
+				return
+			}
+		case "E1", "R18":
+			if c.diedWithReport(call, service) {
+				return
+			}
 		}
 		counted[incident]++
 		if times := c.portal.times(incident.code, incident.subject, incident.cause); counted[incident] == times+1 {
@@ -67,18 +77,13 @@ func (c *checker) outcomes() {
 	for _, order := range c.Orders {
 		_, mark, _ := c.sold(order.Subject)
 		demand := func(stored bool, code string, cause Kind) {
-			if stored && c.portal.times(code, strconv.FormatInt(mark.ID, 10), "") == 0 && !c.mayHaveLostItsReport(cause, order.Subject) {
+			if stored && c.portal.times(code, strconv.FormatInt(mark.ID, 10), "") == 0 {
 				c.failf(Unreported, order.Subject, "its %s is stored, and there is no %s about %d", cause, code, mark.ID)
 			}
 		}
 		demand(mark.State == "SinCupo", "E4", Verdict)
 		demand(mark.State == "Error" && c.desk[order.Subject].Outcome == Failed, "E5", Verdict)
 	}
-}
-
-// mayHaveLostItsReport: some attempt went to a process that died with the incident.
-func (c *checker) mayHaveLostItsReport(kind Kind, subject string) bool {
-	return slices.ContainsFunc(c.attempts(kind, subject), func(call Call) bool { return c.diedWithReport(call, "reservaciones") })
 }
 
 // diedWithReport reports whether the process behind a call ended before it had a fair chance to deliver:

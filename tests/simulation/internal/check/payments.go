@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// visitTime is ample for a watcher to come to a booking, though a dark connection holds it up for 25 s.
-const visitTime = 30 * time.Second
-
 // sale is a booking of the member API, with all that is known of its money.
 type sale struct {
 	Row
@@ -94,41 +91,39 @@ func (c *checker) storedAsTold(s sale, payment Payment, tries attempts) {
 	}
 }
 
+// settlesOrIsTold makes no allowance for a crash: the incidents of money are stored with it.
 func (c *checker) settlesOrIsTold(s sale, payment Payment, sentUnpaid bool) {
-	demand := func(code, cause string) {
-		if !c.toldOf(s, code, cause) && !c.mayHaveLostItsReport(Pay, s.Subject) {
-			c.failf(Money, s.Subject, "payment %s is %s, and there is no %s for %s", payment.Reference, payment.State, code, cause)
+	demand := func(code string, causes ...string) {
+		if !slices.ContainsFunc(causes, func(cause string) bool { return c.toldOf(s, code, cause) }) {
+			c.failf(Money, s.Subject, "payment %s is %s, the booking is %s, and there is no %s for %s", payment.Reference, payment.State, s.State, code, causes[0])
 		}
 	}
-	switch payment.State {
-	case Uncertain: // no money yet
-	case Unapplied:
-		demand("E7", "pago_no_aplicado: "+payment.Reference)
-	case Confirmed:
-		if sentUnpaid {
-			demand("E17", "pago: "+payment.Reference)
-		}
-		if s.mark.ID == 0 {
-			c.failf(Money, s.Subject, "payment %s is confirmed, and the hold is %s with no mark", payment.Reference, s.State)
-		} else if !s.holdsRooms() && !c.toldOf(s, "E7", "pagada_cancelada") && !c.toldOf(s, "E7", "pagada_rechazada") && !c.watcherMayHaveDied(s.ID) {
-			c.failf(Money, s.Subject, "it is paid and %s, and no E7 says so", s.State)
-		}
-	default:
-		demand("E7", "PAGO_NO_VERIFICADO")
+	if payment.State == Confirmed && sentUnpaid {
+		demand("E17", "pago: "+payment.Reference)
 	}
+	switch {
+	case payment.State == Uncertain: // no money yet
+	case payment.State == Confirmed && s.mark.ID == 0:
+		c.failf(Money, s.Subject, "payment %s is confirmed, and the hold is %s with no mark", payment.Reference, s.State)
+	case !s.holdsRooms():
+		demand("E7", "pagada_cancelada", "pagada_rechazada", "pagada_vencida")
+	case s.paid() != s.Amount && (payment.State != Confirmed || s.record.repriced()):
+		demand("E7", "pago_no_aplicado", "PAGO_NO_VERIFICADO", "total_cambiado")
+	}
+}
+
+// paid is all the money that was confirmed, whatever its reply.
+func (s sale) paid() (sum Cents) {
+	for _, payment := range s.payments {
+		if payment.State != Uncertain {
+			sum += payment.Amount
+		}
+	}
+	return sum
 }
 
 func (c *checker) toldOf(s sale, code, cause string) bool {
 	return c.portal.times(code, strconv.FormatInt(s.mark.ID, 10), cause)+c.portal.times(code, fmt.Sprint("apartado ", s.ID), cause) > 0
-}
-
-// watcherMayHaveDied: either copy may have come to a booking after one of its changes, and died with the incident.
-func (c *checker) watcherMayHaveDied(id int64) bool {
-	return slices.ContainsFunc(c.portal.Changes[id], func(change Change) bool {
-		at := time.UnixMicro(change.At).Sub(c.Began)
-		return c.diedWithReport(Call{Start: at, End: at + visitTime}, "reservaciones") ||
-			c.diedWithReport(Call{Copy: 1, Start: at, End: at + visitTime}, "reservaciones")
-	})
 }
 
 // holds: one goes to the front desk only once it is paid. Unpaid, it expires at its deadline and no sooner, unless money is in doubt.
@@ -141,7 +136,7 @@ func (c *checker) holds() {
 		case !stored:
 		case !order.Hold && s.mark.ID == 0:
 			c.failf(Lost, order.Subject, "it is no hold, and has no mark")
-		case order.Hold && s.mark.ID != 0 && s.count(Confirmed) == 0:
+		case order.Hold && s.mark.ID != 0 && s.count(Confirmed)+s.count(InReview) == 0:
 			c.failf(Phantom, order.Subject, "it is an unpaid hold, and has mark %d", s.mark.ID)
 		case expiry >= 0 && (!due || time.UnixMicro(c.portal.Changes[s.ID][expiry].At).Sub(c.Began) < deadline-clockSlack):
 			c.failf(Lost, order.Subject, "it expired before its deadline")

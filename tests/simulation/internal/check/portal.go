@@ -220,7 +220,10 @@ func (r *reader) ownTables(p *Portal) {
 	p.Ledger = group[string](r, "SELECT idExterno, tx, puntos, membresiaNo FROM espejo_puntos WHERE idExterno IS NOT NULL", entry)
 	p.Refunds = group[string](r, `SELECT COALESCE(c.idExterno, ''), tx, puntos, membresiaNo
 		FROM espejo_puntos p LEFT JOIN espejo_correcciones c USING (tx) WHERE p.idExterno IS NULL`, entry)
-	p.Payments = group[int64](r, "SELECT idReservacion, referencia, estado, "+cents("importe")+" FROM espejo_pagos",
+	p.Payments = group[int64](r, `SELECT idReservacion, referencia,
+		CASE WHEN estado <> 'CONFIRMADO' OR respuesta = '' THEN estado WHEN respuesta = 'PAGO_NO_VERIFICADO' THEN '`+InReview+`' ELSE '`+Unapplied+`' END,
+		`+cents("importe")+` FROM espejo_pagos p WHERE estado = 'CONFIRMADO' OR NOT EXISTS (SELECT 1 FROM espejo_pagos final
+			WHERE final.idReservacion = p.idReservacion AND final.referencia = p.referencia AND final.estado = 'CONFIRMADO')`,
 		func(x *Payment) []any { return []any{&x.Reference, &x.State, &x.Amount} })
 	p.Requests = group[int64](r, "SELECT idReservacion, id, estado FROM espejo_solicitudes", func(x *StoredRequest) []any { return []any{&x.ID, &x.State} })
 	var (

@@ -73,7 +73,7 @@ func (c *checker) requests() {
 			c.failf(Phantom, order.Subject, "it has the requests %+v", stored)
 		case stored[0].State == "ABIERTA" && !row.holdsRooms():
 			c.failf(Stranded, order.Subject, "it is %s, and its request is still open", row.State)
-		case c.portal.times("E16", strconv.FormatInt(stored[0].ID, 10), "") == 0 && !c.mayHaveLostItsReport(Request, order.Subject):
+		case stored[0].State == "ABIERTA" && c.portal.times("E16", strconv.FormatInt(stored[0].ID, 10), "") == 0:
 			c.failf(Unreported, order.Subject, "there is no E16 about request %d", stored[0].ID)
 		}
 	}
