@@ -85,7 +85,7 @@ paths:
         "415": {$ref: "#/components/responses/Compressed"}
         "422":
           description: A malformed verdict, or a mark that is unknown or of another reservation.
-          content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [contrato, replicacion_desconocida]}}}]}}}
+          content: {application/json: {schema: {allOf: [*refusal, {properties: {motivo: {enum: [contrato, replicacion_desconocida, rechazo_base]}}}]}}}
         "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/Unavailable"}
 

@@ -19,10 +19,11 @@ type Guide struct {
 }
 
 const (
-	sendAgain      = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
-	keptAndApplied = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», en la consola."
-	closeByHand    = "Al terminar, cierre la incidencia en la consola."
-	checkPoller    = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
+	sendAgain        = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
+	keptAndApplied   = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», en la consola."
+	closeByHand      = "Al terminar, cierre la incidencia en la consola."
+	compareAndResend = "Lo rechazado no se aplicó: compare las reservaciones de los dos sistemas, como indica el manual, y envíe las que falten."
+	checkPoller      = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
 )
 
 var guides = map[incident.Code]Guide{
@@ -63,7 +64,8 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.NeedsPerson: {"Una reservación o un pago necesita revisión", []string{
 		"Revise la reservación y su pago. Si falta una tarifa, captúrela en el sistema privado.",
-		"Llame al socio si hay algo que confirmar, cobrar o reembolsar. Un pago en revisión se resuelve en «Por atender», en la consola.", closeByHand,
+		"Llame al socio si hay algo que confirmar, cobrar o reembolsar. Un pago en revisión se resuelve en «Por atender», en la consola.",
+		"El aviso de un pago en revisión se cierra solo. Cierre los demás en la consola.",
 	}},
 	incident.MarkWaiting: {"Una reservación espera al sistema privado", []string{
 		checkPoller, "No la capture a mano: se entrega sola cuando el sistema privado vuelve.",
@@ -79,9 +81,9 @@ var guides = map[incident.Code]Guide{
 		"Busque el id de la solicitud en el registro del servicio, y corrija la causa.",
 		"Compare las reservaciones de los dos sistemas, como indica el manual, por si falta alguna.", closeByHand,
 	}},
-	incident.BadSignature: {"Solicitudes con firma inválida o caducada", []string{
+	incident.BadSignature: {"Solicitudes del sistema privado que no se admitieron", []string{
 		"Revise que el reloj del sistema privado esté en hora, y que los dos lados tengan el mismo REPLICACION_SECRETO.",
-		"Lo rechazado no se aplicó: compare las reservaciones de los dos sistemas, como indica el manual, y envíe las que falten.", closeByHand,
+		compareAndResend, closeByHand,
 	}},
 	incident.VersionsWentBack: {"El sistema privado envía versiones anteriores", []string{
 		"Pregunte si se restauró un respaldo del sistema privado.",
@@ -89,7 +91,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.PortalWentBack: {"La base de datos del portal volvió a un estado anterior", []string{
 		"Pregunte si se restauró un respaldo del portal, o si se cambió a una réplica atrasada.",
-		"Siga el procedimiento de restauración del portal en el manual: faltan reservaciones, y pueden servir otra vez claves revocadas.", closeByHand,
+		"Siga el procedimiento de restauración del portal en el manual: faltan reservaciones.", closeByHand,
 	}},
 	incident.DatabaseRefused: {"La base de datos del portal rechaza una reservación", []string{
 		"Corrija el dato en el sistema privado, o pida a quien lleva el portal que cambie la regla que señala el aviso.", keptAndApplied,
@@ -99,7 +101,7 @@ var guides = map[incident.Code]Guide{
 		"Si no procede, niéguela en «Por atender», en la consola, con un motivo que el socio verá.",
 	}},
 	incident.LatePayment: {"Llegó el pago de una reservación que recepción ya tiene", []string{
-		"Anote el pago en la reservación del sistema privado, para no cobrarlo otra vez.", closeByHand,
+		"Anote el pago o el reembolso en la reservación del sistema privado, para no cobrar ni devolver dos veces.", closeByHand,
 	}},
 }
 
@@ -124,6 +126,16 @@ var stepsByCause = map[[2]string][]string{
 	},
 	{string(incident.ErrorVerdict), "id_reutilizado"}: {
 		"No se puede volver a ofrecer. Descártela en «Por atender», en la consola, avise al socio y reserve de nuevo.", closeByHand,
+	},
+	{string(incident.BadSignature), "ip_no_permitida"}: {
+		"Si la dirección es la del sistema privado, agréguela a REPLICACION_IPS. Si no lo es, alguien más conoce el secreto: cámbielo.", compareAndResend, closeByHand,
+	},
+	{string(incident.BadSignature), "canal_apagado"}: {
+		"Encienda el canal que señala el aviso, o detenga sus envíos en el sistema privado.", compareAndResend, closeByHand,
+	},
+	{string(incident.DatabaseRefused), "veredicto"}: {
+		"Pida a quien lleva el portal que cambie la regla que señala el aviso.",
+		"No capture la reservación a mano: el portal la sigue ofreciendo, y el aviso se cierra solo cuando entra.",
 	},
 	{string(incident.NotReady), DatabaseCause}: {
 		"Revise que la base de datos esté en marcha, admita escrituras y tenga espacio en disco. «espejo doctor» dice qué falla.",
