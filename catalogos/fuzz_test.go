@@ -44,7 +44,7 @@ func FuzzJudges(f *testing.F) {
 			return err
 		})
 		if err != nil {
-			require.ErrorIs(t, err, judge.ErrOvertaken)
+			require.ErrorAs(t, err, new(judge.Unjudged))
 		}
 	})
 }

@@ -11,7 +11,7 @@ import (
 func TestASnapshotThatWasOvertakenDoesNotReplaceTheNewer(t *testing.T) {
 	eachSealed(t, func(t *testing.T, c *channel) {
 		made := func(price string, ago time.Duration) sample.Body {
-			body := base.Edit(sample.Changes{"extraPrecio.0.extraPrecioImporte": price})
+			body := base.Edit(sample.Changes{sample.ExtraPrices + "0.extraPrecioImporte": price})
 			body["generadoEn"] = c.clock.Now().Add(-ago).Format(time.RFC3339)
 			return body
 		}

@@ -125,6 +125,75 @@ paths:
         "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /reservaciones/replicacion/membresias:
+    post:
+      operationId: sendMembers
+      tags: [reservations]
+      summary: Add and update members
+      description: Signature mode `cuerpo`. Needs `REPLICACION_MEMBRESIAS_HABILITADA`. A bad value is left out, listed in `data.problems` and raises E1.
+      security: *signed
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [membresias]
+              properties:
+                membresias:
+                  type: array
+                  maxItems: 1000
+                  items:
+                    type: object
+                    required: [membresiaNo]
+                    properties: {membresiaNo: {type: string}, membresiaNombre: {type: string}, membresiaCorreo: {type: string}, membresiaEstado: {type: string}}
+      responses:
+        "200":
+          description: Done.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "404": {$ref: "#/components/responses/SwitchedOff"}
+        "422": {$ref: "#/components/responses/Malformed"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/replicacion/agente:
+    post:
+      operationId: agentCheckIn
+      tags: [reservations]
+      summary: Take the check-in of `espejo agent`
+      description: Signature mode `cuerpo`. Its body is the agent's own, and may change with any release.
+      security: *signed
+      requestBody: {required: true, content: {application/json: {schema: {type: object}}}}
+      responses:
+        "200":
+          description: Done.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "422": {$ref: "#/components/responses/Malformed"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /reservaciones/replicacion/inventario:
+    get:
+      operationId: agentInventory
+      tags: [reservations]
+      summary: Tell `espejo agent` which ids the portal knows
+      description: Signature mode `path`. Its query and reply are the agent's own, and may change with any release.
+      security: *signed
+      parameters: [{name: despues, in: query, schema: {type: integer}}, {name: sinPuntero, in: query, schema: {type: integer}}]
+      responses:
+        "200":
+          description: Done.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+        "401": {$ref: "#/components/responses/BadSignature"}
+        "403": {$ref: "#/components/responses/BadAddress"}
+        "422": {$ref: "#/components/responses/Malformed"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /reservaciones/replicacion/estado:
     get:
       operationId: reservationStates
@@ -481,12 +550,60 @@ paths:
         "4XX": *failure
         "500": *failure
 
+  /api/v1/reservaciones/{id}/cotizacion:
+    post:
+      operationId: quoteChange
+      tags: [bookings]
+      summary: Price a reservation at other dates
+      description: Scope `reservaciones`. It counts the reservation's own rooms as free, fails as a booking would, and saves nothing.
+      security: *keyed
+      parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [llegada, salida], properties: {llegada: {type: string, format: date}, salida: {type: string, format: date}}}}}
+      responses:
+        "200":
+          description: The prices, and what they add to the present total, which may be negative.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - *success
+                  - properties:
+                      datos: {allOf: [{$ref: "#/components/schemas/Quote"}, {type: object, required: [diferencia], properties: {diferencia: {type: string, pattern: '^-?\d+\.\d\d$'}}}]}
+        "4XX": *failure
+        "500": *failure
+
+  /api/v1/socios/{membresiaNo}:
+    get:
+      operationId: member
+      tags: [bookings]
+      summary: Look a member up
+      description: Scope `socios`.
+      security: *keyed
+      parameters: [{name: membresiaNo, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: The member, active or not.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - *success
+                  - properties:
+                      datos:
+                        type: object
+                        required: [membresiaNo, nombre, correo, estado]
+                        properties: {membresiaNo: {type: string}, nombre: {type: string, nullable: true}, correo: {type: string, nullable: true}, estado: {type: string}}
+        "4XX": *failure
+        "500": *failure
+
   /api/v1/eventos:
     get:
       operationId: events
       tags: [bookings]
       summary: Wait for changes to the reservations that the key may see
-      description: Scope `reservaciones`. A reader that follows the cursor gets each event once. With no cursor it starts at the oldest kept.
+      description: Scope `reservaciones`. A reader that follows the cursor gets each event once. With no cursor it starts at the oldest kept, and with `despues=ahora` from now.
       security: *keyed
       parameters:
         - *after
@@ -800,6 +917,7 @@ components:
       properties:
         idReservacionPrivado: &id {$ref: "#/components/schemas/LooseID"}
         replicaVersion: *id
+        restaurada: {type: integer, description: "1 after a restore of the front desk, so that reception hears of what this undoes."}
         reservacionHashReplica: {type: string, nullable: true, pattern: '^\s*([0-9a-fA-F]{64})?\s*$', description: Opaque to Espejo. Empty means none.}
         reservacion:
           type: object
@@ -1187,13 +1305,13 @@ components:
         recuperacion: {type: string, enum: [NO_REINTENTAR, REINTENTAR_MISMA_INTENCION, CORREGIR_ENTRADA, RELEER_Y_CONFIRMAR, CONSULTAR_ESTADO, REVISION_HUMANA]}
         campos:
           type: array
-          description: With `ENTRADA_INVALIDA`.
+          description: With `ENTRADA_INVALIDA`, and with `SOLICITUD_NO_PERMITIDA` for a sales rule.
           items:
             type: object
             required: [campo, codigo, mensaje]
             properties:
               campo: {type: string, description: A dotted path; empty for the whole body., example: habitaciones.0.adultos}
-              codigo: {type: string, enum: [REQUERIDO, FORMATO_INVALIDO, FUERA_DE_RANGO, AMBIGUO, DESCONOCIDO]}
+              codigo: {type: string, enum: [REQUERIDO, FORMATO_INVALIDO, FUERA_DE_RANGO, AMBIGUO, DESCONOCIDO, CERRADO, ESTANCIA_MINIMA, ESTANCIA_MAXIMA, OCUPACION_MAXIMA, FUERA_DE_PLAZO, LIMITE_POR_SOCIO]}
               mensaje: {type: string}
         idReservacion: {type: integer, description: The stored booking that the refusal is about.}
         referenciaDiagnostico: {type: string, description: "With a technical error, the request's id in the log."}
@@ -1204,7 +1322,7 @@ components:
       required: [llegada, salida, habitaciones]
       properties:
         membresiaNo: {nullable: true, anyOf: [{type: string}, {type: number}]}
-        tipo: {type: string, nullable: true, default: Socio, description: "`Socio` or `Invitado`."}
+        tipo: {type: string, nullable: true, description: "`Socio`, which is the default, or `Invitado`."}
         llegada: *date
         salida: *date
         habitaciones:
@@ -1219,6 +1337,7 @@ components:
               adultos: *id
               menores: {nullable: true, allOf: [*count]}
               idPaquete: *optionalID
+              tipo: {type: string, nullable: true, description: "`Socio` or `Invitado`; by default the booking's."}
               extras:
                 type: array
                 nullable: true
@@ -1228,12 +1347,14 @@ components:
                   properties:
                     idExtra: *id
                     cantidad: *optionalID
-                    tipoPersona: {type: string, nullable: true, default: Adulto, description: "`Adulto` or `Menor`."}
+                    tipoPersona: {type: string, nullable: true, description: "`Adulto`, which is the default, or `Menor`."}
+                    desde: {type: string, format: date, nullable: true, description: Its first night; by default the arrival.}
+                    hasta: {type: string, format: date, nullable: true, description: The day after its last night; by default the departure.}
         notas: {nullable: true, anyOf: [{type: string}, {type: number}]}
         importeEsperado: {nullable: true, description: The total that the member saw; any other total is refused., allOf: [*looseAmount]}
-        pagoEnLinea: {type: boolean, nullable: true, default: false}
+        pagoEnLinea: {type: boolean, nullable: true}
         anticipo: {description: "With `pagoEnLinea` only: the deposit, from `API_ANTICIPO_MINIMO` percent of the total.", allOf: [{$ref: "#/components/schemas/LooseAmount"}]}
-        apartarMinutos: {nullable: true, description: "1 to 120, with `pagoEnLinea` only: hold the rooms this long, and go to the front desk only once paid.", allOf: [*id]}
+        apartarMinutos: {nullable: true, description: "From 1 to the club's limit, by default 120, with `pagoEnLinea` only: hold the rooms this long, and go to the front desk only once paid.", allOf: [*id]}
         beneficiario: {nullable: true, description: The guest's name., anyOf: [{type: string}, {type: number}]}
     Quote:
       type: object
@@ -1254,6 +1375,8 @@ components:
         duplicado: {type: boolean}
         membresiaNo: {type: string}
         beneficiario: {type: string, nullable: true}
+        notas: {type: string, nullable: true}
+        motivo: {type: string, enum: [SIN_CUPO, VENCIDA, CANCELADA, DESCARTADA], description: Why the booking ended; only if it has.}
         pagado: *money
         saldo: *money
         porDevolver: *money
@@ -1296,13 +1419,15 @@ components:
     Line:
       type: object
       description: Its `importe` covers all its rooms and nights, and not its extras.
-      required: [idTipoHabitacion, idPaquete, paquetes, cantidad, adultos, menores, llegada, salida, importe, extras]
+      required: [idTipoHabitacion, alias, tipo, idPaquete, paquetes, cantidad, adultos, menores, llegada, salida, importe, extras]
       properties:
+        alias: {type: string}
+        tipo: *rate
         idTipoHabitacion: {type: integer}
         idPaquete: {type: integer, nullable: true, description: The last of `paquetes`.}
         paquetes:
           type: array
-          items: {type: object, required: [idPaquete, llegada, salida, importe], properties: {idPaquete: {type: integer}, llegada: *date, salida: *date, importe: *money}}
+          items: {type: object, required: [idPaquete, llegada, salida, importe], properties: {idPaquete: {type: integer}, alias: {type: string}, llegada: *date, salida: *date, importe: *money}}
         cantidad: {type: integer}
         adultos: {type: integer}
         menores: {type: integer}
@@ -1314,7 +1439,7 @@ components:
           items:
             type: object
             required: [idExtra, cantidad, tipoPersona, importe]
-            properties: {idExtra: {type: integer}, cantidad: {type: integer}, tipoPersona: *person, importe: *money}
+            properties: {idExtra: {type: integer}, alias: {type: string}, desde: *date, hasta: *date, cantidad: {type: integer}, tipoPersona: *person, importe: *money}
     Catalogue:
       type: object
       required: [tipos, paquetes, extras]
@@ -1328,6 +1453,7 @@ components:
               idTipoHabitacion: {type: integer}
               alias: {type: string}
               hotel: {type: string}
+              maximoPersonas: {type: integer, nullable: true, description: The most guests in one room. A rule for some nights may allow fewer.}
               soloWhatsApp: {type: boolean}
               precios: {type: array, items: {$ref: "#/components/schemas/NightPrice"}}
         paquetes:
@@ -1384,10 +1510,12 @@ components:
                 type: array
                 items:
                   type: object
-                  required: [fecha, disponibles, precioSocio, precioInvitado]
+                  required: [fecha, disponibles, minimoNoches, maximoNoches, precioSocio, precioInvitado]
                   properties:
                     fecha: *date
                     disponibles: {type: integer, minimum: 0}
+                    minimoNoches: {type: integer}
+                    maximoNoches: {type: integer}
                     precioSocio: &nightPrice {type: string, pattern: '^\d+\.\d\d$', nullable: true, description: Null where there is no price.}
                     precioInvitado: *nightPrice
     Bookings:
@@ -1404,9 +1532,10 @@ components:
           type: array
           items:
             type: object
-            required: [tipo, idReservacion, membresiaNo, fecha]
+            required: [id, tipo, idReservacion, membresiaNo, fecha]
             properties:
-              tipo: {type: string, description: "`recibida`, `cambiada`, `vendida`, `entregada`, `veredicto`, `pago`, `cancelada`, `vencida`, `solicitud` or `operador`. Ignore any other."}
+              id: {type: string, description: It tells the event from every other.}
+              tipo: {type: string, description: "`recibida`, `cambiada`, `reparada`, `vendida`, `entregada`, `veredicto`, `pago`, `cancelada`, `vencida`, `solicitud` or `operador`. Ignore any other."}
               idReservacion: {type: integer}
               membresiaNo: {type: string}
               fecha: {type: string, format: date-time}

@@ -31,7 +31,7 @@ func TestOnAClusterAHoldIsEitherPaidOrEnded(t *testing.T) {
 		want := []string{"Pendiente|CONFIRMADO|Pendiente", "Cancelado|CONFIRMADO|Descartado"}
 		if payment.Error.Code != "" {
 			require.ErrorIs(t, payment.Error, envelope.ErrStateChanged)
-			want = []string{"Cancelado|NO_APLICADO|none"}
+			want = []string{"Cancelado|CONFIRMADO|none"}
 		}
 		stored := paying.db.Row(t, `SELECT reservacionEstado, estado, COALESCE(replicacionEstado, 'none') FROM rsv_reservacion
 			JOIN espejo_pagos USING (idReservacion) LEFT JOIN rsv_replicacion USING (idReservacion) WHERE idReservacion = ?`, id)

@@ -88,6 +88,8 @@ func TestReadsThatCannotBeServedAreShedAndHoldUpNoSale(t *testing.T) {
 	dbtest.Slow(t)
 	t.Parallel()
 	c := start(t, withCatalogue(t, dbtest.MySQL(t)), nil)
+	plainOrder := order()
+	plainOrder["habitaciones"] = []doc{{"idTipoHabitacion": 1, "adultos": 2}} // no extra, whose prices are locked
 	release := c.db.Hold(t, "LOCK TABLES rsv_extraprecio WRITE")
 	replies := make(chan reply)
 	for range 5 {
@@ -97,7 +99,7 @@ func TestReadsThatCannotBeServedAreShedAndHoldUpNoSale(t *testing.T) {
 		require.ErrorIs(t, (<-replies).Error, envelope.ErrRate)
 	}
 	c.ok(c.call("disponibilidad?llegada=2027-12-30&salida=2028-01-02", "", nil))
-	c.ok(c.read(c.booked(order())))
+	c.ok(c.read(c.booked(plainOrder)))
 	release()
 	c.ok(<-replies)
 }

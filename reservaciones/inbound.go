@@ -15,11 +15,11 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 )
 
-var inboundModule = fx.Options(fx.Provide(newInbound, fx.Private), fx.Invoke(guidePools, serveInbound))
+var inboundModule = fx.Options(fx.Provide(newInbound, fx.Private), fx.Invoke(guidePools, serveInbound, watchDrift, serveAgent))
 
 // guidePools lets package store follow the portal's columns on every pool that reaches reservations.
-func guidePools(schema *portal.Schema, reads *database.DB, desk replication, sales *booking.Engine) {
-	schema.Guide(reads, desk, sales.Writes)
+func guidePools(schema *portal.Schema, desk replication, sales *booking.Engine) {
+	schema.Guide(desk, sales.Writes)
 }
 
 func newInbound(

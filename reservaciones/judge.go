@@ -9,6 +9,7 @@ import (
 )
 
 func newJudge(source settings.Source) (judge.Func, error) {
+	bookings := &outbox.Judge{Reverse: source.IsTrue(wire.ReverseSwitch)}
 	return func(c judge.Case) ([]judge.Finding, error) {
 		switch c.Route {
 		case wire.Entrante:
@@ -16,9 +17,9 @@ func newJudge(source settings.Source) (judge.Func, error) {
 		case wire.Estado:
 			return inbound.JudgeStates(c)
 		case wire.Pendientes:
-			return outbox.JudgePoll(c)
+			return bookings.Poll(c)
 		default:
-			return outbox.JudgeVerdict(c, source.IsTrue(wire.ReverseSwitch))
+			return bookings.Verdict(c)
 		}
 	}, nil
 }

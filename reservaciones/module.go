@@ -20,6 +20,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/commands"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+	"github.com/espejo-replica/espejo/reservaciones/internal/members"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/reading"
 )
@@ -110,7 +111,8 @@ func Service() app.Service {
 		Needs: needs, Wiring: app.Wire(Module), Commands: Commands, Summarize: summarize, Judge: newJudge,
 		Payloads: wire.Payloads{
 			wire.Pendientes: outbox.PollFields, wire.Veredicto: outbox.VerdictFields,
-			wire.Entrante: inbound.SnapshotFields, wire.Estado: inbound.StateFields,
+			wire.Membresias: members.Fields,
+			wire.Entrante:   inbound.SnapshotFields, wire.Estado: inbound.StateFields,
 		},
 	}
 }

@@ -8,3 +8,13 @@
   - src: deploy/systemd/espejo-catalog-send.env.example
     dst: /usr/share/espejo/espejo-catalog-send.env.example
     file_info: {mode: 0644}
+
+  - src: deploy/systemd/espejo-agent.service
+    dst: /lib/systemd/system/espejo-agent.service
+    file_info: {mode: 0644}
+  - src: deploy/systemd/espejo-agent.env.example
+    dst: /usr/share/espejo/espejo-agent.env.example
+    file_info: {mode: 0644}
+  - src: docs/examples/desk-link.sql
+    dst: /usr/share/espejo/desk-link.sql
+    file_info: {mode: 0644}

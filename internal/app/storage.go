@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/fx"
 
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/health"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -58,8 +59,10 @@ func (p plan) defaultPools() (pools, connections int) {
 
 // newSchema makes the service's tables, and being able to write, conditions of its readiness.
 // The service's *database.DB must be a pool that work waiting for a row's lock cannot fill.
-func newSchema(service Service, db *database.DB, pulse *health.Pulse, ready *Readiness, tasks *Tasks, courier *incident.Courier) *portal.Schema {
+func newSchema(service Service, db *database.DB, now clock.Clock, pulse *health.Pulse, ready *Readiness, tasks *Tasks, courier *incident.Courier) *portal.Schema {
 	schema := portal.NewSchema(db, service.Needs)
+	schema.Clock = now
+	schema.Guide(db)
 	ready.Prepare(schema.Prepare)
 	ready.Prepare(func(ctx context.Context) error {
 		pulse.Beat(ctx, db) // a service that cannot write is never ready, but it still answers reads

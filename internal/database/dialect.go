@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -55,4 +56,25 @@ func (db *DB) Tables(ctx context.Context) ([]string, error) {
 		return nil, fmt.Errorf("list tables: %w", err)
 	}
 	return names, nil
+}
+
+// InsertIgnore begins an INSERT that passes over the rows whose key is taken.
+func (d Dialect) InsertIgnore() string {
+	if d.SQLite() {
+		return "INSERT OR IGNORE"
+	}
+	return "INSERT IGNORE"
+}
+
+// OnDuplicate ends an INSERT that writes some columns over those of the row with the same key.
+func (d Dialect) OnDuplicate(key string, columns ...string) string {
+	start, format := " ON DUPLICATE KEY UPDATE ", "%[1]s=VALUES(%[1]s)"
+	if d.SQLite() {
+		start, format = " ON CONFLICT ("+key+") DO UPDATE SET ", "%[1]s=excluded.%[1]s"
+	}
+	assignments := make([]string, len(columns))
+	for i, column := range columns {
+		assignments[i] = fmt.Sprintf(format, column)
+	}
+	return start + strings.Join(assignments, ",")
 }

@@ -72,7 +72,7 @@ func UnknownColumn(err error) bool {
 
 // Attach puts a plugin among the Plugins of every Tx of the pool. Call it before the pool is used.
 func (db *DB) Attach(plugin gorm.Plugin) {
-	db.reader.Plugins[plugin.Name()], db.writer.Plugins[plugin.Name()] = plugin, plugin
+	_, _ = db.reader.Use(plugin), db.writer.Use(plugin) // the only error says that the pool has it already
 }
 
 // Query starts a gorm query of the model's columns. It gives each an alias, because gorm silently

@@ -28,6 +28,7 @@ func (db *DB) openMySQL(pool Pool) error {
 	if err != nil {
 		return err
 	}
+	driverConfig.MultiStatements = pool.Prepared // for Tx.WithCommit
 	if !pool.Patient {
 		driverConfig.ReadTimeout, driverConfig.WriteTimeout = db.lockWait+silentGrace, silentGrace
 	}

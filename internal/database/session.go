@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql/driver"
+	"strings"
 	"time"
 )
 
@@ -32,6 +33,29 @@ type session struct {
 	db       *DB
 	openedAt time.Duration
 	kept     map[string]driver.Stmt
+	// committed is set if the last statement ended with andCommit.
+	committed bool
+}
+
+const andCommit = ";COMMIT"
+
+func (c *session) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	c.committed = false
+	tx, err := c.serverConn.BeginTx(ctx, options)
+	return sessionTx{tx, c}, err
+}
+
+// sessionTx sends no second COMMIT.
+type sessionTx struct {
+	driver.Tx
+	session *session
+}
+
+func (tx sessionTx) Commit() error {
+	if tx.session.committed {
+		return nil
+	}
+	return tx.Tx.Commit()
 }
 
 func (c *session) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (rows driver.Rows, err error) {
@@ -53,6 +77,7 @@ func (c *session) ExecContext(ctx context.Context, query string, args []driver.N
 		result, err = c.serverConn.ExecContext(ctx, query, args)
 	}
 	c.db.note(err, query)
+	c.committed = err == nil && strings.HasSuffix(query, andCommit)
 	return result, err
 }
 

@@ -62,7 +62,7 @@ func Params(values []int) (list string, args []any) {
 }
 
 // List is SQL for what follows IN: "(1,2,3)". An empty list matches nothing.
-func List[Int ~int](values []Int) string {
+func List[Int ~int | ~int64](values []Int) string {
 	if len(values) == 0 {
 		return "(NULL)"
 	}

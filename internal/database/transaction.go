@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,11 +20,16 @@ type Tx struct {
 	*gorm.DB
 	Dialect
 	afterCommit []func()
+	withCommit  []string
 }
 
 // AfterCommit runs act once the transaction is stored, or may be. If only the reply to COMMIT was
 // lost, the caller's next try finds the work done and has nothing to tell, so act must not wait for it.
 func (tx *Tx) AfterCommit(act func()) { tx.afterCommit = append(tx.afterCommit, act) }
+
+// WithCommit runs a statement as the transaction's last. It takes no parameters, so it may hold only numbers of Espejo's own.
+// In a Prepared pool it travels with the COMMIT, and costs no round trip.
+func (tx *Tx) WithCommit(statement string) { tx.withCommit = append(tx.withCommit, statement) }
 
 // Locking starts a query that locks its rows. A SQLite writer already holds the whole file.
 func (tx *Tx) Locking() *gorm.DB {
@@ -80,7 +86,19 @@ func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error
 	if err := work(tx); err != nil {
 		return err
 	}
-	err := tx.Commit().Error
+	var err error
+	if db.pool.Prepared && !db.SQLite() && len(tx.withCommit) > 0 {
+		_, err = Exec(tx, strings.Join(tx.withCommit, ";")+andCommit)
+		tx.withCommit = nil
+	}
+	for _, statement := range tx.withCommit {
+		if _, err := Exec(tx, statement); err != nil {
+			return err
+		}
+	}
+	if err == nil {
+		err = tx.Commit().Error
+	}
 	if err != nil && !Contended(err) {
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}

@@ -43,7 +43,7 @@ func (d *Database) Relayed(t testing.TB) *Relay {
 }
 
 // LoseNextCommit cuts the connection of the next COMMIT, once the server has stored it.
-func (r *Relay) LoseNextCommit() { r.LoseReplyTo("\x03COMMIT") }
+func (r *Relay) LoseNextCommit() { r.LoseReplyTo("COMMIT") }
 
 // LoseReplyTo cuts the connection of the next statement that has text in it, once the server has run it.
 func (r *Relay) LoseReplyTo(text string) { r.armed.Store(new([]byte(text))) }
@@ -59,7 +59,7 @@ func (r *Relay) Dark() bool { return r.dark.Load() == nil }
 
 func fires(trap *atomic.Pointer[[]byte], request []byte) bool {
 	text := trap.Load()
-	return text != nil && bytes.Contains(request, *text) && trap.CompareAndSwap(text, nil)
+	return text != nil && bytes.Contains(bytes.TrimSuffix(request, []byte("READ COMMITTED")), *text) && trap.CompareAndSwap(text, nil)
 }
 
 func (r *Relay) serve(client net.Conn) {

@@ -35,7 +35,12 @@ const (
 	DatabaseRefused  Code = "E15"
 	MemberRequest    Code = "E16"
 	LatePayment      Code = "E17"
+	Drift            Code = "E18"
+	AgentWaits       Code = "E19"
 )
+
+// Undone is the cause of the E13 about a change that a restored front desk took back.
+const Undone = "cambio_deshecho"
 
 // Report is one occurrence. Code, Subject and Cause are its signature: repeats count up on one record.
 type Report struct {

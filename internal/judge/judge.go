@@ -27,8 +27,16 @@ const (
 	Rows      Kind = "rows"
 )
 
-// ErrOvertaken means that the database has moved on since PHP answered, or that PHP's answer shows nothing to compare.
-var ErrOvertaken = errors.New("the exchange cannot be judged")
+// Unjudged is why an exchange cannot be judged.
+type Unjudged string
+
+func (u Unjudged) Error() string { return string(u) }
+
+// The reasons that any route may give.
+const (
+	ErrOvertaken Unjudged = "its rows changed again before they could be compared"
+	ErrRefused   Unjudged = "PHP refused it, and what it saw then cannot be known"
+)
 
 // Exchange is a request that went to PHP, with its answer.
 type Exchange struct {
@@ -70,7 +78,7 @@ func (c Case) Refusing(err error) ([]Finding, error) {
 	case !c.Accepted() && c.Status == refusal.Status:
 		return nil, nil
 	case !c.Accepted():
-		return nil, ErrOvertaken
+		return nil, ErrRefused
 	}
 	remedy := []string{"change the sender before the cut-over: it drops what Espejo refuses"}
 	if len(refusal.Errors) == 0 {
@@ -97,6 +105,18 @@ func InRows(fields ...string) (findings []Finding) {
 		})
 	}
 	return findings
+}
+
+// Unwritten gives a finding for each column that PHP fills in a reservation's rows, and Espejo would not.
+func (c Case) Unwritten(id int) (findings []Finding, err error) {
+	columns, err := portal.FilledIn(c.Tx, database.List([]int{id}))
+	for _, column := range columns {
+		findings = append(findings, Finding{
+			Kind: Rows, Detail: "PHP fills " + column + ", and Espejo does not",
+			Remedy: []string{"check that the portal's pages can bear it empty, or give it a default or a trigger"},
+		})
+	}
+	return findings, err
 }
 
 // FirstIn gives findings the id of their exchange. A body that could not be read has none.

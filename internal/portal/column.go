@@ -28,7 +28,11 @@ type Column struct {
 }
 
 // Limits holds the columns of some tables.
-type Limits struct{ tables map[string]map[string]Column }
+type Limits struct {
+	tables map[string]map[string]Column
+	// stamped has those of Laravel's dates that each table has.
+	stamped map[string][]string
+}
 
 // Column panics for a column that mysql.sql does not declare in those tables. That is a mistake in
 // Espejo, never in its input, and any limit given for it would spoil values.

@@ -39,6 +39,11 @@ func inspect(q *database.Tx, tables []string) (Limits, []Gap, error) {
 			gaps = append(gaps, Gap{Table: table, Remedy: "espejo migrate --portal"})
 			continue
 		}
+		for _, name := range []string{CreatedAt, UpdatedAt} {
+			if found, ok := live[table][name]; ok && (q.SQLite() || strings.HasPrefix(found.Type, "timestamp") || strings.HasPrefix(found.Type, "datetime")) {
+				limits.stamped[table] = append(limits.stamped[table], name)
+			}
+		}
 		for _, needed := range baseline()[table] {
 			found, ok := live[table][strings.ToLower(needed.name)]
 			switch {
@@ -62,7 +67,7 @@ func inspect(q *database.Tx, tables []string) (Limits, []Gap, error) {
 
 // Baseline gives the limits that mysql.sql declares for some tables.
 func Baseline(tables ...string) Limits {
-	limits := Limits{map[string]map[string]Column{}}
+	limits := Limits{map[string]map[string]Column{}, map[string][]string{}}
 	for _, table := range tables {
 		limits.tables[table] = map[string]Column{}
 		for _, column := range baseline()[table] {

@@ -21,6 +21,9 @@ func Use(ctx context.Context, env *cli.Env, needs Needs, work func(*database.DB,
 	}
 	defer db.Close()
 	schema := NewSchema(db, needs)
+	if schema.Clock, err = env.Calendar(); err != nil {
+		return err
+	}
 	schema.Guide(db)
 	if err := schema.Prepare(ctx); err != nil {
 		return err

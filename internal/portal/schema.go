@@ -5,8 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"gorm.io/gorm"
-
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 )
 
@@ -18,6 +17,9 @@ type Needs struct {
 
 // Schema is a service's view of the database's tables.
 type Schema struct {
+	// Clock gives the Stamps. Only a schema that guides writes needs it.
+	Clock clock.Clock
+
 	db     *database.DB
 	needs  Needs
 	limits atomic.Pointer[Limits]
@@ -73,8 +75,7 @@ func (s *Schema) Limits() Limits { return *s.limits.Load() }
 // plugin carries a Schema on a pool's gorm sessions.
 type plugin struct{ schema *Schema }
 
-func (plugin) Name() string              { return "portal" }
-func (plugin) Initialize(*gorm.DB) error { return nil }
+func (plugin) Name() string { return "portal" }
 
 // Guide makes s the SchemaOf these pools' sessions. Call it before they are used.
 func (s *Schema) Guide(pools ...*database.DB) {

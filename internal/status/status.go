@@ -27,6 +27,7 @@ type CheckIn struct {
 const (
 	RouteFails = "ruta"
 	StateFile  = "archivo_de_estado"
+	SweepFails = "comparacion"
 )
 
 // Fault is something wrong with one copy of a service that is ready all the same.
@@ -51,6 +52,8 @@ type Service struct {
 	DroppedReports int64            `json:"reportesPerdidos"`
 	Outbox         *Outbox          `json:"salida,omitempty"`
 	Catalogue      *Catalogue       `json:"catalogo,omitempty"`
+	Mirror         *Mirror          `json:"comparacion,omitempty"`
+	Agent          *Agent           `json:"agente,omitempty"`
 	Faults         []Fault          `json:"fallas,omitzero"`
 	// ChecksIn is false in a release that does not.
 	ChecksIn bool `json:"sePresenta,omitzero"`
@@ -67,6 +70,24 @@ type Outbox struct {
 	// Stuck counts the marks in Error, which wait for an operator.
 	Stuck    int       `json:"enError"`
 	LastPoll time.Time `json:"ultimoSondeo,omitzero"`
+}
+
+// Mirror says whether the reservations are as the front desk sent them.
+type Mirror struct {
+	// ComparedAt is zero until the copy's first sweep has ended.
+	ComparedAt time.Time `json:"comparadoEn,omitzero"`
+	Drifted    int       `json:"derivas"`
+}
+
+// Agent is the desk agent, as its last check-in left it.
+type Agent struct {
+	SilentSeconds int       `json:"silencio"`
+	ComparedAt    time.Time `json:"comparadoEn,omitzero"`
+	// Lag and Loaded are as in wire.AgentState.
+	Lag    float64 `json:"demora,omitzero"`
+	Loaded *int    `json:"cargadas,omitzero"`
+	// Faults are what it waits for.
+	Faults []Fault `json:"fallas,omitzero"`
 }
 
 // Catalogue is the state of the seal.

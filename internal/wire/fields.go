@@ -6,6 +6,8 @@ import "strconv"
 type Field struct {
 	Name           string
 	Required, List bool
+	// Ignored is a key that senders are known to add, and that Espejo does not read.
+	Ignored bool
 	// Gaps lets a List come as PHP writes a filtered one: an object that has keys, each an index.
 	Gaps bool
 	// Members are the keys of an object, or of each item of a List. A plain value has none.

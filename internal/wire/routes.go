@@ -13,6 +13,7 @@ import (
 const (
 	ReverseSwitch   = "REPLICACION_INVERSA_HABILITADA"
 	CatalogueSwitch = "REPLICACION_CATALOGOS_HABILITADA"
+	MembersSwitch   = "REPLICACION_MEMBRESIAS_HABILITADA"
 )
 
 // Route is one of the routes of docs/gateway.md.
@@ -31,12 +32,15 @@ var (
 	Veredicto      = Route{http.MethodPost, "/reservaciones/replicacion/veredicto", peer.Reservaciones, false, ""}
 	Entrante       = Route{http.MethodPost, "/reservaciones/replicacion/entrante", peer.Reservaciones, true, ReverseSwitch}
 	Estado         = Route{http.MethodGet, "/reservaciones/replicacion/estado", peer.Reservaciones, false, ReverseSwitch}
+	Membresias     = Route{http.MethodPost, "/reservaciones/replicacion/membresias", peer.Reservaciones, true, MembersSwitch}
+	Agente         = Route{http.MethodPost, "/reservaciones/replicacion/agente", peer.Reservaciones, true, ""}
+	Inventario     = Route{http.MethodGet, "/reservaciones/replicacion/inventario", peer.Reservaciones, false, ""}
 	Aplicar        = Route{http.MethodPost, "/reservaciones/catalogo/aplicar", peer.Catalogos, true, CatalogueSwitch}
 	Comparar       = Route{http.MethodPost, "/reservaciones/catalogo/comparar", peer.Catalogos, true, CatalogueSwitch}
 	CatalogoEstado = Route{http.MethodGet, "/reservaciones/catalogo/estado", peer.Catalogos, false, CatalogueSwitch}
 	Incidencias    = Route{http.MethodPost, "/reservaciones/monitor/incidencias", peer.Monitor, true, ""}
 
-	Routes = []Route{Pendientes, Veredicto, Entrante, Estado, Aplicar, Comparar, CatalogoEstado, Incidencias}
+	Routes = []Route{Pendientes, Veredicto, Entrante, Estado, Membresias, Agente, Inventario, Aplicar, Comparar, CatalogoEstado, Incidencias}
 )
 
 // Mount adds the route to a router.

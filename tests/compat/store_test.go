@@ -51,6 +51,7 @@ func TestTheSampleFillsEveryTable(t *testing.T) {
 		d := withMailDown(t, db)
 		held := fillFirstFormat(t, d)
 		fillSecondFormat(t, d, held)
+		fillThirdFormat(t, d, held)
 		d.Stop(t)
 		require.NotEmpty(t, storedRows(t, db))
 		if *store != "" {
@@ -117,6 +118,17 @@ func fillSecondFormat(t *testing.T, d *rig.Deployment, held callers) {
 	staff.post(t, fmt.Sprint("/incidencias/", d.AwaitIncident(t, "E1", "800").ID), url.Values{"accion": {"reconocer"}})
 	staff.post(t, "/salir", nil)
 	rig.Await(t, "the weekly summary", func() bool { return len(d.DB.Rows(t, "SELECT semana FROM espejo_resumenes")) > 0 })
+}
+
+// fillThirdFormat also leaves the balance as it was.
+func fillThirdFormat(t *testing.T, d *rig.Deployment, held callers) {
+	t.Helper()
+	d.API(t, held.Key, http.MethodPost, "tx/canje", `{"id_externo": "C-1", "fan": "1001", "puntos": 200}`).Require(t, http.StatusOK)
+	d.API(t, held.Key, http.MethodPost, "tx/devolucion", `{"id_externo": "D-2", "canje": "C-1"}`).Require(t, http.StatusOK)
+	d.Run(t, "rules", "add", "--max-guests", "8").OK(t)
+	d.Post(t, "/reservaciones/replicacion/agente", rig.Doc{"enTurno": true}).Require(t, http.StatusOK)
+	d.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionNotas = 'editada' WHERE idReservacionPrivado = 500200")
+	require.Equal(t, 1, d.Run(t, "reservations", "drift").Code)
 }
 
 func save(t *testing.T, folder string, db *dbtest.Database, held callers) {

@@ -191,7 +191,7 @@ func (c *codesClub) cancel(id string) rig.Reply {
 }
 
 func (c *codesClub) pay(id, amount string) rig.Reply {
-	payment := rig.Doc{"referencia": "ch_1", "importe": amount, "estado": "CONFIRMADO"}
+	payment := rig.Doc{"referencia": rand.Text(), "importe": amount, "estado": "CONFIRMADO"}
 	return c.API(c.t, c.key, "POST", "reservaciones/"+id+"/pago", payment, "Idempotency-Key", rand.Text())
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,12 +33,12 @@ func TestOpenAPIListsTheGatewaysRoutesAndTheCodes(t *testing.T) {
 		return fx.Options(gateway.Module(config), fx.Invoke(func(router *gin.Engine) {
 			for _, route := range router.Routes() {
 				if route.Method != http.MethodOptions {
-					served = append(served, route.Method+" "+strings.ReplaceAll(route.Path, ":id", "{id}"))
+					served = append(served, route.Method+" "+regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}"))
 				}
 			}
 		}))
 	})
-	apptest.Start(t, settings.Source{rig.Defaults(), dbtest.SQLite(t).Settings}, nil, service)
+	apptest.Start(t, settings.Source{{"REPLICACION_MEMBRESIAS_HABILITADA": "true"}, rig.Defaults(), dbtest.SQLite(t).Settings}, nil, service)
 	document := rig.HTTP.Transport.(*conformance).document
 	for path, item := range document.Paths.Map() {
 		for method := range item.Operations() {
@@ -75,6 +76,8 @@ func TestEveryOperationFitsOpenAPI(t *testing.T) {
 	api("POST", "reservaciones/1/pago", rig.Doc{"referencia": "ch_1", "importe": "9270.00", "estado": "CONFIRMADO"})
 	d.Post(t, rig.Veredicto, rig.Verdict(d.Get(t, rig.Pendientes+"?wait=1&limit=5").Require(t, 200), 0, 500123)).Require(t, 200)
 	api("GET", "reservaciones/1", nil)
+	api("GET", "socios/1001", nil)
+	api("POST", "reservaciones/1/cotizacion", rig.Doc{"llegada": rig.Day("03-19"), "salida": rig.Day("03-21")})
 	api("POST", "reservaciones/1/solicitudes", rig.Doc{"tipo": "CAMBIAR", "llegada": rig.Day("03-19"), "salida": rig.Day("03-21")})
 	api("GET", "calendario?desde="+rig.Day("12-30")+"&hasta="+strconv.Itoa(rig.Year+1)+"-01-02", nil)
 	d.Book(t, key, `"otra-reserva"`, rig.Booking(t).Set("pagoEnLinea", true).Set("apartarMinutos", 5).Set("beneficiario", "Ana")).Require(t, 200)

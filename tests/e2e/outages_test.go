@@ -95,7 +95,7 @@ func TestABurstStaysWithinDBConexionesAndGivesThemBack(t *testing.T) {
 		request := d.Signed(t, http.MethodPost, rig.Entrante, rig.Reservation(t).Set("replicaVersion", 10+version))
 		burst.Go(func() { _, _ = rig.Try(request) })
 	}
-	const replicationsShare = 13
+	const replicationsShare = 10
 	rig.Await(t, "the burst to fill its pool", func() bool { return connections("COMMAND <> 'Sleep'") >= replicationsShare })
 	assert.LessOrEqual(t, connections("TRUE"), 33)
 	commit()

@@ -78,10 +78,6 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 		phpStores(t, db, 0, deskEntry{member: "1009", amount: "900.00"})
 		require.Equal(t, strconv.Itoa(lost), db.Row(t, "SELECT MAX(idReservacion) FROM rsv_reservacion"))
 
-		t.Log("the backup brought a revoked key back")
-		require.NotEqual(t, keys, d.Run(t, "keys", "list", "--json").OK(t))
-		require.Equal(t, keys, d.Run(t, "keys", "list", "--json").OK(t))
-
 		t.Log("Espejo tells of it, and offers only the booking that was open")
 		d.Restart(t, rig.Settings{"API_HABILITADA": "false"})
 		mailbox.Await(t, "", "E14", "volvió a un estado anterior")
@@ -98,6 +94,8 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 		book.send(t, d, book.ids()...)
 		book.requireMirrored(t, d)
 		d.Run(t, "catalog", "verify", "mysql").OK(t)
+		d.Restart(t, rig.Settings{"API_HABILITADA": "true"})
+		rig.Await(t, "the key to be revoked again", func() bool { return d.Run(t, "keys", "list", "--json").OK(t) == keys })
 
 		t.Log("sales go on under new ids")
 		d.Restart(t, rig.Settings{"API_HABILITADA": "true"})

@@ -33,13 +33,13 @@ func readCompose(t *testing.T) map[string]container {
 	return file.Services
 }
 
-func TestComposePublishesOnlyTheGateway(t *testing.T) {
+func TestComposePublishesOnlyTheGatewayAndTheConsole(t *testing.T) {
 	t.Parallel()
 	published := map[string]int{}
 	for name, c := range readCompose(t) {
 		published[name] = len(c.Ports)
 	}
-	assert.Equal(t, map[string]int{"gateway": 1, "reservaciones": 0, "catalogos": 0, "monitor": 0, "mariadb": 0, "mailpit": 0}, published)
+	assert.Equal(t, map[string]int{"gateway": 1, "reservaciones": 0, "catalogos": 0, "monitor": 1, "mariadb": 0, "mailpit": 0}, published)
 }
 
 // Without a Docker engine this is the nearest thing: the four programs on an empty database,

@@ -90,7 +90,7 @@ func (m *Mirror) write(ctx context.Context, work func(*database.Tx) error) error
 	return m.writers.Run(ctx, func() error { return m.db.WriteOnce(ctx, work) })
 }
 
-// adopt keeps a snapshot that PHP or an older Espejo sealed. If the database is busy or takes no
+// adopt keeps a snapshot that PHP sealed. If the database is busy or takes no
 // writes, the rates are up to date all the same, and the next snapshot tries again.
 func (m *Mirror) adopt(ctx context.Context, sent *snapshot.Snapshot) error {
 	err := m.write(ctx, func(tx *database.Tx) error {

@@ -2,11 +2,14 @@ package mirror
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/espejo-replica/espejo/canonicalizer"
+	"github.com/espejo-replica/espejo/catalogos/internal/snapshot"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/status"
 )
@@ -15,6 +18,22 @@ const watchInterval = 10 * time.Second
 
 // drifted tells whether the rows left a sealed snapshot that Espejo has seen.
 func (s *state) drifted() bool { return s.own && s.hashed.Hash() != s.hash }
+
+// foreignSnapshot gives the snapshot that PHP sealed, if the rows still hash to its seal. That may have lacked the headers that are off.
+func (s *state) foreignSnapshot() *snapshot.Snapshot {
+	if s.own || s.hash == "" {
+		return nil
+	}
+	active := s.hashed.Filter(func(row canonicalizer.Row) bool {
+		return !slices.ContainsFunc(snapshot.Headers, func(t *snapshot.Table) bool { return t.Name == row.Catalogue() && !isActive(t, row) })
+	})
+	for _, rows := range []*canonicalizer.Snapshot{s.hashed, active} {
+		if rows.Hash() == s.hash {
+			return &snapshot.Snapshot{Catalogues: rows, Hash: s.hash, FromYear: s.fromYear}
+		}
+	}
+	return nil
+}
 
 // Describe fills the channel's part of the status that the monitor reads.
 func (m *Mirror) Describe(ctx context.Context, service *status.Service) error {
@@ -56,6 +75,9 @@ func (w *Watchdog) look(ctx context.Context) ([]incident.Report, error) {
 	}
 	if !s.drifted() {
 		w.gauge.Set(0)
+		if sealed := s.foreignSnapshot(); sealed != nil {
+			return nil, w.mirror.adopt(ctx, sealed)
+		}
 		return nil, nil
 	}
 	w.gauge.Set(1)

@@ -19,7 +19,7 @@ import (
 func JudgeApply(c judge.Case, hotels []string) ([]judge.Finding, error) {
 	sent, err := snapshot.Rules{Limits: func() portal.Limits { return c.Limits }, Hotels: hotels}.Read(c.Body, c.At.Year())
 	if err != nil || !c.Accepted() {
-		return c.Refusing(cmp.Or(err, judge.ErrOvertaken))
+		return c.Refusing(cmp.Or[error](err, judge.ErrRefused))
 	}
 	reply := httpx.OK("", "", receipt{})
 	reply.Applied = new(true)

@@ -23,7 +23,7 @@ func (p *plan) write(tx *database.Tx, apply history.Apply) error {
 	}
 	for _, s := range p.steps {
 		for batch := range slices.Chunk(s.Changes, batchSize) {
-			statement, args := p.statement(s, batch)
+			statement, args := p.statement(tx, s, batch)
 			if _, err := database.Exec(tx, statement, args...); err != nil {
 				return fmt.Errorf("%s %s: %w", s.Action, s.Table.Name, err)
 			}
@@ -55,34 +55,38 @@ func (p *plan) lockRoomTypes(tx *database.Tx) error {
 	return portal.LockRoomTypes(tx, slices.Compact(ids))
 }
 
-func (p *plan) statement(s history.Step, batch []canonicalizer.Change) (statement string, args []any) {
+func (p *plan) statement(tx *database.Tx, s history.Step, batch []canonicalizer.Change) (statement string, args []any) {
 	t := s.Table
 	if s.Action == history.Insert {
-		return insertion(t, batch)
+		return insertion(t, batch, portal.CreationStamps(tx, t.SQLName))
 	}
 	ids := make([]int, len(batch))
 	for i, c := range batch {
 		ids[i] = p.stored.idOf(s.Table, c.Before)
 	}
+	chosen := " WHERE " + t.ID + " IN " + database.List(ids)
 	switch s.Action {
 	case history.Remove:
-		statement = "DELETE FROM " + t.SQLName
+		return "DELETE FROM " + t.SQLName + chosen, nil
 	case history.Retire:
 		statement, args = "UPDATE "+t.SQLName+" SET "+t.State()+" = ?", []any{t.Off}
 	default:
 		statement, args = revision(t, batch, ids)
 	}
-	return statement + " WHERE " + t.ID + " IN " + database.List(ids), args
+	stamps := portal.UpdateStamps(tx, t.SQLName)
+	return statement + stamps.Assignments() + chosen, append(args, stamps.Args()...)
 }
 
-func insertion(t *snapshot.Table, batch []canonicalizer.Change) (statement string, args []any) {
+func insertion(t *snapshot.Table, batch []canonicalizer.Change, stamps portal.Stamps) (statement string, args []any) {
 	for _, c := range batch {
 		for i := range t.Fields {
 			args = append(args, c.After.Value(i))
 		}
+		args = append(args, stamps.Args()...)
 	}
-	row := "(?" + strings.Repeat(", ?", len(t.Fields)-1) + ")"
-	return "INSERT INTO " + t.SQLName + " (" + strings.Join(fieldNames(t), ", ") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
+	names := append(fieldNames(t), stamps.Columns...)
+	row := "(?" + strings.Repeat(", ?", len(names)-1) + ")"
+	return "INSERT INTO " + t.SQLName + " (" + strings.Join(names, ", ") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
 }
 
 // revision sets the fields that differ in any row of the batch. It is no upsert, which on MySQL

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"github.com/espejo-replica/espejo/deploy/internal/agent"
 	"github.com/espejo-replica/espejo/deploy/internal/demo"
 	"github.com/espejo-replica/espejo/deploy/internal/desk"
 	"github.com/espejo-replica/espejo/deploy/internal/doctor"
@@ -15,9 +16,9 @@ import (
 
 func main() {
 	env, services := new(cli.Env), stack.Services()
-	root := app.NewProgram("espejo", "The portal's end of the link with a club's front desk", env, services...)
+	root := app.NewProgram("espejo", "The link between a club's front desk and its members' portal", env, services...)
 	root.AddCommand(trial.WithDev(app.ServeCommand("espejo", env, services...)), demo.Command(), doctor.Command(env, services...))
-	root.AddCommand(report.Command(env, services...), shadow.Command(env, services...))
+	root.AddCommand(report.Command(env, services...), shadow.Command(env, services...), agent.Command(env))
 	cli.Add(root, desk.Commands(env)...)
 	app.Exit(root)
 }

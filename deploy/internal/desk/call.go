@@ -18,8 +18,7 @@ import (
 const longestPoll = 30 * time.Second
 
 func callCommand(env *cli.Env) *cobra.Command {
-	var legacy bool
-	command := &cobra.Command{
+	return &cobra.Command{
 		Use:   "call METHOD PATH [FILE]",
 		Short: "Make one signed request and print the reply",
 		Long: "Make one signed request to the gateway at ESPEJO_URL, with FILE (- is standard input) as its body.\n" +
@@ -32,7 +31,7 @@ func callCommand(env *cli.Env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			c, err := connect(env, legacy)
+			c, err := connect(command, env)
 			if err != nil {
 				return err
 			}
@@ -46,8 +45,6 @@ func callCommand(env *cli.Env) *cobra.Command {
 			return printReply(command, reply)
 		},
 	}
-	command.Flags().BoolVar(&legacy, "legacy", false, "sign the route's older text, as the PHP sender does, and not the full one")
-	return command
 }
 
 func requestFrom(command *cobra.Command, env *cli.Env, args []string) (request client.Request, err error) {

@@ -71,7 +71,7 @@ func (f sendFlags) keepSending(command *cobra.Command, sender *catalogos.Sender)
 		if err == nil {
 			lastFault = ""
 			command.Println(f.describe(result))
-		} else if fault := explainSend(err).Error(); fault != lastFault {
+		} else if fault := ExplainSend(err).Error(); fault != lastFault {
 			lastFault = fault
 			command.PrintErrln("Still watching, after:", fault)
 		}
@@ -123,7 +123,7 @@ func compareCommand(env *cli.Env) *cobra.Command {
 }
 
 func withSender(command *cobra.Command, env *cli.Env, sourceName string, work func(*catalogos.Sender) error) error {
-	c, err := connect(env, false)
+	c, err := connect(command, env)
 	if err != nil {
 		return err
 	}
@@ -137,5 +137,5 @@ func withSender(command *cobra.Command, env *cli.Env, sourceName string, work fu
 		return err
 	}
 	defer release()
-	return explainSend(work(&catalogos.Sender{Client: c, Source: source, Now: calendar.Now}))
+	return ExplainSend(work(&catalogos.Sender{Client: c, Source: source, Now: calendar.Now}))
 }

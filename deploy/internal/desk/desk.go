@@ -27,11 +27,11 @@ import (
 func Commands(env *cli.Env) []*cobra.Command {
 	catalog := &cobra.Command{Use: "catalog", Short: "Send, compare and look after the catalogues of rooms and prices",
 		Example: "  espejo catalog send catalog.json"}
-	catalog.AddCommand(sendCommand(env), compareCommand(env))
+	catalog.AddCommand(WithLegacy(sendCommand(env)), WithLegacy(compareCommand(env)))
 	reservations := &cobra.Command{Use: "reservations", Short: "Check and mend replicated reservations",
 		Example: "  espejo reservations verify reservations.csv"}
-	reservations.AddCommand(verifyCommand(env))
-	return []*cobra.Command{callCommand(env), catalog, reservations}
+	reservations.AddCommand(WithLegacy(verifyCommand(env)))
+	return []*cobra.Command{WithLegacy(callCommand(env)), catalog, reservations}
 }
 
 // Config holds the settings of these commands.
@@ -44,6 +44,7 @@ type Config struct {
 	TimestampHeader string            `env:"REPLICACION_FIRMA_CABECERA_TIEMPO"`
 	PathTemplate    string            `env:"REPLICACION_FIRMA_PLANTILLA_PATH"`
 	BodyTemplate    string            `env:"REPLICACION_FIRMA_PLANTILLA_CUERPO"`
+	Strict          bool              `env:"REPLICACION_FIRMA_ESTRICTA" envDefault:"false"`
 	PrivateDSN      settings.Secret   `env:"PRIVADO_DSN"`
 }
 
@@ -61,17 +62,28 @@ func (c Config) signature() signature.Config {
 	return signature.Config{Header: c.Header, TimestampHeader: c.TimestampHeader, PathTemplate: c.PathTemplate, BodyTemplate: c.BodyTemplate}
 }
 
-// connect returns a client that gives up within seconds, since a person is waiting.
-func connect(env *cli.Env, legacy bool) (*client.Client, error) {
+const legacyFlag = "legacy"
+
+// WithLegacy gives a command that calls the portal, and its subcommands, the flag that Connect reads.
+func WithLegacy(command *cobra.Command) *cobra.Command {
+	command.PersistentFlags().Bool(legacyFlag, false, "sign as the PHP sender does, which a REPLICACION_FIRMA_PLANTILLA_* setting also asks for")
+	return command
+}
+
+// connect returns a client that gives up within seconds, since a person is waiting. Each command prints its own faults.
+func connect(command *cobra.Command, env *cli.Env) (*client.Client, error) {
+	return Connect(command, env, client.Config{MinBackoff: 200 * time.Millisecond, Alert: func(error) {}})
+}
+
+// Connect fills in a link's address and signature from the settings.
+func Connect(command *cobra.Command, env *cli.Env, link client.Config) (*client.Client, error) {
 	config, err := cli.Config[Config](env)
 	if err != nil {
 		return nil, err
 	}
-	link := client.Config{
-		Secret: string(config.Secrets[0]), Signature: config.signature(), Legacy: legacy,
-		MinBackoff: 200 * time.Millisecond,
-		Alert:      func(error) {}, // each command prints its own faults
-	}
+	asked, _ := command.Flags().GetBool(legacyFlag)
+	link.Secret, link.Signature = string(config.Secrets[0]), config.signature()
+	link.Legacy = asked || !config.Strict && config.PathTemplate+config.BodyTemplate != ""
 	if link.URL, link.Transport, err = config.Gateway(); err != nil {
 		return nil, cli.Usagef("%w; or set ESPEJO_URL", err)
 	}
@@ -130,7 +142,7 @@ func trustOnly(certFile string) (*tls.Config, error) {
 }
 
 var remedies = map[string]string{
-	"firma_invalida":   "check REPLICACION_SECRETO and this machine's clock",
+	"firma_invalida":   "check REPLICACION_SECRETO and this machine's clock; while the PHP portal answers, add --legacy",
 	"ip_no_permitida":  "add this address to the gateway's REPLICACION_IPS",
 	"no_encontrado":    "check the path, and the gateway's REPLICACION_INVERSA_HABILITADA and REPLICACION_CATALOGOS_HABILITADA",
 	"contencion":       "the catalogue channel is busy or down: try again",

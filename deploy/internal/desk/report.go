@@ -12,9 +12,13 @@ import (
 
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/internal/cli"
+	"github.com/espejo-replica/espejo/internal/portal"
 )
 
-const portalOnly reservaciones.Mismatch = "portal_only"
+const (
+	portalOnly reservaciones.Mismatch = "portal_only"
+	drifted    reservaciones.Mismatch = "drifted"
+)
 
 // kinds gives the order of the summary, and what to do about each.
 var kinds = []struct {
@@ -24,6 +28,7 @@ var kinds = []struct {
 	{reservaciones.Missing, "send them again; `espejo incidents list` shows those that were refused"},
 	{reservaciones.Behind, "send them again; for those mastered by Portal, `espejo reservations handover` first"},
 	{reservaciones.Different, "the same version with other content: send them again at a higher version"},
+	{drifted, "their rows were edited in the portal, as `espejo reservations drift` shows: send them again at a higher version"},
 	{reservaciones.Ahead, "the list is old, or the front desk was restored: then follow the manual's procedure, which uses `espejo reservations rewind`"},
 	{portalOnly, "the list is old or partial, or the front desk has lost them: enter them there again"},
 }
@@ -56,7 +61,9 @@ func portalSide(s reservaciones.State) *portalState {
 }
 
 type totals struct {
-	Checked  int                               `json:"checked"`
+	Checked int `json:"checked"`
+	// Rows is false if only versions and hashes were compared.
+	Rows     bool                              `json:"rowsCompared"`
 	Counts   map[reservaciones.Mismatch]int    `json:"counts"`
 	Portal   *portalTotals                     `json:"portalDatabase"` // nil if it was not opened
 	Remedies map[reservaciones.Mismatch]string `json:"remedies"`       // for the kinds that were found
@@ -164,21 +171,24 @@ func (r *report) summary() string {
 	var text strings.Builder
 	counts := r.totals.Counts
 	fmt.Fprintf(&text, "%d checked, %d equal.\n", r.totals.Checked, r.totals.Checked-r.findings+counts[portalOnly])
+	if !r.totals.Rows {
+		text.WriteString("Only versions and hashes were compared. On the portal host, this command compares the rows too.\n")
+	}
 	for _, k := range kinds {
 		if counts[k.kind] > 0 {
 			fmt.Fprintf(&text, "%d %s: %s.\n", counts[k.kind], k.kind, r.totals.Remedies[k.kind])
 		}
 	}
-	portal := r.totals.Portal
-	if portal == nil {
+	seen := r.totals.Portal
+	if seen == nil {
 		return text.String()
 	}
-	if portal.WithoutPointer > 0 {
-		fmt.Fprintf(&text, "%d confirmed in the portal have no pointer, so no list can check them.\n", portal.WithoutPointer)
+	if seen.WithoutPointer > 0 {
+		fmt.Fprintf(&text, "%d confirmed in the portal have no pointer, so no list can check them.\n", seen.WithoutPointer)
 	}
 	text.WriteString("Highest pointers in the portal:\n")
-	for _, p := range pointerColumns {
-		fmt.Fprintf(&text, "  %-37s  %d\n", p.column, portal.Highest[p.column])
+	for _, p := range portal.PointerColumns {
+		fmt.Fprintf(&text, "  %-37s  %d\n", p.Name, seen.Highest[p.Name])
 	}
 	return text.String()
 }

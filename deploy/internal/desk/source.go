@@ -26,7 +26,7 @@ mysql for the front desk's database at PRIVADO_DSN: user:password@tcp(host:3306)
 // openSource turns a SOURCE argument into something that can be read again and again.
 func openSource(command *cobra.Command, env *cli.Env, name string) (source catalogos.Source, release func(), err error) {
 	if name == "mysql" {
-		db, err := openPrivate(env)
+		db, err := OpenPrivate(env)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -53,7 +53,8 @@ func openSource(command *cobra.Command, env *cli.Env, name string) (source catal
 	}, func() {}, nil
 }
 
-func openPrivate(env *cli.Env) (*sql.DB, error) {
+// OpenPrivate opens the database at PRIVADO_DSN. Each connection first runs the setup statements.
+func OpenPrivate(env *cli.Env, setup ...string) (*sql.DB, error) {
 	config, err := cli.Config[Config](env)
 	if err != nil {
 		return nil, err
@@ -70,25 +71,30 @@ func openPrivate(env *cli.Env) (*sql.DB, error) {
 	if err != nil {
 		return nil, cli.Usagef("PRIVADO_DSN: %w", err)
 	}
-	return sql.OpenDB(textConnector{connector}), nil
+	return sql.OpenDB(textConnector{connector, append(setup, database.TextSetup)}), nil
 }
 
-// textConnector runs database.TextSetup on each connection.
-type textConnector struct{ driver.Connector }
+// textConnector sets each connection up.
+type textConnector struct {
+	driver.Connector
+	setup []string
+}
 
 func (c textConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, database.TextSetup, nil); err != nil {
-		return nil, errors.Join(err, conn.Close())
+	for _, statement := range c.setup {
+		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
 	}
 	return conn, nil
 }
 
-// explainSend is explain with the faults of a source: it names every bad value, and the flag that lifts a refusal.
-func explainSend(err error) error {
+// ExplainSend is explain with the faults of a source: it names every bad value, and the flag that lifts a refusal.
+func ExplainSend(err error) error {
 	if errors.As(err, new(*catalogos.RetireError)) {
 		return fmt.Errorf("%w\nNothing was sent. Check that the source is whole; if it is, add --allow-retire", err)
 	}

@@ -20,7 +20,7 @@ func TestTheFrontDesksDatabaseIsReadInUTF8WhateverItsServersDefaults(t *testing.
 		Flags:   []string{"--skip-character-set-client-handshake", "--character-set-server=latin1", "--autocommit=0"},
 	}.OwnServer(t).Database(t).WithPortal(t)
 	desk.Exec(t, "INSERT INTO rsv_extras (idExtra, extraAlias, extraEstado) VALUES (1, 'Peña', 'Activo')")
-	db, err := openPrivate(&cli.Env{Source: settings.Source{{"PRIVADO_DSN": desk.DSN(), "REPLICACION_SECRETO": "unused"}}})
+	db, err := OpenPrivate(&cli.Env{Source: settings.Source{{"PRIVADO_DSN": desk.DSN(), "REPLICACION_SECRETO": "unused"}}})
 	require.NoError(t, err)
 	defer db.Close()
 

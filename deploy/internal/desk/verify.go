@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -24,6 +25,7 @@ type verification struct {
 	json, partial bool
 
 	report *report
+	edited map[int64]bool
 	listed []int32 // the only thing that grows with the file: four bytes a reservation
 }
 
@@ -38,8 +40,8 @@ there, and exit 1 if any is. It changes nothing.
 FILE (- is standard input) is CSV or JSON lines with the columns idReservacionPrivado, replicaVersion
 and reservacionHashReplica, or just id, version and hash.
 
-Where the DB_* settings open the portal's database, it also lists the reservations that only the
-portal has, and the highest of the front desk's ids that the portal knows.`,
+Where the DB_* settings open the portal's database, it also compares the rows with what Espejo
+wrote, and lists the reservations that only the portal has, and the highest of the front desk's ids that the portal knows.`,
 		Example: "  espejo reservations verify reservations.csv",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -49,12 +51,12 @@ portal has, and the highest of the front desk's ids that the portal knows.`,
 		},
 	}
 	command.Flags().BoolVar(&v.json, "json", false, "print JSON")
-	command.Flags().BoolVar(&v.partial, "partial", false, "FILE has only some reservations: do not open the portal's database")
+	command.Flags().BoolVar(&v.partial, "partial", false, "FILE has only some reservations: do not list those that only the portal has")
 	return command
 }
 
 func (v *verification) run(ctx context.Context, path string) error {
-	c, err := connect(v.env, false)
+	c, err := connect(v.command, v.env)
 	if err != nil {
 		return err
 	}
@@ -64,11 +66,23 @@ func (v *verification) run(ctx context.Context, path string) error {
 	}
 	defer v.report.discard()
 
+	db, err := v.openPortal(ctx)
+	if err != nil { // no fault: the command usually runs on the front desk's side
+		v.command.PrintErrf("Not looking at the portal's own rows: %v\n", err)
+	} else {
+		defer func() { _ = db.Close() }()
+		if err := v.compareRows(ctx, db); err != nil {
+			return fmt.Errorf("read the portal's database: %w", err)
+		}
+	}
 	if err := v.compareFile(ctx, c, path); err != nil {
 		return err
 	}
-	if !v.partial {
-		if err := v.searchPortal(ctx); err != nil {
+	if v.report.totals.Checked == 0 {
+		return fmt.Errorf("%s lists no reservation, so nothing was checked", path)
+	}
+	if db != nil && !v.partial {
+		if err := v.searchPortal(ctx, db); err != nil {
 			return fmt.Errorf("read the portal's database: %w", err)
 		}
 	}
@@ -110,9 +124,15 @@ func (v *verification) compare(ctx context.Context, c *client.Client, batch []re
 	findings, err := reservaciones.Reconcile(ctx, c, batch)
 	for _, expected := range batch {
 		v.listed = append(v.listed, int32(expected.PrivateID)) //nolint:gosec // Whole admits 31 bits
+		if v.edited[expected.PrivateID] && !slices.ContainsFunc(findings, func(f reservaciones.Finding) bool { return f.Expected == expected }) {
+			findings = append(findings, reservaciones.Finding{Expected: expected, Mismatch: reservaciones.Different})
+		}
 	}
 	v.report.totals.Checked += len(batch)
 	for _, f := range findings {
+		if f.Mismatch == reservaciones.Different && v.edited[f.Expected.PrivateID] {
+			f.Mismatch = drifted
+		}
 		v.report.add(finding{
 			Kind: f.Mismatch, PrivateID: f.Expected.PrivateID,
 			Desk: &deskSide{Version: f.Expected.Version, Hash: f.Expected.Hash}, Portal: portalSide(f.Portal),

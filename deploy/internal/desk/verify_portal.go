@@ -10,37 +10,25 @@ import (
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
+	service "github.com/espejo-replica/espejo/reservaciones"
 )
 
-// pointerColumns hold the front desk's own ids and numbers, which it would reuse after a restore.
-var pointerColumns = []struct{ table, column string }{
-	{portal.Reservations, "idReservacionPrivado"},
-	{portal.Reservations, "reservacionNoPrivado"},
-	{portal.Rooms, "idReservacionHabitacionPrivado"},
-	{portal.RoomPackages, "idReservacionHabitacionPaquetePrivado"},
-	{portal.RoomExtras, "idReservacionHabitacionExtraPrivado"},
+func (v *verification) compareRows(ctx context.Context, db *database.DB) (err error) {
+	v.edited, err = service.Drifted(ctx, db)
+	v.report.totals.Rows = true
+	return err
 }
 
-// searchPortal adds what no route can tell. A database that does not open is said, and is no fault:
-// the command usually runs on the front desk's side.
-func (v *verification) searchPortal(ctx context.Context) error {
-	db, err := v.openPortal(ctx)
-	if err != nil {
-		v.command.PrintErrf("Not looking for reservations that only the portal has: %v\n", err)
-		return ctx.Err()
-	}
-	defer func() { _ = db.Close() }()
+// searchPortal adds what no route can tell.
+func (v *verification) searchPortal(ctx context.Context, db *database.DB) error {
 	return db.Snapshot(ctx, func(tx *database.Tx) error {
-		totals := &portalTotals{Highest: map[string]int64{}}
-		v.report.totals.Portal = totals
-		for _, p := range pointerColumns {
-			var highest int64
-			if err := tx.Table(p.table).Select("COALESCE(MAX(" + p.column + "), 0)").Scan(&highest).Error; err != nil {
-				return err
-			}
-			totals.Highest[p.column] = highest
+		highest, err := portal.HighestPointers(tx)
+		if err != nil {
+			return err
 		}
-		err := tx.Table(portal.Reservations).Where("idReservacionPrivado IS NULL AND reservacionEstado = 'Reservado'").Count(&totals.WithoutPointer).Error
+		totals := &portalTotals{Highest: highest}
+		v.report.totals.Portal = totals
+		err = tx.Table(portal.Reservations).Where("idReservacionPrivado IS NULL AND reservacionEstado = 'Reservado'").Count(&totals.WithoutPointer).Error
 		if err != nil {
 			return err
 		}

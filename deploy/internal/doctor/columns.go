@@ -70,7 +70,7 @@ func (s *schemaExam) checkRequired(ctx context.Context) error {
 		remedy := []string{"ALTER TABLE " + table + " MODIFY " + quoteName(column.Name) + " " + column.Type + " NULL;", "or give it a default"}
 		if strings.EqualFold(column.Name, portal.Key(table)) && generatesIDs(table) {
 			remedy = []string{"ALTER TABLE " + table + " MODIFY " + column.Name + " " + column.Type + " NOT NULL AUTO_INCREMENT;"}
-		} else if slices.ContainsFunc(s.live.Names(table), func(name string) bool { return strings.EqualFold(name, column.Name) }) {
+		} else if slices.ContainsFunc(append(s.live.Names(table), portal.CreatedAt, portal.UpdatedAt), func(name string) bool { return strings.EqualFold(name, column.Name) }) {
 			continue
 		}
 		if s.db.SQLite() {

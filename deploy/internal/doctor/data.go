@@ -15,6 +15,8 @@ const (
 	dataCheck = "data"
 	// named is how many examples a finding gives.
 	named = 5
+	// recentIDs is how far back a row counts as recent.
+	recentIDs = 1000
 	// fullShare is the part of its ids that a table may use without remark.
 	fullShare = 0.8
 )
@@ -99,8 +101,32 @@ func (s *schemaExam) checkData(ctx context.Context) error {
 			s.warn(dataCheck, d.message+": "+some(names, rows[0].Total), d.remedy)
 		}
 	}
+	if err := s.checkFilled(ctx); err != nil {
+		return err
+	}
 	if complete && len(s.findings) == before {
 		s.pass(dataCheck, "no id is near its limit, and no member number, pending booking or open mark looks wrong")
+	}
+	return nil
+}
+
+// checkFilled finds the columns that the portal's newest rows have a value in, and that Espejo's will lack.
+func (s *schemaExam) checkFilled(ctx context.Context) error {
+	var filled []string
+	for _, table := range s.tables {
+		if !s.whole(table) {
+			continue
+		}
+		key := portal.Key(table)
+		columns, err := portal.FilledForeign(s.db.Read(ctx), table, key+" > (SELECT MAX("+key+") FROM "+table+") - ?", recentIDs)
+		if err != nil {
+			return err
+		}
+		filled = append(filled, columns...)
+	}
+	if len(filled) > 0 {
+		s.warn(dataCheck, "the portal's recent rows fill these columns, and Espejo will not: "+strings.Join(filled, ", "),
+			"check that the portal's pages can bear them empty, or give each a default or a trigger")
 	}
 	return nil
 }

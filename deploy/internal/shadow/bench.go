@@ -30,6 +30,14 @@ const (
 	databasePause = time.Second
 )
 
+// Why an exchange goes unjudged, beside what the services say.
+const (
+	errBacklog  judge.Unjudged = "it came faster than it could be judged"
+	errPartial  judge.Unjudged = "its body or its reply was cut short or too large to keep"
+	errNotDone  judge.Unjudged = "PHP did not admit it, or failed"
+	errDatabase judge.Unjudged = "the database could not be read"
+)
+
 // judged are the routes that the PHP portal has.
 var judged = []wire.Route{wire.Pendientes, wire.Veredicto, wire.Entrante, wire.Estado, wire.Aplicar, wire.CatalogoEstado}
 
@@ -136,7 +144,11 @@ func (b *bench) hear(ctx context.Context, c *copies) {
 	e, whole := c.exchange()
 	e.At = e.At.In(b.zone)
 	// Only these show that PHP admitted the request and worked on it.
-	if !whole || !e.Accepted() && e.Status != http.StatusConflict && e.Status != http.StatusUnprocessableEntity {
+	if !e.Accepted() && e.Status != http.StatusConflict && e.Status != http.StatusUnprocessableEntity {
+		b.tally.add(e.Route, nil, errNotDone)
+		return
+	} else if !whole {
+		b.tally.add(e.Route, nil, errPartial)
 		return
 	}
 	findings, _ := b.door(judge.Case{Exchange: e})
@@ -146,12 +158,12 @@ func (b *bench) hear(ctx context.Context, c *copies) {
 		}
 	}
 	more, err := b.askService(ctx, e)
-	b.tally.add(e.Route, slices.Concat(c.misrouted, findings, more), err == nil)
+	b.tally.add(e.Route, slices.Concat(c.misrouted, findings, more), err)
 }
 
 func (b *bench) askService(ctx context.Context, e judge.Exchange) (findings []judge.Finding, err error) {
 	if time.Since(b.failedAt) < databasePause {
-		return nil, judge.ErrOvertaken
+		return nil, errDatabase
 	}
 	s := b.seats[e.Route.Service]
 	if time.Since(s.readAt) > columnsAge {
@@ -168,7 +180,7 @@ func (b *bench) askService(ctx context.Context, e judge.Exchange) (findings []ju
 	switch {
 	case errors.As(err, new(database.SchemaError)):
 		findings = []judge.Finding{{Kind: judge.Rows, Detail: err.Error(), Remedy: []string{"espejo doctor"}}}
-	case err != nil && !errors.Is(err, judge.ErrOvertaken):
+	case err != nil && !errors.As(err, new(judge.Unjudged)):
 		if time.Since(b.failedAt) > time.Minute {
 			b.log.Warn("exchanges go unjudged", zap.Error(err))
 		}

@@ -28,7 +28,7 @@ func Command(env *cli.Env, services ...app.Service) *cobra.Command {
 		Use:   "shadow --upstream URL",
 		Short: "Pass requests on to the PHP portal, and report where Espejo would differ",
 		Long: "Listens on HTTP_ADDR, and passes every request to the PHP portal and its reply back, unchanged. Afterwards it judges each\n" +
-			"exchange of replication. It only reads the database, and sends no mail. On SIGTERM it prints its report, and exits 1 if that has a finding.",
+			"exchange of replication. It only reads the database, and sends no mail. On SIGTERM it prints its report, and exits 1 if that has a finding or nothing was judged.",
 		Example: "  espejo shadow --upstream http://127.0.0.1:8090",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

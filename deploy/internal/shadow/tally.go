@@ -1,7 +1,11 @@
 package shadow
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +26,27 @@ type counts struct {
 	Agreed   int `json:"agreed"`
 	Differed int `json:"differed"`
 	Unjudged int `json:"unjudged"`
+
+	// reasons count the unjudged that were heard.
+	reasons map[judge.Unjudged]int
+}
+
+// reason counts a route's exchanges that went unjudged for one cause.
+type reason struct {
+	Route  string         `json:"route"`
+	Reason judge.Unjudged `json:"reason"`
+	Count  int            `json:"count"`
+}
+
+func (c *counts) explain(route string) (reasons []reason) {
+	unheard := c.Unjudged
+	for _, why := range slices.Sorted(maps.Keys(c.reasons)) {
+		reasons, unheard = append(reasons, reason{route, why, c.reasons[why]}), unheard-c.reasons[why]
+	}
+	if unheard > 0 {
+		reasons = append(reasons, reason{route, errBacklog, unheard})
+	}
+	return reasons
 }
 
 type findingKey struct {
@@ -49,7 +74,7 @@ type tally struct {
 func newTally(log *zap.Logger) *tally {
 	t := &tally{log: log, routes: map[string]*counts{}, known: map[findingKey]*finding{}}
 	for _, route := range judged {
-		t.routes[nameOf(route)] = new(counts)
+		t.routes[nameOf(route)] = &counts{reasons: map[judge.Unjudged]int{}}
 	}
 	return t
 }
@@ -77,15 +102,18 @@ func (t *tally) isNew(route wire.Route, found judge.Finding) bool {
 	return t.known[t.keyOf(route, found)] == nil
 }
 
-// add counts a judged exchange. complete says that every check could be made.
-func (t *tally) add(route wire.Route, findings []judge.Finding, complete bool) {
+// add counts an exchange that was heard. err is why some check could not be made.
+func (t *tally) add(route wire.Route, findings []judge.Finding, err error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	switch c := t.routes[nameOf(route)]; {
 	case len(findings) > 0:
 		c.Differed, c.Unjudged = c.Differed+1, c.Unjudged-1
-	case complete:
+	case err == nil:
 		c.Agreed, c.Unjudged = c.Agreed+1, c.Unjudged-1
+	default:
+		why, _ := errors.AsType[judge.Unjudged](err)
+		c.reasons[cmp.Or(why, errDatabase)]++
 	}
 	counted := map[findingKey]bool{}
 	for _, found := range findings {
@@ -105,14 +133,19 @@ func (t *tally) add(route wire.Route, findings []judge.Finding, complete bool) {
 	}
 }
 
-// print returns cli.ErrFinding if there is one.
+// print fails if there is a finding, or if nothing was judged.
 func (t *tally) print(command *cobra.Command) (err error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	var unseen []string
+	var (
+		unseen    []string
+		reasons   []reason
+		concluded int
+	)
 	rows := [][]string{{"ROUTE", "SEEN", "AGREED", "DIFFERED", "UNJUDGED"}}
 	for _, route := range judged {
 		name, c := nameOf(route), t.routes[nameOf(route)]
+		reasons, concluded = append(reasons, c.explain(name)...), concluded+c.Agreed+c.Differed
 		if rows = append(rows, strings.Fields(fmt.Sprint(name, " ", c.Seen, c.Agreed, c.Differed, c.Unjudged))); c.Seen == 0 {
 			unseen = append(unseen, name)
 		}
@@ -121,11 +154,15 @@ func (t *tally) print(command *cobra.Command) (err error) {
 		err = cli.PrintJSON(command.OutOrStdout(), struct {
 			Routes   map[string]*counts `json:"routes"`
 			Unseen   []string           `json:"unseen"`
+			Unjudged []reason           `json:"unjudged"`
 			Findings []*finding         `json:"findings"`
-		}{t.routes, unseen, t.findings})
+		}{t.routes, unseen, reasons, t.findings})
 	} else {
 		err = cli.PrintTable(command.OutOrStdout(), rows)
-		t.printFindings(command, unseen)
+		t.printFindings(command, unseen, reasons)
+	}
+	if err == nil && concluded == 0 {
+		return errors.New("no exchange was judged, so nothing is known")
 	}
 	if err == nil && len(t.findings) > 0 {
 		return cli.ErrFinding
@@ -133,7 +170,13 @@ func (t *tally) print(command *cobra.Command) (err error) {
 	return err
 }
 
-func (t *tally) printFindings(command *cobra.Command, unseen []string) {
+func (t *tally) printFindings(command *cobra.Command, unseen []string, reasons []reason) {
+	if reasons != nil {
+		command.Println("\nUnjudged:")
+	}
+	for _, r := range reasons {
+		command.Printf("  %s, %d: %s\n", r.Route, r.Count, r.Reason)
+	}
 	if unseen != nil {
 		command.Printf("\nNot seen, so nothing is known of them: %s.\n", strings.Join(unseen, ", "))
 	}

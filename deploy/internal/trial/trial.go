@@ -95,7 +95,8 @@ func defaults(envFile string) (map[string]string, error) {
 	values := map[string]string{
 		"HTTP_ADDR": "127.0.0.1:8080", "ADMIN_ADDR": "127.0.0.1:9090",
 		"REPLICACION_INVERSA_HABILITADA": "true", "REPLICACION_CATALOGOS_HABILITADA": "true", "API_HABILITADA": "true",
-		"API_PAQUETE_PRECIO": "noche", "API_ANTICIPO_MINIMO": "30", "MAIL_FROM_ADDRESS": "espejo@example.com",
+		"REPLICACION_MEMBRESIAS_HABILITADA": "true",
+		"API_PAQUETE_PRECIO":                "noche", "API_ANTICIPO_MINIMO": "30", "MAIL_FROM_ADDRESS": "espejo@example.com",
 		"REPLICACION_MONITOREO_CORREOS": "sistemas@example.com", "RECEPCION_CORREOS": "recepcion@example.com",
 	}
 	for _, secret := range []string{"REPLICACION_SECRETO", "GATEWAY_SECRETO_INTERNO", "ADMIN_PASSWORD"} {

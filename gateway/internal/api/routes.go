@@ -34,6 +34,8 @@ var routes = []route{
 	{method: http.MethodPost, path: "/reservaciones/:id/pago", scope: keys.Payments, writes: true, keyed: true},
 	{method: http.MethodPost, path: "/reservaciones/:id/reembolsos", scope: keys.Payments, writes: true, keyed: true},
 	{method: http.MethodPost, path: "/reservaciones/:id/solicitudes", scope: keys.Bookings, writes: true, keyed: true},
+	{method: http.MethodPost, path: "/reservaciones/:id/cotizacion", scope: keys.Bookings},
+	{method: http.MethodGet, path: "/socios/:membresiaNo", scope: keys.Members},
 	{method: http.MethodGet, path: "/eventos", scope: keys.Bookings, polls: true},
 	{method: http.MethodGet, path: "/puntos", scope: keys.Members},
 	{method: http.MethodPost, path: "/tx", scope: keys.Till, writes: true},

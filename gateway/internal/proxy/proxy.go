@@ -48,7 +48,9 @@ func (p *Proxy) Mount(router gin.IRoutes, switches Switches) {
 			continue
 		}
 		router.Any(to.Path, func(c *gin.Context) {
-			p.guard.TurnAway(c.Writer, c.Request, to.rule, to.Switch)
+			if defined != wire.Membresias { // the agent always tries it, and drops nothing
+				p.guard.TurnAway(c.Writer, c.Request, to.rule, to.Switch)
+			}
 			httpx.Fail(c, httpx.ErrNotFound)
 		})
 	}

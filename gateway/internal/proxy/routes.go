@@ -19,6 +19,7 @@ const (
 // Switches says which of the optional routes exist.
 type Switches struct {
 	Reverse    bool `env:"REPLICACION_INVERSA_HABILITADA" envDefault:"false"`
+	Members    bool `env:"REPLICACION_MEMBRESIAS_HABILITADA" envDefault:"false"`
 	Catalogues bool `env:"REPLICACION_CATALOGOS_HABILITADA" envDefault:"false"`
 }
 
@@ -29,7 +30,7 @@ type route struct {
 }
 
 func (s Switches) on(route wire.Route) bool {
-	return map[string]bool{"": true, wire.ReverseSwitch: s.Reverse, wire.CatalogueSwitch: s.Catalogues}[route.Switch]
+	return map[string]bool{"": true, wire.ReverseSwitch: s.Reverse, wire.CatalogueSwitch: s.Catalogues, wire.MembersSwitch: s.Members}[route.Switch]
 }
 
 func routeOf(defined wire.Route) route {

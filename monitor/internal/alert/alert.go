@@ -22,7 +22,7 @@ const (
 )
 
 // ReceptionCodes are those about a member's booking, which the front desk must act on.
-var ReceptionCodes = []incident.Code{incident.NoRooms, incident.NeedsPerson, incident.MemberRequest, incident.LatePayment}
+var ReceptionCodes = []incident.Code{incident.NoRooms, incident.NeedsPerson, incident.MemberRequest, incident.LatePayment, incidents.UndoneChanges}
 
 // Audience is some destinations on one channel.
 type Audience struct {

@@ -33,6 +33,8 @@ type overview struct {
 	Services   []service
 	Outbox     *status.Outbox
 	Catalogue  *status.Catalogue
+	Agent      *status.Agent
+	Mirror     *status.Mirror
 	// Records is nil while the monitor's database is down.
 	Records *records
 	// Traffic is nil if NoTraffic says why.
@@ -91,6 +93,7 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	view.Services[len(c.Services)] = service{probe.Sighting{Service: own}}
 	asking.Wait()
 	for _, each := range view.Services {
+		view.Mirror, view.Agent = cmp.Or(view.Mirror, each.Mirror), cmp.Or(view.Agent, each.Agent)
 		view.Outbox, view.Catalogue = cmp.Or(view.Outbox, each.Outbox), cmp.Or(view.Catalogue, each.Catalogue)
 	}
 	if view.Refreshing {

@@ -78,6 +78,15 @@ func (o overview) faults() (found grounds) {
 	if o.MarkLate() {
 		found.add(true, "/atender/marcas", "Una reservación espera al sistema privado desde hace "+summary.Span(o.OldestMark())+".")
 	}
+	if o.Agent != nil {
+		for _, fault := range o.Agent.Faults {
+			found.add(true, "#enlace", fault.Message)
+		}
+	}
+	if o.Mirror != nil {
+		found.addCount(o.Mirror.Drifted, "/incidencias?codigo=E18", "reservación se editó en el portal, y no es igual a la de recepción.",
+			"reservaciones se editaron en el portal, y no son iguales a las de recepción.")
+	}
 	found.add(o.Catalogue != nil && o.Catalogue.Drifted, "/tarifas#deriva", "Las tarifas del portal se cambiaron por fuera de la replicación.")
 	return found
 }

@@ -36,6 +36,11 @@ type Group struct {
 	Named []Incident
 }
 
+// UndoneChanges stands for those E13 wherever notices are sorted by code, because they have an audience of their own.
+const UndoneChanges = incident.VersionsWentBack + "/" + incident.Undone
+
+const topic = "CASE WHEN codigo = '" + string(incident.VersionsWentBack) + "' AND causa = '" + incident.Undone + "' THEN '" + string(UndoneChanges) + "' ELSE codigo END"
+
 // debt sums up the notices of one kind that are owed for one code.
 type debt struct {
 	Notice         Notice
@@ -78,8 +83,8 @@ func (s *Store) Announce(ctx context.Context, tell func(Due) error, only ...inci
 func (s *Store) due(tx *database.Tx, only []incident.Code) (due Due, waiting bool, err error) {
 	due = Due{store: s, Tx: tx, now: s.clock.Now().UnixMilli()}
 	var all []debt
-	err = tx.Model(&row{}).Select("aviso AS notice, codigo AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest").
-		Where("aviso > '' AND avisarEn <= ? AND silenciadaHasta <= ?", due.now, due.now).Group("aviso, codigo").Scan(&all).Error
+	err = tx.Model(&row{}).Select("aviso AS notice, "+topic+" AS code, COUNT(*) AS count, MIN(avisarEn) AS oldest, MAX(avisarEn) AS newest").
+		Where("aviso > '' AND avisarEn <= ? AND silenciadaHasta <= ?", due.now, due.now).Group("notice, code").Scan(&all).Error
 	if err != nil {
 		return due, false, fmt.Errorf("find owed notices: %w", err)
 	}
@@ -88,7 +93,7 @@ func (s *Store) due(tx *database.Tx, only []incident.Code) (due Due, waiting boo
 	}
 	var frequent []incident.Code
 	err = tx.Model(&row{}).Where("abiertaEn > ?", due.now-floodSpan.Milliseconds()).
-		Group("codigo").Having("COUNT(*) > ?", maxNamed).Pluck("codigo", &frequent).Error
+		Select(topic+" AS code").Group("code").Having("COUNT(*) > ?", maxNamed).Scan(&frequent).Error
 	if err != nil {
 		return due, false, fmt.Errorf("look for floods: %w", err)
 	}
@@ -115,6 +120,9 @@ func (d Due) Digests(only ...incident.Code) ([]Digest, error) {
 				continue
 			}
 			group := Group{Code: owed.Code, Count: owed.Count}
+			if group.Code == UndoneChanges {
+				group.Code = incident.VersionsWentBack
+			}
 			if room > 0 {
 				var err error
 				if group.Named, err = d.store.find(d.rowsOf(notice, owed.Code).Order("id").Limit(room)); err != nil {
@@ -132,7 +140,7 @@ func (d Due) Digests(only ...incident.Code) ([]Digest, error) {
 }
 
 func (d Due) rowsOf(notice Notice, codes ...incident.Code) *gorm.DB {
-	return d.Tx.Model(&row{}).Where("aviso = ? AND codigo IN ? AND avisarEn <= ? AND silenciadaHasta <= ?", notice, codes, d.now, d.now)
+	return d.Tx.Model(&row{}).Where("aviso = ? AND "+topic+" IN ? AND avisarEn <= ? AND silenciadaHasta <= ?", notice, codes, d.now, d.now)
 }
 
 // settle takes many codes a statement: the front desk may make up one for each report.

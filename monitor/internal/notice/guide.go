@@ -57,6 +57,15 @@ var guides = map[incident.Code]Guide{
 		"Vuelva a ofrecerla desde «Por atender», en la consola. El aviso se cierra solo cuando entra.",
 		"Si no tiene arreglo, descártela allí mismo, lo que la cancela. Avise al socio y cierre la incidencia.",
 	}},
+	incident.AgentWaits: {"El agente de recepción necesita a una persona", []string{
+		"En el equipo de recepción, ejecute «espejo agent status», que dice qué espera, y «espejo agent check», que prueba el enlace.",
+		"Corrija la causa. Si lo que espera es correcto, ejecute «espejo agent confirm». El aviso se cierra solo.",
+	}},
+	incident.Drift: {"Una reservación se editó directamente en el portal", []string{
+		"Vea qué cambió en «Por atender», en la consola, o con «espejo reservations drift».",
+		"El agente, o el conciliador del sistema privado, la envía de nuevo y el aviso se cierra solo. Si el cambio era correcto, hágalo en el sistema privado.",
+		"Averigüe quién la cambió. Si se archivaron estancias pasadas, ejecute «espejo reservations forget».",
+	}},
 	incident.Contradiction: {"Los dos sistemas no coinciden en una reservación", []string{
 		"Compare la reservación en los dos sistemas, y compruebe que no esté dos veces.",
 		"Corríjala en el sistema privado y vuelva a enviarla. Si el portal aún manda sobre ella, use antes «espejo reservations handover».",
@@ -137,6 +146,10 @@ var stepsByCause = map[[2]string][]string{
 		"Pida a quien lleva el portal que cambie la regla que señala el aviso.",
 		"No capture la reservación a mano: el portal la sigue ofreciendo, y el aviso se cierra solo cuando entra.",
 	},
+	{string(incident.VersionsWentBack), incident.Undone}: {
+		"Capture de nuevo en el sistema privado cada cambio de esta lista. Las cancelaciones primero: esas reservaciones volvieron a apartar habitaciones.", closeByHand,
+	},
+	{string(incident.Malformed), "membresias"}: {"Corrija en el sistema privado los datos de esos socios. El agente los envía solo.", closeByHand},
 	{string(incident.NotReady), DatabaseCause}: {
 		"Revise que la base de datos esté en marcha, admita escrituras y tenga espacio en disco. «espejo doctor» dice qué falla.",
 		"Hasta que vuelva, el monitor no puede avisar de nada más.",

@@ -110,7 +110,7 @@ func (r *Register) Roll(ctx context.Context) (map[string]Presence, error) {
 // Condition is E10 for each fault that a copy reports of itself.
 func (r *Register) Condition() incident.Condition {
 	return incident.Condition{
-		Name: "fallas", Codes: []incident.Code{incident.NotReady}, Causes: []string{status.RouteFails, status.StateFile}, Remind: true, Every: time.Second,
+		Name: "fallas", Codes: []incident.Code{incident.NotReady}, Causes: []string{status.RouteFails, status.StateFile, status.SweepFails}, Remind: true, Every: time.Second,
 		Holds: func(ctx context.Context) (reports []incident.Report, err error) {
 			roll, err := r.Roll(ctx)
 			for name, presence := range roll {

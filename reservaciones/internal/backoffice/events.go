@@ -16,6 +16,7 @@ type event struct{ many, one string }
 
 var (
 	entryEvents = map[history.Kind]event{
+		history.Repaired: {"Reparadas", "Reparada"},
 		history.Received: {"Recibidas de recepción", "Recibida"}, history.Changed: {"Cambios de recepción", "Cambiada"},
 		history.Refused: {"Envíos de recepción sin aplicar", "Envío sin aplicar"}, history.Sold: {"Vendidas en línea", "Vendida"},
 		history.Delivered: {"Entregadas a recepción", "Entregada a recepción"}, history.Verdict: {"Respuestas de recepción", "Respuesta de recepción"},

@@ -72,7 +72,7 @@ func lastRefusal(d Dossier) (cause string, unapplied bool) {
 		switch {
 		case r.Kind == history.Refused && (d.State == nil || (teller{Record: r}).newerThan(*d.Version)):
 			return causeOf(orZero(r.Reason)), true
-		case r.Kind == history.Received, r.Kind == history.Changed && r.Reason == nil, unlinks(r):
+		case r.Kind == history.Received, r.Kind == history.Repaired, r.Kind == history.Changed && r.Reason == nil, unlinks(r):
 			return "", false
 		}
 	}

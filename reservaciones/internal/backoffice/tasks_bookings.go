@@ -109,7 +109,7 @@ func (v view) requestTask(id int) (*task, error) {
 	t.offer(staff.Action{Name: "denegar", Label: "Denegar", Reason: "Motivo, que leerá el socio", Effects: []string{
 		"La solicitud se cierra como denegada, y el socio ve el motivo en el sitio.", "La reservación queda como está.",
 	}}, func(ctx context.Context, by inbound.Operator, reason string) (staff.Label, error) {
-		return done("La solicitud quedó denegada."), requests.Deny(ctx, by.By, id, reason)
+		return done("La solicitud quedó denegada."), requests.Answer(ctx, by.By, id, requests.Denied, reason)
 	})
 	return t, nil
 }

@@ -60,6 +60,9 @@ func (t teller) moment() staff.Moment {
 		m.Text, m.Details = t.creation()
 	case history.Changed:
 		m.Label, m.Details = t.update()
+	case history.Repaired:
+		m.Text, m.Tone = "Se había editado directamente en el portal, y volvió a quedar como la tiene recepción", staff.Caution
+		m.Details = sentences(t.phrases())
 	case history.Refused:
 		m.Text, m.Tone = "Recepción la envió, pero no se aplicó: "+causeOf(orZero(t.Reason)), staff.Bad
 	case history.Delivered:

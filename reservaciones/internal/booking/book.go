@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
@@ -14,6 +15,7 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/fields"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/members"
+	"github.com/espejo-replica/espejo/reservaciones/internal/rules"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
@@ -24,23 +26,24 @@ func (e *Engine) quote(ctx context.Context, request *peer.Request) (statement, e
 	if request.Caller.Public { // any visitor has such a key, and must not learn who is a member
 		member = fields.Object.Ignored
 	}
-	o, err := parseOrder(request.Body, e.Limits(), member)
+	o, err := parseOrder(request.Body, e.Limits(), e.LongestHold, member)
 	if err != nil {
 		return statement{}, err
 	}
-	if _, err := e.admit(e.Reads.Read(ctx), o); err != nil {
-		return statement{}, err
-	}
-	b, err := e.bill(e.Reads.Read(ctx), o)
+	who, err := e.admit(e.Reads.Read(ctx), o, e.Clock.Now())
 	if err != nil {
 		return statement{}, err
 	}
-	return newStatement(o.reservation(0, b)), nil
+	b, err := e.bill(e.Reads.Read(ctx), o, who)
+	if err != nil {
+		return statement{}, err
+	}
+	return newStatement(o.reservation(0, b), b.cited), nil
 }
 
 // book answers POST reservaciones.
 func (e *Engine) book(ctx context.Context, c call) (view, error) {
-	o, err := parseOrder(c.Body, e.Limits(), fields.Object.Required)
+	o, err := parseOrder(c.Body, e.Limits(), e.LongestHold, fields.Object.Required)
 	if err != nil {
 		return view{}, err
 	}
@@ -48,9 +51,12 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	var sold store.Reservation
+	var (
+		sold  store.Reservation
+		cited catalogue
+	)
 	repeat, err := e.once(ctx, i, c.own(), func(tx *database.Tx) (err error) {
-		sold, err = e.sell(tx, c, o)
+		sold, cited, err = e.sell(tx, c, o)
 		return err
 	})
 	if repeat != nil {
@@ -64,37 +70,40 @@ func (e *Engine) book(ctx context.Context, c call) (view, error) {
 		return view{}, savedUnread(sold.ID, err)
 	}
 	sold.State, sold.Number = s.Booking.State, s.Booking.Folio // the front desk may have answered already
-	return newView(sold, s, nil, e.Clock.Now()), nil
+	return newView(sold, s, cited, e.Clock.Now()), nil
 }
 
 // sell is a sale's transaction, after the claim of its key.
-func (e *Engine) sell(tx *database.Tx, c call, o order) (store.Reservation, error) {
-	member, err := e.admit(tx, o)
+func (e *Engine) sell(tx *database.Tx, c call, o order) (r store.Reservation, cited catalogue, err error) {
+	who, err := e.admit(tx, o, e.Clock.Now())
 	if err != nil {
-		return store.Reservation{}, err
+		return r, cited, err
 	}
-	if o.Hold != 0 {
-		if err := mayHold(tx, member, o.rooms()); err != nil {
-			return store.Reservation{}, err
-		}
+	roomTypes := o.selection().roomTypes
+	if o.Hold != 0 || len(who.rules.Shares(roomTypes, o.stay.each())) > 0 {
+		err = takeMembersTurn(tx, who.member.ID)
 	}
-	if err := takeTurn(tx, o.selection().roomTypes); err != nil {
-		return store.Reservation{}, err
+	if err == nil && o.Hold != 0 {
+		err = mayHold(tx, who.member, o.rooms())
 	}
-	b, err := e.bill(tx, o)
+	if err == nil {
+		err = takeTurn(tx, roomTypes)
+	}
 	if err != nil {
-		return store.Reservation{}, err
+		return r, cited, err
 	}
-	r := o.reservation(member.ID, b)
-	r.MemberNumber = member.Number
-	return e.save(tx, c, o, r)
+	b, err := e.bill(tx, o, who)
+	if err != nil {
+		return r, cited, err
+	}
+	r = o.reservation(who.member.ID, b)
+	r.MemberNumber = who.member.Number
+	r, err = e.save(tx, c, o, r)
+	return r, b.cited, err
 }
 
 // mayHold keeps one member from taking the hotel without paying.
 func mayHold(tx *database.Tx, member store.Member, rooms int) error {
-	if err := takeMembersTurn(tx, member.ID); err != nil {
-		return err
-	}
 	held, err := sales.RoomsHeld(tx, member.ID)
 	if err != nil || held+rooms <= maxHeldRooms {
 		return err
@@ -104,37 +113,43 @@ func mayHold(tx *database.Tx, member store.Member, rooms int) error {
 }
 
 // admit makes the checks that need no lock. Only a quote may come without a member.
-func (e *Engine) admit(tx *database.Tx, o order) (store.Member, error) {
-	if err := cmp.Or(fields.Invalid(o.unknown), o.stay.allowed(e.Clock.Now(), envelope.ErrNotAllowed)); err != nil {
-		return store.Member{}, err
+func (e *Engine) admit(tx *database.Tx, o order, today time.Time) (who buyer, err error) {
+	if err := cmp.Or(fields.Invalid(o.unknown), o.stay.allowed(today, envelope.ErrNotAllowed)); err != nil {
+		return who, err
 	}
 	switch {
 	case o.rooms() > maxRooms:
-		return store.Member{}, envelope.ErrNotAllowed.Sayf("Una reservación puede ser de hasta %d habitaciones.", maxRooms)
+		return who, envelope.ErrNotAllowed.Sayf("Una reservación puede ser de hasta %d habitaciones.", maxRooms)
 	case o.extraLines() > maxExtras:
-		return store.Member{}, envelope.ErrNotAllowed.Sayf("Una reservación puede llevar hasta %d renglones de extras.", maxExtras)
+		return who, envelope.ErrNotAllowed.Sayf("Una reservación puede llevar hasta %d renglones de extras.", maxExtras)
 	case slices.ContainsFunc(o.Lines, func(l line) bool { return slices.Contains(e.WhatsApp, l.RoomType) }):
-		return store.Member{}, envelope.ErrWhatsApp
-	case o.Member == "":
-		return store.Member{}, nil
+		return who, envelope.ErrWhatsApp
+	case o.Member != "":
+		if who.member, err = members.ByNumber(tx, o.Member); err != nil {
+			return who, err
+		}
 	}
-	return members.ByNumber(tx, o.Member)
+	who.rules, err = rules.Read(tx, e.Clock.Now())
+	return who, err
 }
 
-// bill checks an order against the catalogue and the stock, and prices it.
-func (e *Engine) bill(tx *database.Tx, o order) (bill, error) {
-	cited, err := o.selection().read(tx, e.Clock.Now().Year())
+// bill checks an order against the catalogue, the rules and the stock, and prices it.
+func (e *Engine) bill(tx *database.Tx, o order, who buyer) (bill, error) {
+	cited, err := o.selection().read(tx, min(e.Clock.Now().Year(), o.stay.arrival.Year()))
 	if err != nil {
 		return bill{}, err
 	}
 	if err := cited.offers(o); err != nil {
 		return bill{}, err
 	}
+	if err := who.obeys(tx, cited, o); err != nil {
+		return bill{}, err
+	}
 	b, err := cited.price(o, e.PackagePrice)
 	if err != nil {
 		return bill{}, err
 	}
-	if err := inStock(tx, cited, o); err != nil {
+	if err := inStock(tx, cited, o, who); err != nil {
 		return bill{}, err
 	}
 	switch {
@@ -157,8 +172,8 @@ func (e *Engine) acceptsDeposit(o order, total money.Cents) error {
 	return nil
 }
 
-func inStock(tx *database.Tx, cited catalogue, o order) error {
-	free, err := freeRooms(tx, cited.roomTypes, o.stay)
+func inStock(tx *database.Tx, cited catalogue, o order, who buyer) error {
+	free, err := freeRooms(tx, cited.roomTypes, o.stay, who)
 	if err != nil {
 		return err
 	}
@@ -207,7 +222,7 @@ func (o order) reservation(memberID int, b bill) store.Reservation {
 
 func (o order) room(l line, billed billedLine) store.Room {
 	room := store.Room{
-		TypeID: l.RoomType, State: store.Active, Kind: o.Rate, Arrival: o.Arrival + checkIn, Departure: o.Departure + checkOut,
+		TypeID: l.RoomType, State: store.Active, Kind: o.rateOf(l), Arrival: o.Arrival + checkIn, Departure: o.Departure + checkOut,
 		Adults: l.Adults, Children: l.Children, Quantity: l.Quantity, Amount: billed.lodging,
 	}
 	if l.Package != 0 {
@@ -216,9 +231,10 @@ func (o order) room(l line, billed billedLine) store.Room {
 		}}
 	}
 	for i, extra := range l.Extras {
+		span := extra.within(o.stay)
 		room.Extras = append(room.Extras, store.Extra{
 			ExtraID: extra.Extra, Quantity: extra.Quantity, Person: extra.Person, Amount: billed.extras[i],
-			Start: o.Arrival, End: day(o.stay.lastNight()), Days: o.stay.nights(),
+			Start: day(span.arrival), End: day(span.lastNight()), Days: span.nights(),
 		})
 	}
 	return room

@@ -3,7 +3,6 @@ package booking
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/rules"
 )
 
 const maxCalendarNights = 366
@@ -20,9 +20,9 @@ const maxCalendarNights = 366
 // calendarSheet is each room type's stock and prices, night by night.
 type calendarSheet struct {
 	roomTypes []*item
-	nights    []string
-	years     []int
-	taken     map[int][]int // by room type, for each night
+	nights    []rules.Night
+	rules     rules.Set
+	free      map[int][]int // by room type, for each night
 }
 
 func (e *Engine) calendar(ctx context.Context, request *peer.Request) (httpx.Rendered, error) {
@@ -44,15 +44,16 @@ func (e *Engine) calendar(ctx context.Context, request *peer.Request) (httpx.Ren
 		}
 		roomTypes = map[int]*item{id: roomTypes[id]}
 	}
-	sheet := calendarSheet{roomTypes: inOrder(roomTypes), taken: map[int][]int{}}
-	for i := range span.nights() {
-		night := span.night(i)
-		sheet.nights, sheet.years = append(sheet.nights, day(night)), append(sheet.years, night.Year())
-	}
-	if len(sheet.nights) > 0 {
-		err = sheet.count(e.Reads.Read(ctx), span)
-	}
+	sheet, err := e.sheet(e.Reads.Read(ctx), roomTypes, span)
 	return sheet.appendTo, err
+}
+
+func (e *Engine) sheet(tx *database.Tx, roomTypes map[int]*item, span stay) (s calendarSheet, err error) {
+	s = calendarSheet{roomTypes: inOrder(roomTypes), nights: span.each()}
+	if s.rules, err = rules.Read(tx, e.Clock.Now()); err == nil {
+		s.free, err = unsold(tx, roomTypes, s.nights, 0)
+	}
+	return s, err
 }
 
 // queriedSpan gives the nights asked for, without those that are past.
@@ -73,40 +74,23 @@ func queriedSpan(query url.Values, now time.Time) (stay, error) {
 	return stay{from, until}, nil
 }
 
-func (s calendarSheet) count(tx *database.Tx, span stay) error {
-	for _, roomType := range s.roomTypes {
-		s.taken[roomType.id] = make([]int, len(s.nights))
-	}
-	var roomType, rooms int
-	var arrival, departure string
-	query := fmt.Sprintf(occupancyQuery, database.List(slices.Sorted(maps.Keys(s.taken))))
-	err := database.Each(tx, query, []any{day(span.night(1)), day(span.departure)}, []any{&roomType, &arrival, &departure, &rooms}, func() {
-		first, _ := slices.BinarySearch(s.nights, dateOf(arrival))
-		end, _ := slices.BinarySearch(s.nights, dateOf(departure))
-		for night, taken := first, s.taken[roomType]; night < end; night++ {
-			taken[night] += rooms
-		}
-	})
-	if err != nil {
-		return fmt.Errorf("count rooms: %w", err)
-	}
-	return nil
-}
-
 // appendTo writes the JSON by hand, which has no text of a user's. Marshalling a year's thousands
 // of nights would alone cost as much as the availability that BenchmarkCalendar sets beside it.
 func (s calendarSheet) appendTo(body []byte) []byte {
-	const bytesPerNight = 96
+	const bytesPerNight = 132
 	body = append(slices.Grow(body, len(s.roomTypes)*(len(s.nights)+1)*bytesPerNight), `{"tipos":[`...)
 	for i, roomType := range s.roomTypes {
 		body = fmt.Appendf(comma(body, i), `{"idTipoHabitacion":%d,"noches":[`, roomType.id)
-		prices, taken := "", s.taken[roomType.id]
+		prices, free := "", s.free[roomType.id]
 		for n, night := range s.nights {
-			if n == 0 || s.years[n] != s.years[n-1] {
-				prices = `,"precioSocio":` + roomType.priceJSON("Socio", s.years[n]) + `,"precioInvitado":` + roomType.priceJSON("Invitado", s.years[n]) + "}"
+			if year := night.Date.Year(); n == 0 || night.Date.YearDay() == 1 {
+				prices = `,"precioSocio":` + roomType.priceJSON("Socio", year) + `,"precioInvitado":` + roomType.priceJSON("Invitado", year) + "}"
 			}
-			body = append(append(append(comma(body, n), `{"fecha":"`...), night...), `","disponibles":`...)
-			body = append(strconv.AppendInt(body, int64(max(0, roomType.rooms-taken[n])), 10), prices...)
+			terms := s.rules.On(roomType.id, night)
+			body = append(append(append(comma(body, n), `{"fecha":"`...), night.Text...), `","disponibles":`...)
+			body = append(strconv.AppendInt(body, int64(terms.OnSale(free[n])), 10), `,"minimoNoches":`...)
+			body = append(strconv.AppendInt(body, int64(terms.MinNights), 10), `,"maximoNoches":`...)
+			body = append(strconv.AppendInt(body, int64(terms.MaxNights), 10), prices...)
 		}
 		body = append(body, "]}"...)
 	}

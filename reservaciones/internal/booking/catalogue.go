@@ -6,6 +6,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/money"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // catalogue is rows of the replicated catalogues as they all stood at one instant.
@@ -37,6 +38,19 @@ type priceKey struct {
 
 // selection is the ids to read of each catalogue.
 type selection struct{ roomTypes, packages, extras []int }
+
+// add selects what some rooms cite.
+func (s *selection) add(rooms []store.Room) {
+	for _, room := range rooms {
+		s.roomTypes = append(s.roomTypes, room.TypeID)
+		for _, pack := range room.Packages {
+			s.packages = append(s.packages, pack.PackageID)
+		}
+		for _, extra := range room.Extras {
+			s.extras = append(s.extras, extra.ExtraID)
+		}
+	}
+}
 
 // priceRow is an item with one of its prices, or with none. List is the item's place in catalogue.
 type priceRow struct {

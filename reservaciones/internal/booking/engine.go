@@ -43,6 +43,7 @@ type Options struct {
 	PackagePrice string
 	// LeastDeposit is a percentage of the total, or 0 if the club takes no deposits.
 	LeastDeposit int
+	LongestHold  time.Duration
 }
 
 // Engine serves the booking routes.
@@ -64,6 +65,11 @@ func (e *Engine) Mount(api, reads gin.IRouter) {
 	reads.POST("cotizaciones", consult(e, e.quote))
 	reads.GET("reservaciones", consult(e, e.mine))
 	reads.GET("reservaciones/:id", e.answer(e.read))
+	reads.POST("reservaciones/:id/cotizacion", func(c *gin.Context) {
+		consult(e, func(ctx context.Context, request *peer.Request) (changeQuote, error) {
+			return e.quoteChange(ctx, call{request, bookingID(c.Param("id"))})
+		})(c)
+	})
 	api.POST("reservaciones", e.answer(e.book))
 	api.POST("reservaciones/:id/cancelar", e.answer(e.cancel))
 	api.POST("reservaciones/:id/pago", e.answer(e.pay))
@@ -71,7 +77,7 @@ func (e *Engine) Mount(api, reads gin.IRouter) {
 	api.POST("reservaciones/:id/solicitudes", e.answer(e.request))
 }
 
-// consult adapts a route that is about no one booking. Anybody may send it, so its refusals raise no incident.
+// consult adapts a route that stores nothing, and whose refusals raise no incident.
 func consult[Data any](e *Engine, serve func(context.Context, *peer.Request) (Data, error)) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		ctx := c.Request.Context()

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/rules"
 )
 
 type listing struct {
@@ -19,6 +20,7 @@ type listedRoomType struct {
 	ID       int           `json:"idTipoHabitacion"`
 	Alias    string        `json:"alias"`
 	Hotel    string        `json:"hotel"`
+	Sleeps   *int          `json:"maximoPersonas"`
 	WhatsApp bool          `json:"soloWhatsApp"`
 	Prices   []listedPrice `json:"precios"`
 }
@@ -54,10 +56,14 @@ func (e *Engine) list(ctx context.Context, _ *peer.Request) (listing, error) {
 	if err != nil {
 		return listing{}, err
 	}
+	inForce, err := rules.Read(e.Reads.Read(ctx), e.Clock.Now())
+	if err != nil {
+		return listing{}, err
+	}
 	var all listing
 	for _, room := range inOrder(active.roomTypes) {
 		all.RoomTypes = append(all.RoomTypes,
-			listedRoomType{room.id, room.alias, room.hotel, slices.Contains(e.WhatsApp, room.id), active.listPrices(room)})
+			listedRoomType{room.id, room.alias, room.hotel, orNull(inForce.Sleeps(room.id)), slices.Contains(e.WhatsApp, room.id), active.listPrices(room)})
 	}
 	for _, pack := range inOrder(active.packages) {
 		all.Packages = append(all.Packages, listedPackage{

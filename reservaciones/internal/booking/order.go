@@ -18,11 +18,8 @@ import (
 // maxCount bounds the people and the extras of one line.
 const maxCount = 9999
 
-const (
-	maxHoldMinutes = 120
-	// maxHeldRooms is what one member may have on unpaid holds.
-	maxHeldRooms = 40
-)
+// maxHeldRooms is what one member may have on unpaid holds.
+const maxHeldRooms = 40
 
 // order is what a booking body means, with its defaults filled in. Its JSON is hashed and kept for
 // ever: never rename a tag, and give a new field omitzero.
@@ -51,16 +48,42 @@ type line struct {
 	Children int         `json:"menores"`
 	Package  int         `json:"idPaquete,omitzero"`
 	Extras   []extraLine `json:"extras"`
+	// Rate is empty where it is the order's.
+	Rate string `json:"tipo,omitzero"`
 }
+
+func (o order) rateOf(l line) string { return cmp.Or(l.Rate, o.Rate) }
 
 type extraLine struct {
 	Extra    int    `json:"idExtra"`
 	Quantity int    `json:"cantidad"`
 	Person   string `json:"tipoPersona"`
+	// From and Until are empty where they are the stay's. The last night is the one before Until.
+	From  string `json:"desde,omitzero"`
+	Until string `json:"hasta,omitzero"`
+}
+
+func (x extraLine) within(s stay) stay {
+	return stayOf(cmp.Or(x.From, day(s.arrival)), cmp.Or(x.Until, day(s.departure)))
+}
+
+// parseDates reads the part of a stay that an extra covers.
+func (x *extraLine) parseDates(extra fields.Object, s stay) {
+	first, last := extra.Optional("desde"), extra.Optional("hasta")
+	if from, given := first.Date(); given && !from.Equal(s.arrival) {
+		if x.From = day(from); from.Before(s.arrival) || !from.Before(s.departure) {
+			first.Refuse(envelope.FieldOutOfRange, "Debe ser una de las noches de la estancia.")
+		}
+	}
+	if until, given := last.Date(); given && !until.Equal(s.departure) {
+		if x.Until = day(until); until.After(s.departure) || x.within(s).nights() < 1 {
+			last.Refuse(envelope.FieldOutOfRange, "Debe ser posterior a desde, y no pasar de la salida.")
+		}
+	}
 }
 
 // parseOrder reads a booking body. member says whether membresiaNo is Required, Optional or Ignored.
-func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, string) fields.Field) (order, error) {
+func parseOrder(text []byte, limits portal.Limits, longestHold time.Duration, member func(fields.Object, string) fields.Field) (order, error) {
 	body, err := fields.Parse(text)
 	if err != nil {
 		return order{}, err
@@ -74,7 +97,7 @@ func parseOrder(text []byte, limits portal.Limits, member func(fields.Object, st
 		Guest:  body.Optional("beneficiario").Text(limits.Column(portal.Reservations, "beneficiarioNombreCompleto").Width),
 	}
 	hold, deposit := body.Optional("apartarMinutos"), body.Optional("anticipo")
-	if o.Hold = hold.Int(1, maxHoldMinutes); deposit.Present() {
+	if o.Hold = hold.Int(1, int64(longestHold/time.Minute)); deposit.Present() {
 		o.Deposit = new(deposit.Amount())
 	}
 	for _, field := range []fields.Field{hold, deposit} {
@@ -112,6 +135,9 @@ func (o *order) parseLine(room fields.Object, limits portal.Limits) line {
 		Children: room.Optional("menores").Int(0, min(maxCount, limits.Column(portal.Rooms, "reservacionHabitacionNoMenores").Max)),
 		Package:  room.Optional("idPaquete").Int(1, math.MaxInt32),
 	}
+	if rate := room.Optional("tipo").OneOf(limits.Column(portal.Rooms, "reservacionHabitacionTipo").Enum...); rate != o.Rate {
+		l.Rate = rate
+	}
 	quantity, person := limits.Column(portal.RoomExtras, "reservacionHabitacionExtraCantidad"), limits.Column(portal.RoomExtras, "reservacionHabitacionExtraTipoPersona")
 	for _, extra := range room.Optional("extras").Objects() {
 		l.Extras = append(l.Extras, extraLine{
@@ -119,6 +145,7 @@ func (o *order) parseLine(room fields.Object, limits portal.Limits) line {
 			Quantity: cmp.Or(extra.Optional("cantidad").Int(1, min(maxCount, quantity.Max)), 1),
 			Person:   oneOf(extra.Optional("tipoPersona"), person, "Adulto"),
 		})
+		l.Extras[len(l.Extras)-1].parseDates(extra, o.stay)
 		o.unknown = append(o.unknown, extra.Unknown()...)
 	}
 	o.unknown = append(o.unknown, room.Unknown()...)

@@ -2,6 +2,7 @@ package booking
 
 import (
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -31,7 +32,7 @@ func FuzzBodies(f *testing.F) {
 		} else {
 			require.True(t, p.Reference != "" && utf8.RuneCountInString(p.Reference) <= maxReference && p.Amount >= 0 && p.Amount < money.Limit)
 		}
-		o, err := parseOrder(body, limits, fields.Object.Required)
+		o, err := parseOrder(body, limits, 2*time.Hour, fields.Object.Required)
 		if err != nil {
 			require.ErrorIs(t, err, envelope.ErrInvalid)
 			return
@@ -46,7 +47,7 @@ func FuzzBodies(f *testing.F) {
 		o.Expected = nil // its JSON is in cents
 		written, err := json.Marshal(o)
 		require.NoError(t, err)
-		again, err := parseOrder(written, limits, fields.Object.Required)
+		again, err := parseOrder(written, limits, 2*time.Hour, fields.Object.Required)
 		require.NoError(t, err)
 		require.Equal(t, o, again)
 	})

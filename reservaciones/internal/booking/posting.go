@@ -48,7 +48,7 @@ func (e *Engine) post(ctx context.Context, c call, i intent, judge func(*posting
 	case refused && p.sale != nil: // the site will not send it again, so a person must enter the money
 		return view{}, doubtError{
 			e.refuse(p.sale.was, envelope.ErrRule), p.sale.was, incident.Key("pago_sin_registrar: " + p.entry.Reference),
-			fmt.Sprintf("No se registró el movimiento %s, de %s (%s), porque lo impide %s. Corrija la regla, y anótelo con «espejo payments record».",
+			fmt.Sprintf("No se registró el movimiento %s, de %s (%s), porque lo impide %s. Corrija la regla, y anótelo en la consola.",
 				p.entry.Reference, p.entry.Amount, cmp.Or(string(p.entry.State), string(p.entry.Kind)), rule),
 		}
 	case repeat != nil:
@@ -74,7 +74,7 @@ func (p *posting) run(judge func(*posting) error) error {
 	if len(s.Ledger) >= maxEntries {
 		return doubtError{
 			p.refuse(s.Sale, envelope.ErrForbidden.Sayf("Una reservación admite hasta %d movimientos, y este no se registró.", maxEntries)), s.Sale, "demasiados_pagos",
-			fmt.Sprintf("Ya tiene %d movimientos, y no se registró el %s, de %s. Revise el sitio, y anote lo que falte con «espejo payments record».", maxEntries, p.entry.Reference, p.entry.Amount),
+			fmt.Sprintf("Ya tiene %d movimientos, y no se registró el %s, de %s. Revise el sitio, y anote lo que falte en la consola.", maxEntries, p.entry.Reference, p.entry.Amount),
 		}
 	}
 	// With the mark locked, either a poll's item has this entry, or the stage says that the desk has the booking.

@@ -17,6 +17,7 @@ const (
 type bill struct {
 	lines []billedLine
 	total money.Cents
+	cited catalogue
 }
 
 type billedLine struct {
@@ -89,7 +90,7 @@ func (i *item) hasPriceFor(roomType int) bool {
 
 // price bills an order that the catalogue offers.
 func (c catalogue) price(o order, packagePrice string) (bill, error) {
-	var b bill
+	b := bill{cited: c}
 	for _, l := range o.Lines {
 		unit, err := c.lodging(o, l, packagePrice)
 		if err != nil {
@@ -97,7 +98,8 @@ func (c catalogue) price(o order, packagePrice string) (bill, error) {
 		}
 		billed := billedLine{lodging: b.charge(unit, l.Quantity)}
 		for _, extra := range l.Extras {
-			unit, err := c.extras[extra.Extra].cost(fmt.Sprint("extra ", extra.Extra), priceKey{rate: o.Rate}, o.stay, o.stay.nights())
+			span := extra.within(o.stay)
+			unit, err := c.extras[extra.Extra].cost(fmt.Sprint("extra ", extra.Extra), priceKey{rate: o.rateOf(l)}, span, span.nights())
 			if err != nil {
 				return bill{}, err
 			}
@@ -114,7 +116,7 @@ func (c catalogue) lodging(o order, l line, packagePrice string) (money.Cents, e
 	packed := fmt.Sprint("paquete ", l.Package, ", ", roomType)
 	switch pack := c.packages[l.Package]; {
 	case l.Package == 0:
-		return c.roomTypes[l.RoomType].cost(roomType, priceKey{rate: o.Rate}, o.stay, o.stay.nights())
+		return c.roomTypes[l.RoomType].cost(roomType, priceKey{rate: o.rateOf(l)}, o.stay, o.stay.nights())
 	case packagePrice == PerNight:
 		return pack.cost(packed, priceKey{roomType: l.RoomType}, o.stay, o.stay.nights())
 	case packagePrice == PerStay:

@@ -2,10 +2,12 @@ package booking
 
 import (
 	"context"
+	"slices"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -67,13 +69,33 @@ func (e *Engine) views(tx *database.Tx, who viewer, ids []int) (views []view, er
 	if err != nil {
 		return nil, err
 	}
+	var (
+		rows  selection
+		ended []int
+	)
 	byID := make(map[int]store.Reservation, len(found))
 	for _, r := range found {
-		byID[r.ID] = r
+		if byID[r.ID] = r; r.State == store.Cancelled && r.Master == store.Portal {
+			ended = append(ended, r.ID)
+		}
+		rows.add(r.Rooms)
+	}
+	const noPrices = 9999
+	cited, err := rows.read(tx, noPrices)
+	if err != nil {
+		return nil, err
+	}
+	discarded, err := history.Discarded(tx, ended)
+	if err != nil {
+		return nil, err
 	}
 	for _, id := range seen {
 		if r, exists := byID[id]; exists {
-			views = append(views, newView(r, sold[id], asked[id], e.Clock.Now()))
+			v := newView(r, sold[id], cited, e.Clock.Now())
+			if v.Request = asked[id]; v.Reason == cancelled && slices.Contains(discarded, id) {
+				v.Reason = "DESCARTADA"
+			}
+			views = append(views, v)
 		}
 	}
 	return views, nil

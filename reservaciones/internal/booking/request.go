@@ -84,15 +84,14 @@ func (e *Engine) passOn(tx *database.Tx, c call, w wish) error {
 		return envelope.ErrStateChanged.Sayf("La reservación fue cancelada o rechazada, y ya no admite solicitudes.").
 			About(header.ID, progress(header.Stage(), sold[c.booking]), sold[c.booking].Review(e.Clock.Now()) != "")
 	}
+	ask := requests.Ask{Kind: w.Kind, Arrival: w.Arrival, Departure: w.Departure, Notes: w.Notes}
 	if w.Kind == requests.Change {
-		// A guest who is already in may ask to leave on another day.
-		today := e.Clock.Now()
-		if w.Arrival == header.Arrival && w.Departure >= day(today) {
-			today = w.stay.arrival
+		if err := w.stay.allowed(e.todayFor(header, w.stay), envelope.ErrNotAllowed); err != nil {
+			return err
 		}
-		if err := w.stay.allowed(today, envelope.ErrNotAllowed); err != nil {
+		if ask.Prospect, err = e.Prospect(tx, header.ID, w.Arrival, w.Departure); err != nil {
 			return err
 		}
 	}
-	return e.Requests.Open(tx, header, c.actor(), requests.Ask{Kind: w.Kind, Arrival: w.Arrival, Departure: w.Departure, Notes: w.Notes})
+	return e.Requests.Open(tx, header, c.actor(), ask)
 }

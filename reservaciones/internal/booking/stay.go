@@ -4,10 +4,11 @@ import (
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/envelope"
+	"github.com/espejo-replica/espejo/reservaciones/internal/rules"
 )
 
 const (
-	maxNights = 60
+	maxNights = rules.LongestStay
 	maxRooms  = 20
 	maxExtras = 100 // lines, over all the rooms
 
@@ -21,6 +22,21 @@ type stay struct{ arrival, departure time.Time }
 func (s stay) nights() int { return int((s.departure.Unix() - s.arrival.Unix()) / (24 * 60 * 60)) }
 
 func (s stay) night(index int) time.Time { return s.arrival.AddDate(0, 0, index) }
+
+// stayOf reads stored dates or times. One that is no date gives the year 1.
+func stayOf(arrival, departure string) (s stay) {
+	s.arrival, _ = time.Parse(time.DateOnly, dateOf(arrival))
+	s.departure, _ = time.Parse(time.DateOnly, dateOf(departure))
+	return s
+}
+
+func (s stay) each() []rules.Night {
+	nights := make([]rules.Night, max(0, s.nights()))
+	for i := range nights {
+		nights[i] = rules.NightOf(s.night(i))
+	}
+	return nights
+}
 
 func (s stay) lastNight() time.Time { return s.night(s.nights() - 1) }
 

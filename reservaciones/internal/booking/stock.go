@@ -7,53 +7,85 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/envelope"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/rules"
 )
 
-// The two queries here are hand-written SQL: through gorm, availability took half as much CPU again.
+// The queries here are hand-written SQL: through gorm, availability took half as much CPU again.
 
-// occupancyQuery reads a range of the index on (room type, departure), so past stays cost nothing.
-// The outer join keeps the server from starting at the reservations, where no index helps.
-const occupancyQuery = `SELECT h.idTipoHabitacion, h.reservacionHabitacionFechaLlegada, h.reservacionHabitacionFechaSalida,
-	SUM(h.reservacionHabitacionCantidad)
-	FROM rsv_reservacionhabitacion h LEFT JOIN rsv_reservacion r
-	ON r.idReservacion = h.idReservacion AND r.reservacionEstado IN ('Cancelado', 'Rechazado')
-	WHERE h.idTipoHabitacion IN %s AND h.reservacionHabitacionFechaSalida >= ? AND h.reservacionHabitacionFechaLlegada < ?
-	AND h.reservacionHabitacionEstado = 'Activo' AND r.idReservacion IS NULL
-	GROUP BY 2, 3, 1`
+const (
+	occupiedColumns = `SELECT h.idTipoHabitacion, h.reservacionHabitacionFechaLlegada, h.reservacionHabitacionFechaSalida, SUM(h.reservacionHabitacionCantidad)`
+	occupiedNights  = ` AND h.idReservacion <> ? AND h.reservacionHabitacionFechaSalida >= ? AND h.reservacionHabitacionFechaLlegada < ?
+		AND h.reservacionHabitacionEstado = 'Activo' GROUP BY 2, 3, 1`
 
-// freeRooms gives each room type's stock on the stay's worst night.
-func freeRooms(tx *database.Tx, roomTypes map[int]*item, s stay) (map[int]int, error) {
-	nights := make([]string, s.nights())
-	for i := range nights {
-		nights[i] = day(s.night(i))
+	// occupancyQuery reads a range of the index on (room type, departure), so past stays cost nothing.
+	// The outer join keeps the server from starting at the reservations, where no index helps.
+	occupancyQuery = occupiedColumns + ` FROM rsv_reservacionhabitacion h LEFT JOIN rsv_reservacion r
+		ON r.idReservacion = h.idReservacion AND r.reservacionEstado IN ('Cancelado', 'Rechazado')
+		WHERE h.idTipoHabitacion IN %s AND r.idReservacion IS NULL` + occupiedNights
+	membersRoomsQuery = occupiedColumns + ` FROM rsv_reservacion r JOIN rsv_reservacionhabitacion h ON h.idReservacion = r.idReservacion
+		WHERE r.idMembresia = ? AND r.reservacionEstado NOT IN ('Cancelado', 'Rechazado')` + occupiedNights
+)
+
+// occupy adds up, by room type and night, the rooms that one of those queries finds. Its last argument is a reservation to leave out.
+func occupy(tx *database.Tx, nights []rules.Night, query string, args ...any) (map[int][]int, error) {
+	var (
+		roomType, rooms    int
+		arrival, departure string
+	)
+	place := func(date string) int {
+		at, _ := slices.BinarySearchFunc(nights, dateOf(date), func(n rules.Night, text string) int { return strings.Compare(n.Text, text) })
+		return at
 	}
-	taken := map[int]*[maxNights]int{}
-	for id := range roomTypes {
-		taken[id] = new([maxNights]int)
+	taken := map[int][]int{}
+	if len(nights) == 0 {
+		return taken, nil
 	}
-	var roomType, rooms int
-	var arrival, departure string
-	query := fmt.Sprintf(occupancyQuery, database.List(slices.Sorted(maps.Keys(roomTypes))))
-	err := database.Each(tx, query, []any{day(s.night(1)), day(s.departure)}, []any{&roomType, &arrival, &departure, &rooms}, func() {
-		first, _ := slices.BinarySearch(nights, dateOf(arrival))
-		end, _ := slices.BinarySearch(nights, dateOf(departure))
-		for night := first; night < end; night++ {
-			taken[roomType][night] += rooms
+	args = append(args, day(nights[0].Date.AddDate(0, 0, 1)), day(nights[len(nights)-1].Date.AddDate(0, 0, 1)))
+	err := database.Each(tx, query, args, []any{&roomType, &arrival, &departure, &rooms}, func() {
+		if taken[roomType] == nil {
+			taken[roomType] = make([]int, len(nights))
+		}
+		for night, end, of := place(arrival), place(departure), taken[roomType]; night < end; night++ {
+			of[night] += rooms
 		}
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count rooms: %w", err)
 	}
-	free := make(map[int]int, len(roomTypes))
+	return taken, nil
+}
+
+// unsold gives each room type's rooms that nobody has, night by night.
+func unsold(tx *database.Tx, roomTypes map[int]*item, nights []rules.Night, except int) (map[int][]int, error) {
+	taken, err := occupy(tx, nights, fmt.Sprintf(occupancyQuery, database.List(slices.Sorted(maps.Keys(roomTypes)))), except)
+	free := make(map[int][]int, len(roomTypes))
 	for id, roomType := range roomTypes {
-		free[id] = max(0, roomType.rooms-slices.Max(taken[id][:]))
+		free[id] = slices.Repeat([]int{roomType.rooms}, len(nights))
+		for n, rooms := range taken[id] {
+			free[id][n] -= rooms
+		}
 	}
-	return free, nil
+	return free, err
+}
+
+// freeRooms gives each room type's rooms on sale on the stay's worst night.
+func freeRooms(tx *database.Tx, roomTypes map[int]*item, s stay, who buyer) (map[int]int, error) {
+	nights := s.each()
+	free, err := unsold(tx, roomTypes, nights, who.replaces)
+	worst := make(map[int]int, len(roomTypes))
+	for id := range roomTypes {
+		for n, night := range nights {
+			free[id][n] = who.rules.On(id, night).OnSale(free[id][n])
+		}
+		worst[id] = slices.Min(free[id])
+	}
+	return worst, err
 }
 
 func dateOf(datetime string) string { return datetime[:min(len(datetime), len(time.DateOnly))] }
@@ -88,7 +120,11 @@ func (e *Engine) availability(ctx context.Context, request *peer.Request) (avail
 		}
 		roomTypes = map[int]*item{id: roomTypes[id]}
 	}
-	free, err := freeRooms(e.Reads.Read(ctx), roomTypes, s)
+	inForce, err := rules.Read(e.Reads.Read(ctx), e.Clock.Now())
+	if err != nil {
+		return availability{}, err
+	}
+	free, err := freeRooms(e.Reads.Read(ctx), roomTypes, s, buyer{rules: inForce})
 	if err != nil {
 		return availability{}, err
 	}

@@ -37,14 +37,14 @@ func takeTurn(tx *database.Tx, roomTypes []int) error {
 	return nil
 }
 
-// takeMembersTurn is takeTurn for a member's holds. It comes first.
+// takeMembersTurn is takeTurn for what one member may have. It comes first.
 func takeMembersTurn(tx *database.Tx, memberID int) error {
 	row := struct {
 		Member int   `gorm:"column:idMembresia;primaryKey;autoIncrement:false"`
 		Sales  int64 `gorm:"column:ventas"`
 	}{memberID, 1}
 	if err := tx.Table("espejo_turnos_socio").Clauses(counted).Create(&row).Error; err != nil {
-		return fmt.Errorf("count the hold: %w", err)
+		return fmt.Errorf("count the member's sale: %w", err)
 	}
 	return nil
 }

@@ -40,6 +40,7 @@ func All(env Env) []*cobra.Command {
 		paymentsCommand(env),
 		points.Command(env.Env, env.Needs),
 		requestsCommand(env),
+		rulesCommand(env),
 	}
 }
 

@@ -14,8 +14,10 @@ import (
 )
 
 func requestsCommand(env Env) *cobra.Command {
-	group := &cobra.Command{Use: "requests", Short: "See and deny members' requests to cancel or change", Example: "  espejo requests list"}
-	group.AddCommand(listRequestsCommand(env), denyRequestCommand(env))
+	group := &cobra.Command{Use: "requests", Short: "See and answer members' requests to cancel or change", Example: "  espejo requests list"}
+	group.AddCommand(listRequestsCommand(env),
+		answerRequestCommand(env, "deny", "denied", requests.Denied, "Sin cupo en esas fechas"),
+		answerRequestCommand(env, "grant", "granted", requests.Attended, "Quedó del 19 al 21 de marzo"))
 	return group
 }
 
@@ -54,21 +56,21 @@ func wishOf(r requests.Request) string {
 	return r.Kind
 }
 
-func denyRequestCommand(env Env) *cobra.Command {
+func answerRequestCommand(env Env, verb, done, state, example string) *cobra.Command {
 	var (
 		id     int
 		reason string
 	)
 	command := &cobra.Command{
-		Use:     "deny ID --reason TEXT",
-		Short:   "Tell a member that a request is not granted",
-		Long:    "Closes an open request as DENEGADA, and resolves its incident E16. The member reads the reason on the site.",
-		Example: `  espejo requests deny 7 --reason "Sin cupo en esas fechas"`,
+		Use:     verb + " ID --reason TEXT",
+		Short:   "Tell a member that a request is " + done,
+		Long:    "Closes an open request as " + state + ", and resolves its incident E16. It changes no reservation.\nThe member reads the reason on the site.",
+		Example: fmt.Sprintf("  espejo requests %s 7 --reason %q", verb, example),
 		Args:    idArgument(&id, 1),
 		RunE: env.asOperator(func(command *cobra.Command, by operator.Operator) error {
-			err := requests.Deny(command.Context(), by, id, reason)
+			err := requests.Answer(command.Context(), by, id, state, reason)
 			if err == nil {
-				command.Printf("Request %d is denied.\n", id)
+				command.Printf("Request %d is %s.\n", id, done)
 			}
 			return err
 		}),

@@ -10,7 +10,7 @@ import (
 func reservationsCommand(env Env) *cobra.Command {
 	group := &cobra.Command{Use: "reservations", Short: "Check and mend replicated reservations", Example: "  espejo reservations handover --dry-run"}
 	group.AddCommand(
-		showReservationCommand(env), listReservationsCommand(env),
+		showReservationCommand(env), listReservationsCommand(env), driftCommand(env), forgetCommand(env),
 		handoverCommand(env), rewindCommand(env), moveCommand(env), linkCommand(env), unlinkCommand(env),
 	)
 	return group

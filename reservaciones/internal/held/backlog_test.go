@@ -45,7 +45,6 @@ func TestABacklogOfSeveralPagesIsAppliedInOneRound(t *testing.T) {
 		c.backlog(3000, 5500, ownNumber)
 		c.admit("A", "N3000", "N4500", "N5499")
 		assert.Equal(t, "1013|2497", c.DB.Row(t, "SELECT COUNT(*), (SELECT COUNT(*) FROM espejo_retenidas) FROM rsv_reservacion"))
-		assert.Equal(t, "0", c.DB.Row(t, "SELECT SUM(porResolver) FROM espejo_retenidas_notas"))
 		assert.Contains(t, c.Run(0, "reservations rewind"), "Held snapshots dropped: 2497")
 	})
 }

@@ -18,6 +18,7 @@ type Kind string
 const (
 	Received  Kind = "recibida"
 	Changed   Kind = "cambiada"
+	Repaired  Kind = "reparada"
 	Refused   Kind = "rehusada"
 	Sold      Kind = "vendida"
 	Delivered Kind = "entregada"

@@ -26,6 +26,8 @@ const (
 
 // Event is an entry as the member API tells of it.
 type Event struct {
+	// ID is also the cursor just after the event.
+	ID            string    `json:"id"`
 	Kind          Kind      `json:"tipo"`
 	ReservationID int       `json:"idReservacion"`
 	Member        string    `json:"membresiaNo"`
@@ -38,7 +40,7 @@ type Page struct {
 	Cursor string  `json:"cursor"`
 }
 
-// Query asks for the events after a cursor, or from the oldest kept.
+// Query asks for the events after a cursor or after "ahora", or else from the oldest kept.
 type Query struct {
 	After string
 	Limit int
@@ -91,7 +93,12 @@ type reader struct {
 // Its refusals are ErrBadCursor and ErrOvertaken.
 func (f *Feed) Read(ctx context.Context, query Query) (_ Page, err error) {
 	r := reader{Query: query}
-	if r.at, err = parseCursor(query.After); err != nil {
+	if query.After == "ahora" {
+		r.at, err = f.end(ctx)
+	} else {
+		r.at, err = parseCursor(query.After)
+	}
+	if err != nil {
 		return Page{}, err
 	}
 	f.readers.Add(1)
@@ -127,6 +134,15 @@ func (f *Feed) Read(ctx context.Context, query Query) (_ Page, err error) {
 			}
 		}
 		return Page{r.events, r.at.String()}, nil
+	}
+}
+
+// end gives the place after all that has happened so far.
+func (f *Feed) end(ctx context.Context) (*cursor, error) {
+	for {
+		if newest, err := f.look(ctx, time.Now()); err != nil || !newest.behind {
+			return &newest.last, err
+		}
 	}
 }
 
@@ -240,8 +256,8 @@ func (r *reader) advance(tx *database.Tx, zone *time.Location) error {
 		return fmt.Errorf("read events: %w", err)
 	}
 	for _, e := range found {
-		r.events = append(r.events, Event{e.Kind, int(e.ReservationID.Int64), cmp.Or(e.Member, e.MemberNow), Time(e.At, zone)})
 		at = cursor{e.Event, e.At}
+		r.events = append(r.events, Event{at.String(), e.Kind, int(e.ReservationID.Int64), cmp.Or(e.Member, e.MemberNow), Time(e.At, zone)})
 	}
 	if len(r.events) < r.Limit {
 		at = end

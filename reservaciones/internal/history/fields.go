@@ -2,11 +2,16 @@ package history
 
 import "strings"
 
+// List gives the changes as they would be read back.
+func (c Changes) List() []Change {
+	changes, _ := parseChanges(c.stored()) // it reads what this package wrote
+	return changes
+}
+
 // Fields names what changed. A row that was added or deleted is named once, by its private id.
 func (c Changes) Fields() (names []string) {
-	changes, _ := parseChanges(c.stored()) // it reads what this package wrote
 	whole := ""
-	for _, change := range changes {
+	for _, change := range c.List() {
 		if whole != "" && strings.HasPrefix(change.Field, whole) {
 			continue
 		}

@@ -127,7 +127,7 @@ func (l *Log) Refuse(tx *database.Tx, version int, entry Entry) error {
 	}
 	var lastChange int
 	err := tx.Model(&row{}).Select("COALESCE(MAX(id), 0)").
-		Where("idReservacionPrivado = ? AND tipo IN ?", entry.Pointer, []Kind{Received, Changed}).Scan(&lastChange).Error
+		Where("idReservacionPrivado = ? AND tipo IN ?", entry.Pointer, []Kind{Received, Changed, Repaired}).Scan(&lastChange).Error
 	if err != nil {
 		return fmt.Errorf("read the history: %w", err)
 	}

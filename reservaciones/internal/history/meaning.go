@@ -3,6 +3,8 @@ package history
 import (
 	"strconv"
 	"strings"
+
+	"github.com/espejo-replica/espejo/internal/database"
 )
 
 // This file is the only one that knows how an entry's meaning is spelt in its stored actor and motivo.
@@ -105,4 +107,14 @@ func (a Actor) Role() (role Role, name string) {
 		return ByOperator, name
 	}
 	return ByIntegration, strings.TrimPrefix(name, "integracion:") // format 2 could have only the id
+}
+
+// Discarded gives those of some reservations that a person at the club gave up on.
+func Discarded(tx *database.Tx, ids []int) ([]int, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return database.Ints(tx, "SELECT h.idReservacion FROM espejo_historial h WHERE h.idReservacion IN "+database.List(ids)+
+		" AND (h.tipo = ? AND h.motivo = ? OR h.tipo = ? AND (h.actor = ? OR h.actor LIKE 'operador:%')) AND NOT "+Later("h.idReservacion", "h.id", "later.alta = 1"),
+		string(Operated), string(OutboxDiscard), string(Cancelled), string(Operator("")))
 }

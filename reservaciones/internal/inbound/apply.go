@@ -11,6 +11,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
@@ -40,6 +41,8 @@ type found struct {
 	// stored is the reservation with that pointer, or has no id. Until it is locked, it holds
 	// only what the checks read.
 	stored   store.Header
+	digest   drift.Digest
+	edited   bool // its rows are not as Espejo left them; known only under its lock
 	allKnown bool // every catalogue id was there
 	// Of this pointer, the version that is held, the last that was applied after being held, and the highest that came malformed.
 	heldVersion, replayedVersion, malformedVersion int
@@ -159,6 +162,7 @@ func (c *change) insert(tx *database.Tx) (none httpx.Reply[applied], err error) 
 			return none, err
 		}
 	}
+	c.edited = c.digest.Exists() // it was deleted
 	return written(fresh.ID), c.record(tx, history.Received, nil, &fresh)
 }
 
@@ -171,14 +175,16 @@ func (c *change) update(tx *database.Tx) (none httpx.Reply[applied], err error) 
 	if err != nil {
 		return none, err
 	}
-	c.stored = locked.Header
+	if err := c.take(tx, &locked); err != nil {
+		return none, err
+	}
 	if err := c.admit(tx); err != nil {
 		return none, err
 	}
-	if c.sameHash() {
-		advanced := c.stored
-		advanced.Version = c.sent.Version
-		return unchanged(locked.ID), c.byRule(store.UpdateHeader(tx, c.stored, advanced))
+	if c.changesNothing() {
+		locked.Version = c.sent.Version
+		drift.Keep(tx, drift.Of(&locked))
+		return unchanged(locked.ID), c.byRule(store.UpdateHeader(tx, c.stored, locked.Header))
 	}
 	wanted := store.Reservation{Header: c.sealed(), MemberNumber: c.memberNumber, Rooms: mergeRooms(locked.Rooms, c.sent.Rooms)}
 	// The header goes first, so that a rule of its own refuses before new detail has taken ids.
@@ -193,20 +199,51 @@ func (c *change) update(tx *database.Tx) (none httpx.Reply[applied], err error) 
 			return none, err
 		}
 	}
+	if (c.sent.restored || c.digest.Forgotten > c.sent.Version) && drift.Of(&locked).Sum != drift.Of(&wanted).Sum {
+		if err := c.Journal.Record(tx, undone(&locked, &wanted)); err != nil {
+			return none, err
+		}
+	}
 	return written(locked.ID), c.record(tx, history.Changed, &locked, &wanted)
+}
+
+// take makes the locked reservation the stored one. Its digest was read before the lock, so it is read again unless it fits.
+func (c *change) take(tx *database.Tx, locked *store.Reservation) error {
+	if locked.Version != c.stored.Version || c.digest.Broken(locked) {
+		digests, err := drift.Read(tx, locked.Pointer)
+		if err != nil {
+			return err
+		}
+		c.digest = digests[locked.Pointer]
+		c.edited = c.digest.Broken(locked)
+	}
+	c.stored = locked.Header
+	return nil
 }
 
 func (c *change) sealed() store.Header {
 	header := c.sent.Header
 	header.ID, header.MemberID, header.Master = c.stored.ID, c.memberID, store.Private
+	if !c.sent.folioSent {
+		header.Number = c.stored.Number
+	}
 	header.AppliedAt = sql.NullString{String: c.now.Format(time.DateTime), Valid: true}
 	return header
 }
 
+// record keeps the history and the digest of a write.
 func (c *change) record(tx *database.Tx, kind history.Kind, before, after *store.Reservation) error {
-	return c.History.Record(tx, history.Entry{
+	if c.edited {
+		kind = history.Repaired
+	}
+	drift.Keep(tx, drift.Of(after))
+	err := c.History.Record(tx, history.Entry{
 		Kind: kind, Actor: c.actor, Numbers: history.Of(after.Header, after.MemberNumber), Changes: history.Diff(before, after),
 	})
+	if err != nil || !c.edited {
+		return err
+	}
+	return drift.Repaired(tx, after.Pointer, c.now)
 }
 
 // byRule makes a refusal of a write that a rule of the portal's own stopped. It is not retried,

@@ -83,7 +83,7 @@ func TestChecksHoldUnderTheRowsLock(t *testing.T) {
 		"reservacionMaestro = 'Portal'":                          "409 maestria_portal",
 		"reservacionVersionReplica = 4":                          "409 version_obsoleta",
 		"reservacionHashReplica = '" + replicatest.Hash(4) + "'": "200 sin_cambios",
-		"idMembresia = 2":                                        "422 membresia_distinta",
+		"idMembresia = 2, reservacionVersionReplica = 2":         "422 membresia_distinta",
 		"idReservacionPrivado = NULL":                            "200",
 	} {
 		pointer++
@@ -207,8 +207,8 @@ func TestStatementsDoNotGrowWithTheRooms(t *testing.T) {
 			cost("409 version_obsoleta", first), cost("409 version_obsoleta", first), cost("200", first.Version(7).Rooms()),
 		}
 	}
-	few := costs(2)
+	few := costs(2) // the digest is a statement, but it travels with the COMMIT
 	assert.Equal(t, few, costs(500))
-	assert.LessOrEqual(t, few[0], 10, "new; MySQL takes one more than MariaDB, which returns the rooms' ids")
-	assert.Equal(t, []int{6, 9, 8, 1, 1, 7}, few[1:], "only the header changed; every row changed; every room dropped; obsolete twice; the header after those")
+	assert.LessOrEqual(t, few[0], 11, "new; MySQL takes one more than MariaDB, which returns the rooms' ids")
+	assert.Equal(t, []int{7, 10, 9, 1, 1, 8}, few[1:], "only the header changed; every row changed; every room dropped; obsolete twice; the header after those")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
@@ -32,15 +33,17 @@ var checked = database.ModelOf[store.Header]("ID", "MemberID", "Master", "Versio
 func (c *change) find(q *database.Tx) error {
 	countKnown, ids := citedBy(c.sent.Rooms).countKnown()
 	var known int
-	err := c.findWith(q, ", "+held.VersionSQL+", "+held.MalformedVersionSQL+", "+sales.LastIDSQL+", "+countKnown,
-		append([]any{c.sent.Pointer, c.sent.Pointer}, ids...), &c.heldVersion, &c.malformedVersion, &c.lastSale, &known)
+	err := c.findWith(q, ", "+held.VersionSQL+", "+held.MalformedVersionSQL+", "+sales.LastIDSQL+", "+countKnown+", "+drift.Digests.Listed,
+		" LEFT JOIN "+drift.Digests.Table+" ON "+drift.Digests.Table+".idReservacionPrivado = ?",
+		slices.Concat([]any{c.sent.Pointer, c.sent.Pointer}, ids, []any{c.sent.Pointer}),
+		append([]any{&c.heldVersion, &c.malformedVersion, &c.lastSale, &known}, drift.Digests.Targets(&c.digest)...)...)
 	c.allKnown = known == len(ids)
 	return err
 }
 
-// refuseIfObsolete makes checks 1 and 4 alone, for which the server opens three tables and not eight.
+// refuseIfObsolete makes checks 1 and 4 alone, for which the server opens three tables and not nine.
 func (c *change) refuseIfObsolete(q *database.Tx) error {
-	if err := c.findWith(q, "", nil); err != nil || c.stored.Master != store.Private {
+	if err := c.findWith(q, "", "", nil); err != nil || c.stored.Master != store.Private {
 		return err
 	}
 	return c.versionIsNewer()
@@ -48,7 +51,7 @@ func (c *change) refuseIfObsolete(q *database.Tx) error {
 
 // findWith reads the member, the stored reservation and some more columns. Its one hand-written
 // statement is all that an obsolete snapshot costs, and BenchmarkChannel shows that it pays.
-func (c *change) findWith(q *database.Tx, columns string, args []any, targets ...any) error {
+func (c *change) findWith(q *database.Tx, columns, join string, args []any, targets ...any) error {
 	var (
 		memberID int
 		number   string
@@ -58,7 +61,7 @@ func (c *change) findWith(q *database.Tx, columns string, args []any, targets ..
 	c.found = found{}
 	isMember, candidate := store.MemberCandidates(sent.MemberNumber)
 	err := database.Each(q, "SELECT "+checked.Listed+", m.idMembresia, membresiaNo, "+held.AppliedVersionSQL+columns+
-		" FROM wd_membresia m LEFT JOIN rsv_reservacion ON idReservacionPrivado = ? WHERE "+isMember,
+		" FROM wd_membresia m"+join+" LEFT JOIN rsv_reservacion ON rsv_reservacion.idReservacionPrivado = ? WHERE "+isMember,
 		slices.Concat([]any{sent.Pointer}, args, []any{sent.Pointer, candidate}),
 		slices.Concat(checked.Targets(&row), []any{&memberID, &number, &c.replayedVersion}, targets),
 		func() {
@@ -89,7 +92,7 @@ func (c *change) admit(q *database.Tx) error {
 	if err := c.versionIsNewer(); err != nil { // 4
 		return err
 	}
-	if c.sameHash() { // 5
+	if c.changesNothing() { // 5
 		return nil
 	}
 	if err := c.sameMember(); err != nil { // 5b
@@ -98,7 +101,9 @@ func (c *change) admit(q *database.Tx) error {
 	return c.cataloguesKnown(q) // 6
 }
 
-func (c *change) sameHash() bool { return c.sent.Hash.Valid && c.sent.Hash == c.stored.Hash }
+func (c *change) changesNothing() bool {
+	return c.sent.Hash.Valid && c.sent.Hash == c.stored.Hash && !c.edited
+}
 
 // repeatsReplay tells whether the front desk sent again what was applied from a held snapshot. It has
 // seen only a refusal of that, so it must not be told that it is obsolete.
@@ -157,7 +162,7 @@ func (c *change) appliedLongAgo() bool {
 }
 
 func (c *change) sameMember() error {
-	if c.stored.MemberID == c.memberID {
+	if c.stored.MemberID == c.memberID || c.digest.Binds(c.stored) && c.digest.MemberID == c.memberID { // an edit may have changed the member
 		return nil
 	}
 	return errOtherMember.With(refusalContext{Member: c.sent.MemberNumber, ID: c.stored.ID}).

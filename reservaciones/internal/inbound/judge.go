@@ -46,7 +46,7 @@ func judgeSnapshot(c judge.Case, sent *snapshot) ([]judge.Finding, error) {
 	}
 	applying := change{sent: sent, now: c.At, found: found{memberID: member.ID, stored: stored.Header}}
 	if err := applying.cataloguesKnown(c.Tx); err != nil || !c.Accepted() {
-		return c.Refusing(cmp.Or(err, judge.ErrOvertaken))
+		return c.Refusing(cmp.Or[error](err, judge.ErrRefused))
 	}
 	findings := judge.Shape(c, written(stored.ID))
 	if stored.ID == 0 {
@@ -57,15 +57,13 @@ func judgeSnapshot(c judge.Case, sent *snapshot) ([]judge.Finding, error) {
 	if wanted.Hash != stored.Hash {
 		fields = append(fields, "reservacionHashReplica")
 	}
-	return append(findings, judge.InRows(fields...)...), nil
+	unwritten, err := c.Unwritten(stored.ID)
+	return slices.Concat(findings, judge.InRows(fields...), unwritten), err
 }
 
 // loadByPointer gives a reservation with no id if there is none.
 func loadByPointer(tx *database.Tx, pointer store.Pointer) (store.Reservation, error) {
-	found, err := store.Headers(tx, "idReservacionPrivado = ?", pointer)
-	if len(found) > 0 {
-		found, err = store.Load(tx, found[0].ID)
-	}
+	found, err := store.LoadByPointer(tx, pointer)
 	if len(found) == 0 {
 		return store.Reservation{}, err
 	}
@@ -76,9 +74,9 @@ func loadByPointer(tx *database.Tx, pointer store.Pointer) (store.Reservation, e
 func JudgeStates(c judge.Case) (findings []judge.Finding, err error) {
 	pointers, err := parseIDs(c.Request.URL.RawQuery)
 	if err != nil || !c.Accepted() {
-		return c.Refusing(cmp.Or(err, judge.ErrOvertaken))
+		return c.Refusing(cmp.Or[error](err, judge.ErrRefused))
 	}
-	states, err := readStates(c.Tx, pointers)
+	states, err := readStates(c.Tx, "reservacionHashReplica", pointers)
 	if err != nil {
 		return nil, err
 	}

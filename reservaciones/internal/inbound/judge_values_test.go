@@ -32,7 +32,7 @@ func TestTheShadowsJudgesTakeWhatPHPSends(t *testing.T) {
 
 	p.Book("Error", 1, 1)
 	verdict := replicatest.Booking(1).Verdict("ERROR").With(body{"idReservacionRemoto": 0, "mapeo.habitaciones.0.privado": nil})
-	findings, err = outbox.JudgeVerdict(accepted(verdict, `{"idReplicacion": 101, "idReservacion": 201, "replicacionEstado": "Error"}`), true)
+	findings, err = (&outbox.Judge{Reverse: true}).Verdict(accepted(verdict, `{"idReplicacion": 101, "idReservacion": 201, "replicacionEstado": "Error"}`))
 	require.NoError(t, err)
 	assert.Empty(t, findings)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
@@ -23,7 +24,7 @@ type Link struct {
 
 // Linked is what Operator.Link did, or would do.
 type Linked struct {
-	// Was is the reservation as it stood, without its detail.
+	// Was is the reservation as it stood.
 	Was store.Reservation
 	// Twin is the portal id of the reservation that had the private id, or 0.
 	Twin int
@@ -70,7 +71,7 @@ func (l *linking) check(replace bool) (err error) {
 	} else if err != nil {
 		return err
 	}
-	numbered, err := store.Headers(l.tx, "idReservacion = ?", l.ID)
+	numbered, err := store.Load(l.tx, l.ID)
 	if err != nil {
 		return err
 	}
@@ -133,6 +134,7 @@ func (l *linking) write() error {
 	if err := store.UpdateHeader(l.tx, l.stored.Header, wanted); err != nil {
 		return err
 	}
+	drift.Keep(l.tx, drift.Of(&store.Reservation{Header: wanted, Rooms: l.stored.Rooms}))
 	changes := history.DiffHeader(l.stored.Header, wanted)
 	for _, mark := range l.marks {
 		if mark.State != outbox.Failed {

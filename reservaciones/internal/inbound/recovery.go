@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
@@ -99,9 +100,6 @@ type sweep struct {
 	set       func(*store.Header)
 }
 
-// swept has the numbers that the history needs, and the fields that it shows of a sweep.
-var swept = database.ModelOf[store.Header]("ID", "MemberID", "Pointer", "Number", "Master", "Version")
-
 // sweep works in batches. If it is cut short, running it again finishes it.
 func (o Operator) sweep(ctx context.Context, dryRun bool, s sweep) (changed int, err error) {
 	ids, err := matching(ctx, o.DB, s.condition)
@@ -123,26 +121,33 @@ func (o Operator) sweep(ctx context.Context, dryRun bool, s sweep) (changed int,
 
 func (o Operator) sweepBatch(tx *database.Tx, s sweep, candidates []int) (changed int, err error) {
 	var (
-		locked   []store.Header
 		values   store.Header
 		ids      []int
 		pointers []store.Pointer
 		entries  []history.Entry
 	)
-	if err := swept.Query(tx.Locking()).Where("idReservacion IN " + database.List(candidates) + " AND " + s.condition).Find(&locked).Error; err != nil {
+	if err := tx.Locking().Model(&values).Where("idReservacion IN "+database.List(candidates)+" AND "+s.condition).Pluck("idReservacion", &ids).Error; err != nil {
 		return 0, err
 	}
-	for _, stored := range locked {
-		wanted := stored
-		s.set(&wanted)
-		ids, pointers = append(ids, stored.ID), append(pointers, stored.Pointer)
-		entries = append(entries, history.Operation(o.By.Actor, s.act, history.Of(wanted, ""), history.DiffHeader(stored, wanted)))
+	stored, err := store.Load(tx, ids...)
+	if err != nil {
+		return 0, err
+	}
+	wanted := slices.Clone(stored)
+	for i := range wanted {
+		header := &wanted[i].Header
+		s.set(header)
+		pointers = append(pointers, header.Pointer)
+		entries = append(entries, history.Operation(o.By.Actor, s.act, history.Of(*header, ""), history.DiffHeader(stored[i].Header, *header)))
 	}
 	s.set(&values)
 	if err := tx.Select(s.fields).Where("idReservacion IN " + database.List(ids)).Updates(values).Error; err != nil {
 		return 0, err
 	}
 	if err := held.ForgetApplied(tx, pointers...); err != nil {
+		return 0, err
+	}
+	if err := drift.Follow(tx, stored, wanted); err != nil {
 		return 0, err
 	}
 	return len(ids), o.History.Record(tx, entries...)
@@ -188,7 +193,7 @@ func (o Operator) amend(ctx context.Context, act history.Act, pointer int, chang
 		if err := o.By.Unchanged(tx); err != nil {
 			return err
 		}
-		numbered, err := store.Headers(tx, "idReservacion = ?", locked.ID)
+		numbered, err := store.Load(tx, locked.ID)
 		if err != nil {
 			return err
 		}
@@ -200,6 +205,9 @@ func (o Operator) amend(ctx context.Context, act history.Act, pointer int, chang
 			return nil
 		}
 		if err := store.UpdateHeader(tx, stored.Header, wanted.Header); err != nil {
+			return err
+		}
+		if err := drift.Follow(tx, numbered, []store.Reservation{wanted}); err != nil {
 			return err
 		}
 		return o.History.Record(tx, history.Operation(o.By.Actor, act, history.Of(wanted.Header, wanted.MemberNumber), history.Diff(&stored, &wanted)))

@@ -3,6 +3,7 @@ package inbound
 import (
 	"math"
 	"reflect"
+	"time"
 
 	"gorm.io/gorm/schema"
 
@@ -16,7 +17,13 @@ const maxRooms = 500
 
 // snapshot is a reservation as the front desk sends it. It has pointers and no ids.
 // A room's nil list of packages or extras means that the list was not sent.
-type snapshot = store.Reservation
+type snapshot struct {
+	store.Reservation
+	// folioSent is set if reservacionNo came, even as null.
+	folioSent bool
+	// restored says that the front desk was restored, so that any change undoes a later one.
+	restored bool
+}
 
 type reader = payload.Reader
 
@@ -24,6 +31,7 @@ var snapshotShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: 
 	{Name: "idReservacionPrivado", Read: func(r *reader, s *snapshot) { s.Pointer = store.Pointer(r.ID()) }},
 	{Name: "replicaVersion", Column: "reservacionVersionReplica", Read: func(r *reader, s *snapshot) { s.Version = r.ID() }},
 	{Name: "reservacionHashReplica", Read: func(r *reader, s *snapshot) { s.Hash = r.Hash() }},
+	{Name: "restaurada", Optional: true, Column: "reservacionVersionReplica", Read: func(r *reader, s *snapshot) { s.restored = r.Count() > 0 }},
 	{Name: "reservacion", Members: headerShape.Describe(), Read: func(r *reader, s *snapshot) { payload.Object(r, &headerShape, s) }},
 	{Name: "habitaciones", List: true, Members: roomShape.Describe(), Read: func(r *reader, s *snapshot) {
 		s.Rooms = readRows(r, maxRooms, &roomShape, roomPointer)
@@ -32,7 +40,10 @@ var snapshotShape = payload.Shape[snapshot]{Table: portal.Reservations, Fields: 
 
 var headerShape = shapeOf([]string{"reservacionRecibo", "reservacionEstadoTransferencia", "idBeneficiario"}, []payload.Field[snapshot]{
 	{Name: "membresiaNo", Table: portal.Members, Read: func(r *reader, s *snapshot) { s.MemberNumber = r.Key() }},
-	{Name: "reservacionNo", Optional: true, Column: "reservacionNoPrivado", Read: func(r *reader, s *snapshot) { s.Number = r.OptionalInteger(0) }},
+	{
+		Name: "reservacionNo", Optional: true, Column: "reservacionNoPrivado", Null: func(s *snapshot) { s.folioSent = true },
+		Read: func(r *reader, s *snapshot) { s.Number, s.folioSent = r.OptionalInteger(0), true },
+	},
 }, func(r *reader, s *snapshot) { r.Ordered(s.Arrival, s.Departure, "reservacionFechaSalida") })
 
 var roomShape = shapeOf([]string{"idPaquete", "idBeneficiario"}, []payload.Field[store.Room]{
@@ -52,6 +63,11 @@ var packageShape = shapeOf(nil, []payload.Field[store.Package]{
 var extraShape = shapeOf(nil, []payload.Field[store.Extra]{
 	{Name: "idReservacionHabitacionExtraPrivado", Read: func(r *reader, e *store.Extra) { e.Pointer = store.Pointer(r.ID()) }},
 }, func(r *reader, e *store.Extra) { r.Ordered(e.Start, e.End, "reservacionHabitacionExtraFechaFin") })
+
+// Check makes check 0 alone.
+func Check(body []byte, limits portal.Limits, zone *time.Location) error {
+	return payload.Read(body, &snapshotShape, new(snapshot), limits, zone)
+}
 
 // shapeOf is some fields of entrante's own, and then those of Row that have a wire tag.
 func shapeOf[Row schema.Tabler](ignored []string, fields []payload.Field[Row], check func(*reader, *Row)) payload.Shape[Row] {

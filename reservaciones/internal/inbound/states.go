@@ -13,6 +13,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/portal"
+	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 )
 
@@ -31,7 +32,7 @@ type state struct {
 
 func (state) TableName() string { return portal.Reservations }
 
-var stateModel = database.ModelOf[state]()
+var stateModel = database.ModelOf[state]().Without("Hash")
 
 // tellStates answers estado.
 func (ch *Channel) tellStates(ctx context.Context, query string) (httpx.Reply[httpx.Rendered], error) {
@@ -39,16 +40,23 @@ func (ch *Channel) tellStates(ctx context.Context, query string) (httpx.Reply[ht
 	if err != nil {
 		return httpx.Reply[httpx.Rendered]{}, err
 	}
-	states, err := readStates(ch.DB.Read(ctx), pointers)
+	states, err := readStates(ch.DB.Read(ctx), drift.HashSQL, pointers)
 	slices.SortFunc(states, func(a, b state) int { return a.Pointer - b.Pointer }) // cheaper than the server's filesort
 	message := fmt.Sprintf("Reservaciones encontradas: %d de %d.", len(states), len(pointers))
 	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte { return appendStates(body, states) }), err
 }
 
-// readStates is written by hand, because BenchmarkChannel shows that it pays.
-func readStates(tx *database.Tx, pointers []int) ([]state, error) {
+// readStates takes the SQL of the hash. It is written by hand, because BenchmarkChannel shows that it pays.
+func readStates(tx *database.Tx, hash string, pointers []int) ([]state, error) {
+	var row state
+	states := make([]state, 0, len(pointers))
 	params, args := database.Params(pointers)
-	return stateModel.AppendRows(make([]state, 0, len(pointers)), tx, "WHERE idReservacionPrivado IN "+params, args...)
+	err := database.Each(tx, "SELECT "+stateModel.Listed+", "+hash+" FROM rsv_reservacion WHERE idReservacionPrivado IN "+params, args,
+		append(stateModel.Targets(&row), &row.Hash), func() { states = append(states, row) })
+	if err != nil {
+		return nil, fmt.Errorf("read the states: %w", err)
+	}
+	return states, nil
 }
 
 // appendStates spells the data out: marshalling 200 items by reflection is a third of the request's work.

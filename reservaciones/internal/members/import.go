@@ -60,7 +60,7 @@ func compare(tx *database.Tx, entries []Entry) (added, updated []row, err error)
 	for _, entry := range entries {
 		before, known := stored[collationKey(entry.Number)]
 		switch after := before.with(entry); {
-		case !known && padded[entry.Number] != "":
+		case !known && !entry.Exact && padded[entry.Number] != "":
 			problems.addf(entry.Line, "membresiaNo %q looks like member %q without its zeros: format the column as Text and type it again, "+
 				"or list both if they are two members", entry.Number, padded[entry.Number])
 		case !known:

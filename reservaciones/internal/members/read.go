@@ -24,6 +24,8 @@ const maxProblems = 100
 type Entry struct {
 	Line                       int
 	Number, Name, Email, State string
+	// Exact says that the number did not come through a spreadsheet.
+	Exact bool
 }
 
 // Problem is a bad row, with its remedy.
@@ -105,13 +107,17 @@ func (r *fileReader) add(row textfile.Row) {
 	for i, cell := range row.Cells {
 		row.Cells[i] = norm.NFC.String(cell) // a Mac may write ñ as n and a tilde
 	}
-	entry := Entry{
+	r.keep(Entry{
 		Line:   row.Line,
 		Number: r.number(row.Line, row.Cells[0], len(r.Columns) > 1 && strings.Join(row.Cells[1:], "") == ""),
 		Name:   r.name(row.Line, row.Cells[1]),
 		Email:  r.email(row.Line, row.Cells[2]),
 		State:  r.state(row.Line, row.Cells[3]),
-	}
+	})
+}
+
+// keep adds an entry, unless it repeats one.
+func (r *fileReader) keep(entry Entry) {
 	key := collationKey(entry.Number)
 	index, repeated := r.seen[key]
 	if !repeated || key == "" {
@@ -119,9 +125,9 @@ func (r *fileReader) add(row textfile.Row) {
 		r.Entries = append(r.Entries, entry)
 		return
 	}
-	first := r.Entries[index]
+	first, line := r.Entries[index], entry.Line
 	if entry.Line = first.Line; entry != first {
-		r.problems.addf(row.Line, "member %q is also on line %d, with other data: keep one row", entry.Number, first.Line)
+		r.problems.addf(line, "member %q is also on line %d, with other data: keep one row", entry.Number, first.Line)
 	}
 }
 

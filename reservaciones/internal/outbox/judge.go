@@ -3,6 +3,7 @@ package outbox
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,10 +22,19 @@ var sameItem = judge.Comparison{
 	IDs: []string{"idReservacionHabitacionPaquete", "idReservacionHabitacionExtra", "idReservacionHabitacion"},
 }
 
-// JudgePoll compares each booking that PHP handed out with the item that Espejo would have.
-func JudgePoll(c judge.Case) (findings []judge.Finding, overtaken error) {
+// mostOffers bounds the bookings that a Judge remembers.
+const mostOffers = 1000
+
+// Judge judges one exchange at a time. It remembers the bookings that PHP handed out, to see what their verdicts change.
+type Judge struct {
+	Reverse bool
+	offered map[int]store.Reservation // by mark
+}
+
+// Poll compares each booking that PHP handed out with the item that Espejo would have.
+func (j *Judge) Poll(c judge.Case) (findings []judge.Finding, overtaken error) {
 	if _, _, err := parsePoll(c.Request.URL.RawQuery); err != nil || !c.Accepted() {
-		return c.Refusing(cmp.Or(err, judge.ErrOvertaken))
+		return c.Refusing(cmp.Or[error](err, judge.ErrRefused))
 	}
 	findings = judge.Shape(c, httpx.OK("", "", jsontext.Value(appendItems(nil, nil))))
 	for _, theirs := range c.Items() {
@@ -32,6 +42,12 @@ func JudgePoll(c judge.Case) (findings []judge.Finding, overtaken error) {
 		mark, stored, err := readMarked(c.Tx, id)
 		if err != nil && !errors.Is(err, ErrNoMark) {
 			return findings, err
+		}
+		if len(j.offered) == 0 || len(j.offered) >= mostOffers {
+			j.offered = map[int]store.Reservation{}
+		}
+		if mark.Open() {
+			j.offered[id] = stored
 		}
 		ours, fault := render(mark, booking{Reservation: stored})
 		switch {
@@ -62,14 +78,14 @@ func readMarked(tx *database.Tx, markID int) (Mark, store.Reservation, error) {
 	return mark, found[0], err
 }
 
-// JudgeVerdict applies a verdict to the rows that PHP left, and expects nothing to change.
-func JudgeVerdict(c judge.Case, reverse bool) ([]judge.Finding, error) {
-	sent := verdict{mapped: reverse}
-	findings, err := judgeVerdict(c, &sent)
+// Verdict applies a verdict to the booking as it was handed out, and expects the rows that PHP left.
+func (j *Judge) Verdict(c judge.Case) ([]judge.Finding, error) {
+	sent := verdict{mapped: j.Reverse}
+	findings, err := j.verdict(c, &sent)
 	return judge.FirstIn("idReplicacion", sent.markID, findings), err
 }
 
-func judgeVerdict(c judge.Case, v *verdict) ([]judge.Finding, error) {
+func (j *Judge) verdict(c judge.Case, v *verdict) ([]judge.Finding, error) {
 	if err := payload.Read(c.Body, &verdictShape, v, c.Limits, c.At.Location()); err != nil {
 		return c.Refusing(err)
 	}
@@ -79,17 +95,33 @@ func judgeVerdict(c judge.Case, v *verdict) ([]judge.Finding, error) {
 		return c.Refusing(errUnknownMark)
 	case err != nil:
 		return nil, err
-	case !c.Accepted(), stored.Version > 0:
+	case !c.Accepted():
+		return nil, judge.ErrRefused
+	case stored.Version > 0:
 		return nil, judge.ErrOvertaken
 	}
-	state, wanted := closesAs[v.word], stored
+	wanted, seen := j.offered[v.markID]
+	if delete(j.offered, v.markID); !seen {
+		wanted = asOffered(stored)
+	}
+	state := closesAs[v.word]
 	switch state {
 	case Replicated:
-		wanted.Header = v.accepted(stored.Header)
-		wanted.Rooms, _ = mapRooms(stored.Rooms, v.mapping)
+		wanted.Header = v.accepted(wanted.Header)
+		wanted.Rooms, _ = mapRooms(wanted.Rooms, v.mapping)
 	case NoRooms:
 		wanted.State = store.Rejected
 	}
 	fields := history.Diff(&stored, &wanted).With("replicacionEstado", mark.State, state).Fields()
-	return append(judge.Shape(c, httpx.OK("", "", settled{v.markID, v.reservationID, state})), judge.InRows(fields...)...), nil
+	unwritten, err := c.Unwritten(stored.ID)
+	return slices.Concat(judge.Shape(c, httpx.OK("", "", settled{v.markID, v.reservationID, state})), judge.InRows(fields...), unwritten), err
+}
+
+// asOffered stands in for a booking whose hand-out was not seen. All that is known is that it had a room.
+func asOffered(left store.Reservation) store.Reservation {
+	if len(left.Rooms) > 0 && !slices.ContainsFunc(left.Rooms, func(room store.Room) bool { return room.State == store.Active }) {
+		left.Rooms = slices.Clone(left.Rooms)
+		left.Rooms[0].State = store.Active
+	}
+	return left
 }

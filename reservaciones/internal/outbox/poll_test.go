@@ -97,7 +97,11 @@ func TestAnItemIsAsTheManualShowsIt(t *testing.T) {
 	require.NoError(t, err)
 	replicatest.Each(t, func(t *testing.T, p *portal) {
 		p.Book("Pendiente", 0, 1)
-		assert.JSONEq(t, string(example), string(p.Get("pendientes").Data))
+		var shown replicatest.Reply
+		require.NoError(t, json.Unmarshal(example, &shown))
+		reply := p.Get("pendientes")
+		assert.Equal(t, shown.Message, reply.Message)
+		assert.JSONEq(t, string(shown.Data), string(reply.Data))
 		assert.JSONEq(t, `{"items": []}`, string(p.Get("pendientes").Data))
 
 		p.DB.Script(t, "DELETE FROM rsv_reservacionhabitacionpaquete; DELETE FROM rsv_reservacionhabitacionextra")

@@ -14,6 +14,7 @@ import (
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
@@ -203,14 +204,15 @@ func (s *settlement) accept() error {
 	if err != nil {
 		return err
 	}
-	return s.close(accepted, history.Diff(&store.Reservation{Header: s.header, Rooms: stored}, &store.Reservation{Header: accepted, Rooms: mapped}))
+	left := &store.Reservation{Header: accepted, Rooms: mapped}
+	if left.Master == store.Private {
+		drift.Keep(s.tx, drift.Of(left))
+	}
+	return s.close(accepted, history.Diff(&store.Reservation{Header: s.header, Rooms: stored}, left))
 }
 
 // mapDetail stores the mapping's pointers, and returns the detail before and after.
 func (s *settlement) mapDetail() (before, after []store.Room, err error) {
-	if len(s.mapping) == 0 {
-		return nil, nil, nil
-	}
 	stored, err := store.LockWhole(s.tx, s.header.ID)
 	if err != nil {
 		return nil, nil, err

@@ -32,6 +32,9 @@ func (r *Reader) DateTime() string {
 		r.Fail("Debe ser una fecha y hora reales, como 2027-03-12 15:00:00.")
 		return ""
 	}
+	if r.column.Type == "date" { // which would drop the time by itself
+		return moment.Format(time.DateOnly)
+	}
 	return moment.Format(time.DateTime)
 }
 

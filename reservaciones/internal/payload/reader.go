@@ -107,7 +107,9 @@ func members[T any](r *Reader, shape *Shape[T], into *T) (seen uint64) {
 			r.Skip()
 			r.Fail(repeatedKey)
 		case field.Optional && r.peek() == 'n':
-			r.Skip()
+			if r.Skip(); field.Null != nil {
+				field.Null(into)
+			}
 		default:
 			field.Read(r, into)
 		}

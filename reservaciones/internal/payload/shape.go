@@ -25,6 +25,8 @@ type Field[T any] struct {
 	Read func(*Reader, *T)
 	// Optional fields may be absent. Read is not called for them then, or for a null.
 	Optional bool
+	// Null, if set, hears of an optional field that came as null.
+	Null func(*T)
 	// Table and Column name what limits the value, where it is not the Shape's column of the same name.
 	Table, Column string
 	// Members describes a field that is an object, or a List of objects. Such a field has no column.
@@ -45,5 +47,8 @@ func (s *Shape[T]) Describe() (described []wire.Field) {
 		}
 		described = append(described, wire.Field{Name: field.Name, Required: !field.Optional, List: field.List, Gaps: field.List, Members: field.Members})
 	}
-	return append(described, wire.Optional(s.Ignored...)...)
+	for _, name := range s.Ignored {
+		described = append(described, wire.Field{Name: name, Ignored: true})
+	}
+	return described
 }

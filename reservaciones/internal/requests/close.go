@@ -12,8 +12,8 @@ import (
 
 const pruneRows = 500
 
-// Deny closes an open request with a reason for its member.
-func Deny(ctx context.Context, by operator.Operator, id int, reason string) error {
+// Answer closes an open request as Attended or Denied, with a reason for its member.
+func Answer(ctx context.Context, by operator.Operator, id int, state, reason string) error {
 	reason, err := operator.Reason(reason)
 	if err != nil {
 		return err
@@ -28,12 +28,12 @@ func Deny(ctx context.Context, by operator.Operator, id int, reason string) erro
 			return err
 		case len(found) == 0:
 			return fmt.Errorf("there is no request %d: `requests list` shows the requests' ids", id)
-		case found[0].State == Denied && orEmpty(found[0].Reason) == reason:
+		case found[0].State == state && orEmpty(found[0].Reason) == reason:
 			return nil
 		case found[0].State != Open:
-			return fmt.Errorf("request %d is already %s: only an open one can be denied", id, found[0].State)
+			return fmt.Errorf("request %d is already %s: only an open one can be answered", id, found[0].State)
 		}
-		return found[0].settle(tx, by.History, history.Entry{Kind: history.Requested, Actor: by.Actor, Reason: reason}, Denied)
+		return found[0].settle(tx, by.History, history.Entry{Kind: history.Requested, Actor: by.Actor, Reason: reason}, state)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
+	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
@@ -30,6 +31,7 @@ type Ask struct {
 	Kind               string
 	Arrival, Departure string
 	Notes              string
+	Prospect
 }
 
 // Open stores a request about a locked reservation that has not ended, in place of any that is open.
@@ -51,6 +53,7 @@ func (i *Inbox) Open(tx *database.Tx, header store.Header, actor history.Actor, 
 		Summary:       Summary{Kind: ask.Kind, State: Open, Arrival: optional(ask.Arrival), Departure: optional(ask.Departure)},
 		ReservationID: header.ID, MemberID: header.MemberID, Notes: optional(ask.Notes), Actor: actor,
 		OpenedAt: i.log.Now().UnixMicro(), OpenFor: &header.ID,
+		Prospect: ask.Prospect, SameDates: ask.Arrival == header.Arrival && ask.Departure == header.Departure,
 	}
 	if r.EntryID, err = history.LastEntry(tx, header.ID); err != nil {
 		return err
@@ -100,7 +103,7 @@ func (r Request) answer() (state, reason string) {
 		return Denied, "La reservación ya no existe."
 	case ended && r.Kind == Change:
 		return Attended, "La reservación ya no está vigente."
-	case ended, r.Kind == Change && r.NowArrival == orEmpty(r.Arrival) && r.NowDeparture == orEmpty(r.Departure):
+	case ended, r.Kind == Change && !r.SameDates && r.NowArrival == orEmpty(r.Arrival) && r.NowDeparture == orEmpty(r.Departure):
 		return Attended, ""
 	}
 	return Open, ""
@@ -121,6 +124,17 @@ func (i *Inbox) finish(ctx context.Context, id int) error {
 	})
 }
 
+func (p Prospect) words() string {
+	price, room := "El portal no tiene el precio de esas fechas", "no se sabe si hay cupo"
+	if p.Amount != nil {
+		price = "En esas fechas costaría " + staff.Money(p.Amount.String())
+	}
+	if p.Room != nil {
+		room = map[bool]string{true: "al pedirlo había cupo", false: "al pedirlo no había cupo"}[*p.Room]
+	}
+	return price + ", y " + room + "."
+}
+
 // incident has the request's id for its subject, since that is what `requests deny` takes.
 func (r Request) incident() incident.Report {
 	report := incident.Report{
@@ -137,6 +151,11 @@ func (r Request) incident() incident.Report {
 	}
 	report.Message = fmt.Sprintf("Solicitud %d (%s). La membresía %s tiene %s, del %s al %s, y pide %s.",
 		r.ID, r.Kind, r.Member, which, r.NowArrival, r.NowDeparture, wish)
+	if r.SameDates {
+		report.Message += " Son las fechas que ya tiene: vea sus notas."
+	} else if r.Kind == Change {
+		report.Message += " " + r.Prospect.words()
+	}
 	if r.Notes != nil {
 		report.Private = "Notas del socio: «" + *r.Notes + "»"
 	}

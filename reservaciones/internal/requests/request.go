@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 )
 
@@ -37,6 +38,12 @@ type Summary struct {
 	Departure *string `gorm:"column:salida" json:"salida"`
 }
 
+// Prospect is what a change's dates would cost, and whether they have room. Either is nil if it cannot be known.
+type Prospect struct {
+	Amount *money.Cents `gorm:"column:importe" json:"-"`
+	Room   *bool        `gorm:"column:cupo" json:"-"`
+}
+
 // Request is a row of espejo_solicitudes.
 type Request struct {
 	Summary
@@ -44,6 +51,11 @@ type Request struct {
 	Notes         *string       `gorm:"column:notas" json:"notas"`
 	Actor         history.Actor `gorm:"column:actor" json:"actor"`
 	At            time.Time     `gorm:"-" json:"fecha"`
+
+	// Prospect is as it stood when the request was made.
+	Prospect
+	// SameDates is set if the reservation already had the dates, so that only a person can answer.
+	SameDates bool `gorm:"column:mismasFechas" json:"-"`
 
 	MemberID int    `gorm:"column:idMembresia" json:"-"`
 	EntryID  int    `gorm:"column:idHistorial" json:"-"`
@@ -65,10 +77,9 @@ func (Request) TableName() string { return "espejo_solicitudes" }
 const isOpen = "s.abierta IS NOT NULL"
 
 // withReservation joins a request's reservation, unless its id has come to name another: one that Espejo
-// made later, or one of a member to whom Espejo never gave it.
+// made later, or one that is now another member's.
 var withReservation = "LEFT JOIN rsv_reservacion r ON r.idReservacion = s.idReservacion AND NOT " +
-	history.Later("s.idReservacion", "s.idHistorial", "later.alta = 1") + " AND (r.idMembresia = s.idMembresia OR " +
-	history.Later("s.idReservacion", "s.idHistorial", "later.idMembresia = r.idMembresia") + ")"
+	history.Later("s.idReservacion", "s.idHistorial", "later.alta = 1") + " AND r.idMembresia = s.idMembresia"
 
 // read returns, oldest first, the requests that a query chooses by the alias s.
 func read(query *gorm.DB) (found []Request, err error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 )
 
 // batchRows keeps a statement within SQLite's limit of parameters.
@@ -62,9 +63,9 @@ func update[Row any](tx *database.Tx, model *database.Model[Row], edits []edit[R
 	return inBatches(tx, model, edits, updating)
 }
 
-func inBatches[Row, Item any](tx *database.Tx, model *database.Model[Row], items []Item, build func(*database.Model[Row], []Item) (string, []any)) error {
+func inBatches[Row, Item any](tx *database.Tx, model *database.Model[Row], items []Item, build func(*database.Tx, *database.Model[Row], []Item) (string, []any)) error {
 	for batch := range slices.Chunk(items, batchRows) {
-		statement, args := build(model, batch)
+		statement, args := build(tx, model, batch)
 		if _, err := database.Exec(tx, statement, args...); err != nil {
 			return fmt.Errorf("write %s: %w", model.Table, err)
 		}
@@ -84,21 +85,26 @@ func argument[Row any](column database.Column[Row], row *Row) any {
 	}
 }
 
-func insertion[Row any](model *database.Model[Row], rows []*Row) (statement string, args []any) {
-	columns := model.Columns[1:]
-	names, args := make([]string, len(columns)), make([]any, len(rows)*len(columns))
-	for i, column := range columns {
-		names[i] = column.DBName
-		for n, row := range rows {
-			args[n*len(columns)+i] = argument(column, row)
-		}
+func insertion[Row any](tx *database.Tx, model *database.Model[Row], rows []*Row) (statement string, args []any) {
+	columns, stamps := model.Columns[1:], portal.CreationStamps(tx, model.Table)
+	names := make([]string, 0, len(columns)+len(stamps.Columns))
+	for _, column := range columns {
+		names = append(names, column.DBName)
 	}
-	tuples := strings.Repeat(",(?"+strings.Repeat(",?", len(columns)-1)+")", len(rows))
+	names = append(names, stamps.Columns...)
+	args = make([]any, 0, len(rows)*len(names))
+	for _, row := range rows {
+		for _, column := range columns {
+			args = append(args, argument(column, row))
+		}
+		args = append(args, stamps.Args()...)
+	}
+	tuples := strings.Repeat(",(?"+strings.Repeat(",?", len(names)-1)+")", len(rows))
 	return "INSERT INTO " + model.Table + " (" + strings.Join(names, ",") + ") VALUES " + tuples[1:], args
 }
 
 // updating gives each row its own values in one statement, which gorm cannot.
-func updating[Row any](model *database.Model[Row], edits []edit[Row]) (statement string, args []any) {
+func updating[Row any](tx *database.Tx, model *database.Model[Row], edits []edit[Row]) (statement string, args []any) {
 	var assignments []string
 	key := model.Columns[0].DBName
 	for _, column := range model.Columns[1:] {
@@ -120,8 +126,10 @@ func updating[Row any](model *database.Model[Row], edits []edit[Row]) (statement
 			assignments = append(assignments, name+"=CASE "+key+strings.Repeat(" WHEN ? THEN ?", cells)+" ELSE "+name+" END")
 		}
 	}
+	stamps := portal.UpdateStamps(tx, model.Table)
+	args = append(args, stamps.Args()...)
 	for _, e := range edits {
 		args = append(args, idOf(model, e.from))
 	}
-	return "UPDATE " + model.Table + " SET " + strings.Join(assignments, ",") + " WHERE " + key + " IN (?" + strings.Repeat(",?", len(edits)-1) + ")", args
+	return "UPDATE " + model.Table + " SET " + strings.Join(assignments, ",") + stamps.Assignments() + " WHERE " + key + " IN (?" + strings.Repeat(",?", len(edits)-1) + ")", args
 }

@@ -92,9 +92,22 @@ func Load(tx *database.Tx, ids ...int) ([]Reservation, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	found, err := Headers(tx, "idReservacion IN "+database.List(ids)+" ORDER BY idReservacion")
-	if err != nil {
+	return load(tx, "idReservacion IN "+database.List(ids))
+}
+
+// LoadByPointer is Load for private ids.
+func LoadByPointer(tx *database.Tx, pointers ...Pointer) ([]Reservation, error) {
+	return load(tx, "idReservacionPrivado IN "+database.List(pointers))
+}
+
+func load(tx *database.Tx, condition string) ([]Reservation, error) {
+	found, err := Headers(tx, condition+" ORDER BY idReservacion")
+	if len(found) == 0 {
 		return nil, err
+	}
+	ids := make([]int, len(found))
+	for i := range found {
+		ids[i] = found[i].ID
 	}
 	detail, err := readDetail(tx, ids)
 	for i := range found {

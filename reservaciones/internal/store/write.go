@@ -14,7 +14,7 @@ import (
 func Insert(tx *database.Tx, r *Reservation) error {
 	err := withLayout(tx, func(l *layout) (err error) {
 		fitText(portal.SchemaOf(tx).Limits(), r)
-		statement, args := insertion(l.headers, []*Header{&r.Header})
+		statement, args := insertion(tx, l.headers, []*Header{&r.Header})
 		r.ID, err = database.Insert(tx, statement, args...)
 		return err
 	})
@@ -71,7 +71,7 @@ func SaveDetail(tx *database.Tx, reservationID int, stored, wanted []Room) error
 // The reservation is new or locked, so its highest room ids are those just made.
 func insertRooms(tx *database.Tx, reservationID int, added []*Room) error {
 	for batch := range slices.Chunk(added, batchRows) {
-		statement, args := insertion(rooms, batch)
+		statement, args := insertion(tx, rooms, batch)
 		ids, err := database.Ints(tx, statement+tx.Returning("idReservacionHabitacion"), args...)
 		if err == nil && len(ids) == 0 {
 			ids, err = database.Ints(tx, "SELECT idReservacionHabitacion FROM rsv_reservacionhabitacion WHERE idReservacion = ?", reservationID)

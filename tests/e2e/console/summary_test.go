@@ -49,7 +49,7 @@ func TestTheReportAndTheWeeklyMailTellWhatHappenedAndWhatWaits(t *testing.T) {
 	report := c.Run(t, "report", "--days", "7").OK(t)
 	for _, line := range []string{
 		"* Llegaron de recepción: 1 (y cambios: 0)\n* Hechas en el portal: 2 (confirmadas: 0; rechazadas por falta de cupo: 0)\n",
-		"* Pagos en línea confirmados: 1, por $9,270.00\n", "* Precios nuevos, cambiados o retirados: 1\n", "* R4 · El socio no existe en el portal: 1\n", oneOfEachWaits,
+		"* Pagos en línea confirmados: 2, por $18,270.00\n", "* Precios nuevos, cambiados o retirados: 1\n", "* R4 · El socio no existe en el portal: 1\n", oneOfEachWaits,
 	} {
 		assert.Contains(t, report, line)
 	}

@@ -194,9 +194,9 @@ func TestSystemsMendsWhatWaitsWithTheServicesApart(t *testing.T) {
 		b := b.in(t)
 		b.visit("/reservaciones/portal/" + retried)
 		b.fits("detenida")
-		assert.Contains(t, b.decide("#pagos-"+retried, "pagada", "se da por pagada", "Descuento acordado"), "Cuentan $9,000.00")
+		assert.Contains(t, b.decide("#pagos-"+retried, "pagada", "Ya no se le piden al socio los $270.00", "Descuento acordado"), "Cuentan $9,000.00")
 		b.followTwice("#tareas button")
-		assert.Contains(t, b.text("#situacion"), "Espera a que recepción la recoja")
+		assert.Contains(t, b.text("#situacion"), "Espera la respuesta de recepción")
 		b.visit("/atender/marcas")
 		b.follow("a[href*='/descartar?']")
 		b.follow(".pregunta a")
@@ -225,7 +225,7 @@ func TestSystemsMendsWhatWaitsWithTheServicesApart(t *testing.T) {
 		}
 		b.visit("/atender/pagos")
 		b.fits("pagos")
-		assert.Contains(t, b.decide("#pagos-"+id, "cerrar", "sin contar ese pago", "Cobro doble, devuelto"), "Cuentan $9,270.00")
+		assert.Contains(t, b.decide("#pagos-"+id, "cerrar", "El club conserva $9,270.00", "Cargo"), "Cuentan $18,540.00")
 	})
 	t.Run("50,000 held snapshots are counted and paged", func(t *testing.T) {
 		b := b.in(t)

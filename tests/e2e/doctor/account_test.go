@@ -75,7 +75,7 @@ func TestCreatingIsAskedForOnlyWhereTheNextStartWould(t *testing.T) {
 	assert.Empty(t, db.Rows(t, "SHOW TABLES"))
 	found := examine(t, account.Settings)
 	found.one(t, failed, "lacks CREATE")
-	found.one(t, failed, "lacks ALTER on espejo_puntos")
+	found.one(t, failed, "lacks ALTER on espejo_catalogos_sello, espejo_puntos")
 	assert.Empty(t, examine(t, rig.Settings{"DB_MIGRAR": "false"}.With(account.Settings)).of(privilegesCheck).at(failed))
 
 	// Only MySQL asks for REFERENCES. Either way, doctor foretells what migrate meets.

@@ -136,7 +136,7 @@ func TestOtherHeaderNamesAndStrictModeAreAmongTheSettings(t *testing.T) {
 		"X-Firma": {strings.ToUpper(request.header.Get("X-Signature"))}, "X-Hora": {request.time},
 		"X-Content-Sha256": {request.hash()}, "X-Intento": {"1234567890"},
 	}
-	given := rig.Settings{"REPLICACION_FIRMA_ESTRICTA": "true", "REPLICACION_SECRETO": "the-next-one," + rig.Secret}
+	given := rig.Settings{"REPLICACION_FIRMA_ESTRICTA": "true", "REPLICACION_SECRETO": "the-next-one-of-the-list," + rig.Secret}
 	found := examineRequest(t, request.recorded(), given).one(t, failed, "the sender signs")
 	assert.Equal(t, []string{"REPLICACION_FIRMA_CABECERA=X-Firma", "REPLICACION_FIRMA_CABECERA_TIEMPO=X-Hora", "REPLICACION_FIRMA_ESTRICTA=false"}, found.Remedy)
 	assert.True(t, request.admitted(t, given.With(pasted(t, found))))

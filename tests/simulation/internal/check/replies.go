@@ -34,7 +34,7 @@ var answers = map[Kind][]string{
 	ReadEvents: apiRead, ReadStock: apiRead, ReadBookings: apiRead, ReadPoints: apiRead,
 }
 
-var apiRead = []string{"200 ", "409 AGENDA_OCUPADA", "500 ERROR_TECNICO"}
+var apiRead = []string{"200 ", "409 AGENDA_OCUPADA", "429 LIMITE_USO", "500 ERROR_TECNICO"}
 
 // replies: a fault never looks like bad data, and bad data gets its own refusal.
 func (c *checker) replies() {
