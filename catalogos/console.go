@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"go.uber.org/zap"
 
+	"github.com/espejo-replica/espejo/canonicalizer"
 	"github.com/espejo-replica/espejo/catalogos/internal/history"
 	"github.com/espejo-replica/espejo/catalogos/internal/mirror"
 	"github.com/espejo-replica/espejo/internal/app"
@@ -38,17 +40,32 @@ func (o ratesOffice) history(ctx context.Context, wanted staff.Paging) (changes 
 	if err != nil {
 		return changes, err
 	}
-	page := staff.PageOf(entries, wanted)
+	page, edited := staff.PageOf(entries, wanted), editedBefore(entries)
 	names, err := readAliases(o.db.Read(ctx))
 	changes.Position, changes.Cut = page.Position, more
 	for _, e := range page.Rows {
 		by := "Recepción"
 		if e.Origin == history.Repair {
 			by = "Reparación de " + cmp.Or(e.Operator, "un operador")
+		} else if edited[e.Before] {
+			by = "El valor anterior se editó en el portal, y recepción lo corrigió"
 		}
 		changes.Rows = append(changes.Rows, staff.RateChange{Difference: names.describe(e.Difference), At: e.At, By: by})
 	}
 	return changes, err
+}
+
+// editedBefore picks the rows that were not as the entry before had left them. Entries come newest first.
+func editedBefore(entries []history.Entry) map[*canonicalizer.Row]bool {
+	edited, left := map[*canonicalizer.Row]bool{}, map[string]string{}
+	for _, e := range slices.Backward(entries) {
+		key := e.Catalogue + staff.Stamp(e.Key)
+		if last, known := left[key]; known && e.Before != nil && last != staff.Stamp(e.Before) {
+			edited[e.Before] = true
+		}
+		left[key] = staff.Stamp(e.After)
+	}
+	return edited
 }
 
 func (o ratesOffice) drift(ctx context.Context, wanted staff.Paging) (drifted staff.Drifted, err error) {

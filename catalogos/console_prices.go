@@ -28,7 +28,7 @@ var priceQueries = []struct{ group, query string }{
 // priced is one line of the price list.
 type priced struct {
 	key     priceKey
-	byYears map[int]money.Cents
+	byYears map[int]string
 }
 
 type priceKey struct {
@@ -42,7 +42,7 @@ func (o ratesOffice) prices(ctx context.Context, wanted staff.Paging) (list staf
 		lines  []priced
 		key    priceKey
 		year   int
-		amount money.Cents
+		amount string
 	)
 	thisYear := o.clock.Now().Year()
 	years := map[int]bool{thisYear: true}
@@ -50,7 +50,7 @@ func (o ratesOffice) prices(ctx context.Context, wanted staff.Paging) (list staf
 		key.group = each.group
 		err := database.Each(o.db.Read(ctx), each.query, []any{thisYear}, []any{&key.ids[0], &key.ids[1], &key.name, &key.variant, &year, &amount}, func() {
 			if len(lines) == 0 || lines[len(lines)-1].key != key {
-				lines = append(lines, priced{key, map[int]money.Cents{}})
+				lines = append(lines, priced{key, map[int]string{}})
 			}
 			if year != 0 {
 				lines[len(lines)-1].byYears[year], years[year] = amount, true
@@ -66,7 +66,10 @@ func (o ratesOffice) prices(ctx context.Context, wanted staff.Paging) (list staf
 		price := staff.Price{Group: line.key.group, Name: line.key.name, Variant: line.key.variant, Amounts: make([]string, len(list.Years))}
 		for i, year := range list.Years {
 			if amount, has := line.byYears[year]; has {
-				price.Amounts[i] = staff.Money(amount.String())
+				price.Amounts[i] = "no es un precio: «" + amount + "»" // SQLite stores any text
+				if cents, err := money.ParseNumber(amount); err == nil {
+					price.Amounts[i] = staff.Money(cents.String())
+				}
 			}
 		}
 		list.Rows = append(list.Rows, price)

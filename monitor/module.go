@@ -4,6 +4,7 @@ package monitor
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -134,16 +135,18 @@ func beat(config Config, tasks *app.Tasks, log *zap.Logger) {
 // consoleConfig holds the console's settings other than ADMIN_PASSWORD.
 type consoleConfig struct {
 	ReceptionPassword settings.Secret `env:"RECEPCION_PASSWORD"`
+	CashierPassword   settings.Secret `env:"CAJA_PASSWORD"`
 }
 
 func (c consoleConfig) validate(problems *settings.Problems, adminPassword settings.Secret) {
-	for i, password := range []settings.Secret{adminPassword, c.ReceptionPassword} {
+	names, passwords := []string{"ADMIN_PASSWORD", "RECEPCION_PASSWORD", "CAJA_PASSWORD"}, []settings.Secret{adminPassword, c.ReceptionPassword, c.CashierPassword}
+	for i, password := range passwords {
 		if password != "" && utf8.RuneCountInString(string(password)) < shortestPassword {
-			problems.Addf([]string{"ADMIN_PASSWORD", "RECEPCION_PASSWORD"}[i], "must have %d characters or more", shortestPassword)
+			problems.Addf(names[i], "must have %d characters or more", shortestPassword)
 		}
-	}
-	if c.ReceptionPassword != "" && c.ReceptionPassword == adminPassword {
-		problems.Addf("RECEPCION_PASSWORD", "must differ from ADMIN_PASSWORD: the password is what tells reception from IT")
+		if first := slices.Index(passwords, password); password != "" && first < i {
+			problems.Addf(names[i], "must differ from %s: the password is what tells one login from another", names[first])
+		}
 	}
 }
 
@@ -152,7 +155,7 @@ func newConsole(
 	ready *app.Readiness, now clock.Clock, log *zap.Logger,
 ) *console.Console {
 	return &console.Console{
-		Passwords: console.Passwords{Admin: config.Password, Reception: config.Console.ReceptionPassword},
+		Passwords: console.Passwords{Admin: config.Password, Cashier: config.Console.CashierPassword, Reception: config.Console.ReceptionPassword},
 		DB:        db, Store: store, Peers: peers, Services: services, Ready: ready.Ready, Queues: all, Version: app.Version(), Clock: now, Log: log,
 	}
 }

@@ -229,7 +229,7 @@ func TestASearchByNumberExaminesNoMoreRowsInALargerPortal(t *testing.T) {
 	require.NoError(t, err)
 	defer pool.Close()
 	counted := &club{t: t, App: apptest.Start(t, nil, c.clock, apptest.Stub(peer.Reservaciones, func(routes app.Routes) {
-		backoffice.New(pool, &inbound.Channel{Clock: c.clock}).Mount(routes)
+		backoffice.New(pool, &inbound.Channel{Clock: c.clock}, nil, nil).Mount(routes)
 	})).AwaitReady(t)}
 	handlerReads := func() (sum int) {
 		var reads int

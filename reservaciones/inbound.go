@@ -31,7 +31,7 @@ func newInbound(
 func serveInbound(
 	channel *inbound.Channel, reads *database.DB, routes app.Routes, tasks *app.Tasks, conditions *incident.Conditions, metrics prometheus.Registerer,
 ) error {
-	conditions.Watch(held.Condition(reads))
+	conditions.Watch(held.Condition(reads, channel.Clock))
 	if channel.On {
 		channel.Mount(routes)
 		tasks.Every(held.Interval, "held", channel.Watcher(reads).Tick)

@@ -87,7 +87,7 @@ func TestAChangeIsQuotedAndToldToReception(t *testing.T) {
 		id := c.booked(order(room(doc{"cantidad": all})))
 		path, shorter := fmt.Sprint("reservaciones/", id), doc{"llegada": "2027-12-30", "salida": "2027-12-31"}
 		quote := c.ok(c.call(path+"/cotizacion", "", shorter))
-		assert.Equal(t, fmt.Sprint(3000*all, ".00"), quote.Datos.Importe)
+		assert.Equal(t, "3000.30", quote.Datos.Importe)
 		assert.Contains(t, quote.Body, `"diferencia":"-`)
 		require.ErrorIs(t, c.as("agencia").call(path+"/cotizacion", "", shorter).Error, envelope.ErrNoBooking)
 

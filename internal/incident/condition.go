@@ -30,12 +30,17 @@ type Condition struct {
 	Every  time.Duration
 	// Holds gives the whole set that holds now, each with a subject and a cause. After an error nothing changes.
 	Holds func(context.Context) ([]Report, error)
+	// Dismissed, if set, gives the subjects that a person has lately put aside. Their end is no news.
+	Dismissed func(context.Context) ([]string, error)
 }
 
 // Sync makes the monitor's open incidents those that hold. The monitor gets a digest of each, and asks for the news.
 func (c Condition) Sync(ctx context.Context, monitor Monitor, log *zap.Logger) error {
 	set := Set{Condition: c.Name, AsOf: time.Now().UnixMicro(), Scope: Scope{c.Codes, c.Causes}, Remind: c.Remind}
 	reports, err := c.Holds(ctx)
+	if err == nil && c.Dismissed != nil {
+		set.Dismissed, err = c.Dismissed(ctx)
+	}
 	if err != nil {
 		return err
 	}

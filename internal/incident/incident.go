@@ -68,6 +68,8 @@ type Clearance struct {
 	// Subject and Cause match any, if empty.
 	Subject string `json:"sujeto,omitempty"`
 	Cause   string `json:"causa,omitempty"`
+	// Silent ends them with no notice.
+	Silent bool `json:"callado,omitzero"`
 }
 
 // Matches tells whether the clearance resolves an incident with this signature.

@@ -26,8 +26,9 @@ type Set struct {
 	// AsOf is when the look began, in Unix microseconds. A slow copy's set cannot undo a later one.
 	AsOf int64 `json:"momento"`
 	Scope
-	Remind  bool     `json:"recordar,omitzero"`
-	Holding []Digest `json:"vigentes"`
+	Remind    bool     `json:"recordar,omitzero"`
+	Holding   []Digest `json:"vigentes"`
+	Dismissed []string `json:"descartados,omitzero"`
 }
 
 // Digest is enough of a report to tell whether the monitor has it.
@@ -88,7 +89,7 @@ func (s Set) Against(open []Open) (over []Clearance, wanted Wanted) {
 		}
 	}
 	for _, each := range unmatched {
-		over = append(over, Clearance{Codes: []Code{each.Code}, Subject: each.Subject, Cause: each.Cause})
+		over = append(over, Clearance{Codes: []Code{each.Code}, Subject: each.Subject, Cause: each.Cause, Silent: slices.Contains(s.Dismissed, each.Subject)})
 	}
 	return over, wanted
 }

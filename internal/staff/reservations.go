@@ -111,12 +111,16 @@ type File struct {
 	// Standing says where it stands, and Reasons why.
 	Standing Label    `json:"situacion"`
 	Reasons  []string `json:"razones"`
-	Tasks    []Task   `json:"pendientes"`
-	Facts    []Fact   `json:"datos"`
-	Numbers  []Fact   `json:"numeros"`
-	Rooms    []Item   `json:"habitaciones"`
-	Payments []Item   `json:"pagos"`
-	Requests []Item   `json:"solicitudes"`
+	// Advice is what to tell the member, if the booking is not confirmed.
+	Advice string `json:"consejo,omitzero"`
+	// Account is for a booking of the API.
+	Account  []Task `json:"cuenta,omitzero"`
+	Tasks    []Task `json:"pendientes"`
+	Facts    []Fact `json:"datos"`
+	Numbers  []Fact `json:"numeros"`
+	Rooms    []Item `json:"habitaciones"`
+	Payments []Item `json:"pagos"`
+	Requests []Item `json:"solicitudes"`
 	// Timeline is oldest first.
 	Timeline []Moment `json:"historia"`
 }

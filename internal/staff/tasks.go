@@ -27,6 +27,9 @@ const (
 	Marks       Queue = "marcas"
 	OtherMember Queue = "otro-socio"
 	Held        Queue = "retenidas"
+	Edited      Queue = "editadas"
+	// Accounts has a task for every booking of the API, and lists none.
+	Accounts Queue = "cuentas"
 )
 
 // QueuePage asks for part of a queue.
@@ -39,13 +42,17 @@ type QueuePage struct {
 type TaskRef struct {
 	Queue Queue `json:"cola"`
 	ID    int   `json:"id"`
+	// Amount is what a person typed for an action that takes one.
+	Amount string `json:"importe,omitzero"`
 }
 
 // Task is something that waits for a person.
 type Task struct {
 	TaskRef
 	Of      Identity  `json:"reservacion"`
+	Stay    string    `json:"estancia,omitzero"`
 	Title   string    `json:"titulo"`
+	Facts   []Fact    `json:"datos,omitzero"`
 	Details []string  `json:"detalles"`
 	Since   time.Time `json:"desde,omitzero"`
 	Actions []Action  `json:"acciones"`
@@ -59,7 +66,10 @@ type Action struct {
 	Label string `json:"rotulo"`
 	// Effects say what will happen. If there are any, the person is asked first.
 	Effects []string `json:"efectos"`
-	// Reason labels the text that the action requires, if any.
+	// Facts are the figures before and after it.
+	Facts []Fact `json:"cifras,omitzero"`
+	// Amount and Reason label what the action requires, if it does.
+	Amount string `json:"importe,omitzero"`
 	Reason string `json:"motivo,omitzero"`
 }
 

@@ -93,7 +93,7 @@ func load(t *testing.T, folder string, db *dbtest.Database) (held callers) {
 }
 
 // keepsNoData matches the tables of versions, and those that have a row only for a moment.
-var keepsNoData = regexp.MustCompile(`^sqlite_|_migraciones$|_pulso$|_reportes$|^espejo_portal_creacion$|^espejo_esquema_turno$`)
+var keepsNoData = regexp.MustCompile(`^sqlite_|_migraciones$|_pulso$|_reportes$|_descartes$|^espejo_portal_creacion$|^espejo_esquema_turno$`)
 
 // rewritten has the columns that a migration drops or rewrites. What they meant needs a check of its own.
 var rewritten = map[string][]string{

@@ -67,7 +67,7 @@ func run(ctx context.Context, out io.Writer, steps []step, keep bool) (err error
 		times.behind.Store(int64(weekDays * day))
 	}
 	espejo, err := trial.Start(ctx, folder, map[string]string{
-		"HTTP_ADDR": "127.0.0.1:0", "ADMIN_ADDR": "127.0.0.1:0", "REPLICACION_MONITOREO_ESPERA": "1", "RECEPCION_PASSWORD": rand.Text(),
+		"HTTP_ADDR": "127.0.0.1:0", "ADMIN_ADDR": "127.0.0.1:0", "REPLICACION_MONITOREO_ESPERA": "1", "RECEPCION_PASSWORD": rand.Text(), "CAJA_PASSWORD": rand.Text(),
 	}, app.NewLog(log), times)
 	if err != nil {
 		return err
@@ -93,9 +93,9 @@ func (s *story) open(ctx context.Context, espejo *trial.Trial) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(s.out, "\nThe console is at http://%s (password %s).\nReception's password is %s. Try Por atender, or search for %d or peña.\n"+
+	fmt.Fprintf(s.out, "\nThe console is at http://%s (password %s).\nReception's password is %s, and the cashier's %s. Try Por atender, or search for %d or peña.\n"+
 		"Other commands reach this Espejo with --env-file %s. Ctrl-C ends it.\n",
-		espejo.AdminAddr(), s.settings.Get("ADMIN_PASSWORD"), s.settings.Get("RECEPCION_PASSWORD"), folio, espejo.EnvFile)
+		espejo.AdminAddr(), s.settings.Get("ADMIN_PASSWORD"), s.settings.Get("RECEPCION_PASSWORD"), s.settings.Get("CAJA_PASSWORD"), folio, espejo.EnvFile)
 	return nil
 }
 

@@ -14,7 +14,7 @@ func TestTheStoryPassesShowsItsMailAndLeavesNothing(t *testing.T) {
 	t.Setenv("TMPDIR", scratch)
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), &out, chapters, false), out.String())
-	assert.Contains(t, out.String(), "All 8 steps passed")
+	assert.Contains(t, out.String(), "All 9 steps passed")
 	assert.Regexp(t, `\| Subject: .*R4`, out.String())
 	assert.Contains(t, out.String(), "arrives by itself")
 	left, err := os.ReadDir(scratch)

@@ -38,6 +38,7 @@ var chapters = []step{
 	{"The front desk sends a reservation for a member whom the portal lacks", (*story).badMessage},
 	{"Someone edits a price in the portal's database", (*story).priceEdited},
 	{"The front desk repairs it", (*story).priceRepaired},
+	{"Someone edits a reservation there too, and its next snapshot mends it", (*story).stayEdited},
 }
 
 // story holds what one step leaves for the next.

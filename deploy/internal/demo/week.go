@@ -36,7 +36,7 @@ var ownEvents = map[int][]event{
 	5: {{"14:45", (*week).deskHasNoRooms}},
 	4: {{"08:45", (*week).pricesRise}, {"21:05", (*week).regularAsksForANight}},
 	3: {{"08:50", (*week).deskGrantsTheNight}},
-	2: {{"15:30", (*week).deskCancels}},
+	2: {{"12:45", (*week).memberPaysADeposit}, {"15:30", (*week).deskCancels}, {"18:05", (*week).memberIsRefunded}},
 	1: {
 		{"14:10", (*week).deskAnswersWithAnError}, {"15:00", (*week).memberPaysTooLittle}, {"15:40", (*week).deskBooksAStranger},
 		{"19:05", (*week).deskChangesTheMember}, {"21:30", (*week).memberAsksToCancel},
@@ -77,6 +77,9 @@ func (s *story) liveAWeek(ctx context.Context) (folio int64, err error) {
 				return 0, fmt.Errorf("the week failed on %s at %s: %w", date, each.at, err)
 			}
 		}
+	}
+	if err := w.rulesAndAnEdit(ctx); err != nil {
+		return 0, err
 	}
 	return s.desk.accepted[int64(w.regular)].Reservation.Number, w.pass(ctx, (weekDays+1)*day)
 }

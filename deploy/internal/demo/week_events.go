@@ -227,3 +227,35 @@ func (w *week) ask(ctx context.Context, id int, request string) error {
 	}
 	return w.awaitIncident(ctx, incident.MemberRequest)
 }
+
+func (w *week) memberPaysADeposit(ctx context.Context) error {
+	booked, err := w.book(ctx, payFirst+`, "anticipo": "6000.00"`)
+	if err == nil {
+		err = w.pay(ctx, booked.ID, "6000.00")
+	}
+	if err != nil {
+		return err
+	}
+	return w.answer(ctx, w.desk.accept)
+}
+
+// memberIsRefunded has a charge that came twice given back.
+func (w *week) memberIsRefunded(ctx context.Context) error {
+	_, err := w.site.call(ctx, http.MethodPost, fmt.Sprintf("reservaciones/%d/pago", w.latest), "semana-cobro-doble",
+		`{"referencia": "cobro-doble", "importe": "600.00", "estado": "CONFIRMADO"}`)
+	if !errors.As(err, new(apiError)) {
+		return cmp.Or(err, errors.New("a second charge was taken as due"))
+	}
+	return w.tell(ctx, w.latest, "reembolsos", `{"referencia": "reembolso-1", "pago": "cobro-doble", "importe": "600.00", "tipo": "REEMBOLSO"}`)
+}
+
+// rulesAndAnEdit comes last, so that neither gets in the week's way.
+func (w *week) rulesAndAnEdit(ctx context.Context) error {
+	for _, rule := range []string{"--weekdays fri,sat --min-nights 2", fmt.Sprintf("--closed --from %[1]d-12-24 --to %[1]d-12-31", w.desk.season)} {
+		if _, err := w.command(ctx, "rules add "+rule); err != nil {
+			return err
+		}
+	}
+	_, err := w.editBehind(ctx, w.ofDesk[1].PrivateID)
+	return err
+}

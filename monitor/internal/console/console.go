@@ -1,4 +1,4 @@
-// Package console is the staff's web view of the replication, its reservations and its incidents. It uses no script.
+// Package console is the staff's web view of the replication, its reservations and its incidents. Its one script refreshes Estado.
 package console
 
 import (
@@ -22,7 +22,7 @@ import (
 const (
 	pageTimeout = 10 * time.Second
 	maxForm     = 256 << 10
-	policy      = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	policy      = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	// firstScreen opens even while the monitor's database is down, which is when it is needed.
 	firstScreen = "GET /{$}"
 )
@@ -61,7 +61,7 @@ func (c *Console) routes() []route {
 	return slices.Concat(c.workRoutes(), []route{
 		{firstScreen, reception, c.home},
 		{"GET /incidencias", admin, c.list},
-		{"POST /incidencias", admin, c.act(c.changeListed)},
+		{"POST /incidencias", admin, c.answerListed},
 		{"GET /incidencias/{id}", admin, c.detail},
 		{"POST /incidencias/{id}", admin, c.act(c.changeOne)},
 		{"POST /silencios", admin, c.act(c.liftRule)},

@@ -6,16 +6,16 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
-
-	"github.com/espejo-replica/espejo/internal/incident"
 )
 
 const (
@@ -24,11 +24,11 @@ const (
 	// After maxGuesses wrong passwords, from anyone, there is one try a guessPause. Open sessions go on.
 	maxGuesses = 10
 	guessPause = 5 * time.Second
+	quickCheck = 600 * time.Millisecond
 )
 
 var (
 	errShut = refusal{http.StatusForbidden, "La consola está cerrada. Para abrirla, defina ADMIN_PASSWORD y reinicie el monitor."}
-	errRole = refusal{http.StatusForbidden, "La contraseña de recepción no abre esta parte de la consola, y no se hizo nada. Pídalo a sistemas."}
 )
 
 // door lets in those who know a password.
@@ -57,14 +57,20 @@ func (d *door) guard(wanted route) handler {
 		if !genuine {
 			return askToEnter(w, r)
 		}
-		ended, err := d.sessionEnded(r.Context(), signedIn.Session)
+		checking := r.Context()
+		if wanted.pattern == firstScreen { // it must open while the database hangs
+			var cancel context.CancelFunc
+			checking, cancel = context.WithTimeout(checking, quickCheck)
+			defer cancel()
+		}
+		ended, err := d.sessionEnded(checking, signedIn.Session)
 		if ended {
 			return askToEnter(w, r)
 		}
 		r = r.WithContext(context.WithValue(r.Context(), personKey{}, signedIn))
 		switch {
 		case signedIn.Role < wanted.needs:
-			err = errRole
+			err = refusal{http.StatusForbidden, "Esta parte de la consola se abre con " + wanted.needs.logins() + ", y no se hizo nada."}
 		case err == nil, wanted.pattern == firstScreen: // which names no member
 			err = wanted.serve(w, r)
 		default:
@@ -97,7 +103,11 @@ func (d *door) enter(w http.ResponseWriter, r *http.Request) error {
 		return errShut
 	}
 	words := strings.FieldsFunc(r.PostFormValue("nombre"), func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsPrint(c) })
-	view := loginView{Next: cmp.Or(ownPage(r.PostFormValue("destino")), "/"), Name: incident.Cut(strings.Join(words, " "), 2*maxName)}
+	view := loginView{Next: cmp.Or(ownPage(r.PostFormValue("destino")), "/"), Name: strings.Join(words, " ")}
+	if utf8.RuneCountInString(view.Name) > maxName {
+		view.Problem = fmt.Sprintf("El nombre puede tener hasta %d caracteres.", maxName)
+		return showLogin(w, r, http.StatusBadRequest, view)
+	}
 	opened, refused := d.try(r.PostFormValue("clave"))
 	if opened == nobody {
 		d.Log.Warn("console login refused", zap.String("from", r.RemoteAddr))
@@ -121,7 +131,7 @@ func (d *door) try(password string) (role, refusal) {
 		return nobody, refusal{http.StatusTooManyRequests, "Hubo demasiados intentos. Espere unos segundos."}
 	}
 	given := sha256.Sum256([]byte(password))
-	for _, each := range []role{reception, admin} {
+	for _, each := range []role{reception, cashier, admin} {
 		if wanted := sha256.Sum256([]byte(d.Passwords.of(each))); password != "" && hmac.Equal(given[:], wanted[:]) {
 			return each, refusal{}
 		}

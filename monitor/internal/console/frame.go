@@ -31,6 +31,7 @@ var sections = []section{
 	{"/reservaciones", "Reservaciones", reception},
 	{"/atender", "Por atender", reception},
 	{"/tarifas", "Tarifas", reception},
+	{rulesPath, "Reglas", reception},
 	{"/incidencias", "Incidencias", admin},
 }
 
@@ -92,6 +93,8 @@ type question struct {
 	// Reason labels a required text, posted as "motivo". If it is empty, none is asked for.
 	Reason string
 	Button string
+	// Hidden are sent with the form.
+	Hidden []fact
 	// Back is where declining leads, unless the address has a "volver".
 	Back string
 }

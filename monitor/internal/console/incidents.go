@@ -28,7 +28,9 @@ type listView struct {
 	Rows   []incidentRow
 	// Unnamed is set if reservaciones did not say whose the reservations are.
 	Unnamed bool
-	Rules   []incidents.Rule
+	// AnySilenced tells whether any page has a silence to lift.
+	AnySilenced bool
+	Rules       []incidents.Rule
 	// Listed is the selection of all the pages' incidents. It is empty if they are too scattered to fit a form.
 	Listed string
 }
@@ -36,11 +38,6 @@ type listView struct {
 // Actionable tells whether the page offers to act on all that it lists.
 func (v listView) Actionable() bool {
 	return (v.Total > 1 || v.Total == 1 && v.WholeCode()) && v.State != anyState && v.State != string(incidents.Resolved)
-}
-
-// AnySilenced tells whether the page shows a silence to lift.
-func (v listView) AnySilenced() bool {
-	return slices.ContainsFunc(v.Rows, func(row incidentRow) bool { return row.State == incidents.Silenced })
 }
 
 // Newer and Older are the addresses of the neighbouring pages.
@@ -58,7 +55,7 @@ func (c *Console) list(w http.ResponseWriter, r *http.Request) error {
 			return redirect(w, r, "/incidencias/"+strconv.FormatInt(id, 10))
 		}
 	}
-	ids, err := c.sift(ctx, wanted)
+	ids, named, err := c.sift(ctx, wanted)
 	if err != nil {
 		return err
 	}
@@ -71,15 +68,23 @@ func (c *Console) list(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 		view.Rows = incidentRows(found)
-		view.Unnamed = !c.identify(ctx, view.Rows)
+		named = c.identify(ctx, view.Rows) && named
 	}
+	anyCode := wanted.filter()
+	anyCode.Code = ""
+	codes, unlisted := c.Store.Codes(ctx, anyCode)
+	silenced, uncounted := c.countSilenced(ctx, ids)
+	if err := cmp.Or(unlisted, uncounted); err != nil {
+		return err
+	}
+	view.Unnamed, view.AnySilenced = !named, silenced > 0
 	if view.Rules, err = c.Store.Rules(ctx); err != nil {
 		return err
 	}
 	view.Rules = slices.DeleteFunc(view.Rules, func(rule incidents.Rule) bool { return wanted.Code != "" && rule.Code != wanted.Code })
 	view.offer(wanted.Code)
-	for _, row := range view.Rows {
-		view.offer(row.Code)
+	for _, code := range codes {
+		view.offer(code)
 	}
 	return show(c, w, r, "Incidencias", "list.html", view)
 }

@@ -20,7 +20,7 @@ import (
 
 const (
 	// recordsTimeout lets the first screen show the services while the database hangs.
-	recordsTimeout = 4 * time.Second
+	recordsTimeout = 2200 * time.Millisecond
 	maxCodes       = 20
 )
 
@@ -62,6 +62,8 @@ type records struct {
 	Codes     []codeTally
 	MoreCodes int
 	Silences  []incidents.Rule
+	// Refusing is set while the gateway turns the front desk away.
+	Refusing bool
 	// Mail and Webhook are nil if they are not set up.
 	Mail, Webhook *delivery.Backlog
 	Chart         chart
@@ -77,34 +79,35 @@ type codeTally struct {
 
 func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	view := overview{Now: c.Clock.Now(), Here: here(r), Refreshing: r.FormValue("sola") != "", Services: make([]service, len(c.Services)+1)}
-	var asking sync.WaitGroup
+	ctx, cancel := context.WithTimeout(r.Context(), recordsTimeout)
+	defer cancel()
+	var (
+		asking  sync.WaitGroup
+		unready error
+	)
+	asking.Go(func() { unready = c.Ready(ctx) })
 	for i, each := range c.Services {
-		asking.Go(func() { view.Services[i] = service{each.Look(r.Context())} })
+		asking.Go(func() { view.Services[i] = service{each.Look(ctx)} })
 	}
-	asking.Go(func() { view.Traffic, view.NoTraffic = c.readTraffic(r.Context(), view.Now) })
+	asking.Go(func() { view.Traffic, view.NoTraffic = c.readTraffic(ctx, view.Now) })
 	own := status.Service{Name: peer.Monitor, Version: c.Version, Ready: true}
 	var err error
-	if view.Records, err = c.readRecords(r.Context(), periodOf(r.FormValue("periodo")), view.Now); err != nil {
+	if view.Records, err = c.readRecords(ctx, periodOf(r.FormValue("periodo")), view.Now); err != nil {
 		view.Records = nil
 	}
-	if err = cmp.Or(c.Ready(r.Context()), err); err != nil {
+	asking.Wait()
+	if err = cmp.Or(unready, err); err != nil {
 		own.Ready, own.Problem, own.Trouble = false, database.Explain(err), database.TroubleOf(err)
 	}
 	view.Services[len(c.Services)] = service{probe.Sighting{Service: own}}
-	asking.Wait()
 	for _, each := range view.Services {
 		view.Mirror, view.Agent = cmp.Or(view.Mirror, each.Mirror), cmp.Or(view.Agent, each.Agent)
 		view.Outbox, view.Catalogue = cmp.Or(view.Outbox, each.Outbox), cmp.Or(view.Catalogue, each.Catalogue)
-	}
-	if view.Refreshing {
-		w.Header().Set("Refresh", "30; url="+view.Here)
 	}
 	return show(c, w, r, "Estado", "overview.html", view)
 }
 
 func (c *Console) readRecords(ctx context.Context, shown period, now time.Time) (*records, error) {
-	ctx, cancel := context.WithTimeout(ctx, recordsTimeout)
-	defer cancel()
 	tallies, err := c.Store.Unresolved(ctx)
 	if err != nil {
 		return nil, err
@@ -115,7 +118,9 @@ func (c *Console) readRecords(ctx context.Context, shown period, now time.Time) 
 	webhook, webhookErr := c.backlog(ctx, delivery.Webhook)
 	found := &records{Silences: rules, Mail: mail, Webhook: webhook, Chart: newChart(shown, history)}
 	found.add(tallies)
-	return found, errors.Join(historyErr, rulesErr, mailErr, webhookErr)
+	refusals, refusalsErr := c.Store.Newest(ctx, incidents.Filter{Code: incident.BadSignature}, maxCodes)
+	found.Refusing = slices.ContainsFunc(refusals, func(i incidents.Incident) bool { return now.Sub(i.LastAt) < status.Patience })
+	return found, errors.Join(refusalsErr, historyErr, rulesErr, mailErr, webhookErr)
 }
 
 func (c *Console) backlog(ctx context.Context, channel string) (*delivery.Backlog, error) {

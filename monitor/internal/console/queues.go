@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/espejo-replica/espejo/internal/staff"
 )
@@ -23,20 +24,26 @@ type queue struct {
 }
 
 var queues = []queue{
-	{staff.Requests, "Solicitudes de socios", "Para conceder una, haga el cambio en el sistema de recepción: se cierra sola cuando llega al portal.", reception},
-	{staff.Payments, "Pagos en revisión", "Dinero en línea que no coincide con lo debido.", admin},
+	{staff.Requests, "Solicitudes de socios", "Haga el cambio en el sistema de recepción, y se cierra sola. Si le da otras fechas, o solo pide algo en sus notas, concédala aquí.", reception},
+	{staff.Payments, "Pagos en revisión", "Dinero en línea que no coincide con lo debido.", cashier},
 	{staff.Marks, "Detenidas camino a recepción", "Se hicieron en el portal, y recepción no las ha confirmado.", admin},
 	{staff.OtherMember, "Llegaron con otro socio", "O recepción cambió el socio, o repitió un id. Pregunte cuál de las dos.", admin},
 	{staff.Held, "Retenidas camino al portal", "Espejo las aplica por sí solo cuando se corrige la causa.", admin},
+	{staff.Edited, "Editadas en el portal", "Ya no son iguales a las de recepción. Se corrigen solas cuando recepción las envía de nuevo.", admin},
 }
+
+// accounts has the actions on any booking's money, and no list.
+var accounts = queue{Name: staff.Accounts, needs: cashier}
 
 func (q queue) Path() string { return queuesPath + "/" + string(q.Name) }
 
 func (c *Console) queueRoutes() []route {
 	routes := []route{{"GET " + queuesPath, reception, c.showQueues}}
 	for _, q := range queues {
+		routes = append(routes, route{"GET " + q.Path(), q.needs, func(w http.ResponseWriter, r *http.Request) error { return c.showQueue(w, r, q) }})
+	}
+	for _, q := range append(slices.Clip(queues), accounts) {
 		routes = append(routes,
-			route{"GET " + q.Path(), q.needs, func(w http.ResponseWriter, r *http.Request) error { return c.showQueue(w, r, q) }},
 			route{"GET " + q.Path() + "/{id}/{action}", q.needs, func(w http.ResponseWriter, r *http.Request) error { return c.askToAttend(w, r, q) }},
 			route{"POST " + q.Path() + "/{id}/{action}", q.needs, c.act(func(r *http.Request) (outcome, error) { return c.attend(r, q) })},
 		)
@@ -50,6 +57,8 @@ type taskCard struct {
 	// Link leads to its reservation, unless this is that page.
 	Link    string
 	Buttons []taskButton
+	// Logins says who may act on it, if this person may not.
+	Logins string
 }
 
 type taskButton struct {
@@ -63,12 +72,18 @@ func taskCards(r *http.Request, tasks []staff.Task, linked bool) []taskCard {
 		if cards[i].Task = task; linked {
 			cards[i].Link = withParameter(task.Of.Ref.Path(), "volver", here(r))
 		}
-		at := slices.IndexFunc(queues, func(q queue) bool { return q.Name == task.Queue && personOf(r).Role >= q.needs })
-		if at < 0 {
+		q := queue{Name: task.Queue, needs: admin}
+		for _, known := range append(slices.Clip(queues), accounts) {
+			if known.Name == task.Queue {
+				q = known
+			}
+		}
+		if personOf(r).Role < q.needs && task.Actions != nil {
+			cards[i].Logins = q.needs.logins()
 			continue
 		}
 		for _, a := range task.Actions {
-			address := withParameter(fmt.Sprintf("%s/%d/%s", queues[at].Path(), task.ID, a.Name), stampParameter, task.Stamp)
+			address := withParameter(fmt.Sprintf("%s/%d/%s", q.Path(), task.ID, a.Name), stampParameter, task.Stamp)
 			cards[i].Buttons = append(cards[i].Buttons, taskButton{a.Label, withParameter(address, "volver", here(r)), len(a.Effects) > 0})
 		}
 	}
@@ -79,11 +94,13 @@ type queueView struct {
 	queue
 	Cards []taskCard
 	Pager pager
+	// Problem says why the queue is not known.
+	Problem string
 }
 
 func (c *Console) readQueue(r *http.Request, q queue, paging staff.Paging) (queueView, error) {
 	page, err := consult(c, r, staff.Tasks, staff.QueuePage{Queue: q.Name, Paging: paging})
-	return queueView{q, taskCards(r, page.Rows, true), pagerOf(r, page.Position)}, err
+	return queueView{q, taskCards(r, page.Rows, true), pagerOf(r, page.Position), ""}, err
 }
 
 type queuesView struct {
@@ -91,6 +108,8 @@ type queuesView struct {
 	Total  int
 	// Partial is set if the person may not see every queue.
 	Partial bool
+	// Unknown is set if a queue could not be read.
+	Unknown bool
 }
 
 func (c *Console) showQueues(w http.ResponseWriter, r *http.Request) error {
@@ -105,8 +124,10 @@ func (c *Console) showQueues(w http.ResponseWriter, r *http.Request) error {
 			size = tasksPerPage
 		}
 		found, err := c.readQueue(r, q, staff.Paging{Size: size})
-		if err != nil {
+		if err != nil && len(view.Queues) == 0 {
 			return err
+		} else if err != nil { // the others still open, as beside a service that is a release behind
+			found.Problem, view.Unknown = err.Error(), true
 		}
 		view.Queues, view.Total = append(view.Queues, found), view.Total+found.Pager.Total
 	}
@@ -126,7 +147,7 @@ func taskRefOf(r *http.Request, q queue) (staff.TaskRef, error) {
 	if err != nil {
 		return staff.TaskRef{}, errNoPage
 	}
-	return staff.TaskRef{Queue: q.Name, ID: int(id)}, nil
+	return staff.TaskRef{Queue: q.Name, ID: int(id), Amount: strings.TrimSpace(r.FormValue("importe"))}, nil
 }
 
 func (c *Console) askToAttend(w http.ResponseWriter, r *http.Request, q queue) error {
@@ -143,10 +164,28 @@ func (c *Console) askToAttend(w http.ResponseWriter, r *http.Request, q queue) e
 		return refusal{http.StatusConflict, string(staff.ErrChanged)}
 	}
 	chosen := task.Actions[at]
-	return c.confirmAsSeen(w, r, task.Stamp, question{
-		Title: "¿" + chosen.Label + "?", Effects: chosen.Effects, Reason: chosen.Reason, Button: chosen.Label, Back: q.Path(),
-		Facts: []fact{{"Reservación", task.Of.Title()}, {"Socio", task.Of.Owner()}, {"Asunto", task.Title}},
-	})
+	asked := question{
+		Title: "¿" + chosen.Label + "?", Effects: chosen.Effects, Reason: chosen.Reason, Button: chosen.Label, Back: backOf(r, queuesPath),
+		Facts: []fact{{"Reservación", task.Of.Title()}, {"Socio", task.Of.Owner()}},
+	}
+	if task.Stay != "" {
+		asked.Facts = append(asked.Facts, fact{"Estancia", task.Stay})
+	}
+	figures := chosen.Facts
+	needsAmount := chosen.Amount != "" && ref.Amount == ""
+	if needsAmount {
+		figures = task.Facts
+	} else if q != accounts {
+		asked.Facts = append(asked.Facts, fact{"Asunto", task.Title})
+	}
+	for _, figure := range figures {
+		asked.Facts = append(asked.Facts, fact(figure))
+	}
+	if needsAmount {
+		asked.Title, asked.Reason, asked.Hidden = chosen.Label, chosen.Amount, []fact{{"volver", asked.Back}}
+		return show(c, w, r, asked.Title, "amount.html", asked)
+	}
+	return c.confirmAsSeen(w, r, task.Stamp, asked)
 }
 
 func (c *Console) attend(r *http.Request, q queue) (outcome, error) {
@@ -156,5 +195,5 @@ func (c *Console) attend(r *http.Request, q queue) (outcome, error) {
 	}
 	return instruct(c, r, staff.Attend, staff.Order{
 		TaskRef: ref, Action: r.PathValue("action"), Stamp: r.FormValue(stampParameter), Reason: r.PostFormValue("motivo"), By: personOf(r).Actor(),
-	}, q.Path())
+	}, queuesPath)
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/staff"
 )
 
@@ -22,7 +21,7 @@ type resultsView struct {
 }
 
 func (c *Console) searchReservations(w http.ResponseWriter, r *http.Request) error {
-	field := func(name string) string { return incident.Cut(strings.TrimSpace(r.FormValue(name)), longestQuery) }
+	field := func(name string) string { return cut(strings.TrimSpace(r.FormValue(name)), longestQuery) }
 	query := staff.Query{
 		Text: field("q"), Member: field("socio"), Event: field("suceso"), From: field("dia"), To: field("hasta"), Paging: pagingOf(r, reservationsPerPage),
 	}
@@ -39,7 +38,7 @@ func (c *Console) searchReservations(w http.ResponseWriter, r *http.Request) err
 
 type reservationView struct {
 	staff.File
-	Cards []taskCard
+	Cards, Money []taskCard
 	// Back is the list that led here.
 	Back string
 }
@@ -61,5 +60,5 @@ func (c *Console) showReservation(w http.ResponseWriter, r *http.Request) error 
 	}
 	file := files[0]
 	slices.Reverse(file.Timeline)
-	return show(c, w, r, file.Title(), "reservation.html", reservationView{file, taskCards(r, file.Tasks, false), backOf(r, "/reservaciones")})
+	return show(c, w, r, file.Title(), "reservation.html", reservationView{file, taskCards(r, file.Tasks, false), taskCards(r, file.Account, false), backOf(r, "/reservaciones")})
 }

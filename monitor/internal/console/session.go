@@ -23,7 +23,6 @@ import (
 
 const (
 	sessionLife = 12 * time.Hour
-	// exitTimeout leaves the first screen its time while the database hangs.
 	exitTimeout = 3 * time.Second
 )
 
@@ -33,14 +32,25 @@ type role int
 const (
 	nobody role = iota
 	reception
+	cashier
 	admin
 )
 
-// Passwords open the console. With neither it stays shut.
-type Passwords struct{ Admin, Reception settings.Secret }
+var roleNames = map[role]string{reception: "recepción", cashier: "caja", admin: "sistemas"}
+
+// logins names the passwords that open what needs the role.
+func (r role) logins() string {
+	if r == cashier {
+		return "la contraseña de caja o la de sistemas"
+	}
+	return "la contraseña de " + roleNames[r]
+}
+
+// Passwords open the console. With none it stays shut.
+type Passwords struct{ Admin, Cashier, Reception settings.Secret }
 
 func (p Passwords) of(r role) settings.Secret {
-	return map[role]settings.Secret{reception: p.Reception, admin: p.Admin}[r]
+	return map[role]settings.Secret{reception: p.Reception, cashier: p.Cashier, admin: p.Admin}[r]
 }
 
 // person is who is signed in. The cookie carries it, signed with a random key and the role's password: so a guess
@@ -65,10 +75,7 @@ func (p person) Admin() bool { return p.Role == admin }
 
 // Actor names the person in a reservation's history and in the log.
 func (p person) Actor() string {
-	desk := "recepción"
-	if p.Admin() {
-		desk = "sistemas"
-	}
+	desk := roleNames[p.Role]
 	if p.Name == "" {
 		return desk
 	}

@@ -38,7 +38,7 @@ type sieve struct {
 
 func sieveOf(r *http.Request) (sieve, error) {
 	query := r.URL.Query()
-	s := sieve{State: query.Get("estado"), Code: incident.Code(query.Get("codigo")), Text: incident.Cut(strings.TrimSpace(query.Get("texto")), 2*maxSought)}
+	s := sieve{State: query.Get("estado"), Code: incident.Code(query.Get("codigo")), Text: cut(strings.TrimSpace(query.Get("texto")), maxSought)}
 	if !slices.ContainsFunc(states, func(state choice) bool { return state.Value == s.State }) {
 		return s, errBadForm
 	}
@@ -64,23 +64,24 @@ func (s sieve) WholeCode() bool {
 }
 
 // sift gives the ids of the incidents that pass, newest first. Text is matched here and not in SQL,
-// which knows neither titles nor members' names, and folds accents differently on each database.
-func (c *Console) sift(ctx context.Context, s sieve) ([]int64, error) {
+// which knows neither titles nor members' names, and folds accents differently on each database. named is false if
+// reservaciones did not say whose they are.
+func (c *Console) sift(ctx context.Context, s sieve) (ids []int64, named bool, err error) {
 	filter, sought := s.filter(), termsOf(s.Text)
 	if s.Text == "" {
-		return c.Store.IDs(ctx, filter)
+		ids, err = c.Store.IDs(ctx, filter)
+		return ids, true, err
 	}
 	isTitle := func(code incident.Code) bool { return slices.Equal(sought, termsOf(notice.Explain(code, "").Title)) }
 	byTitle := slices.ContainsFunc(notice.Codes(), isTitle) // or its common words would find others too
-	var ids []int64
-	for {
+	for named = true; ; {
 		batch, err := c.Store.Newest(ctx, filter, sieveBatch)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		rows := incidentRows(batch)
 		if filter.Before == 0 && !byTitle {
-			c.identify(ctx, rows)
+			named = c.identify(ctx, rows)
 		}
 		for _, row := range rows {
 			if byTitle && isTitle(row.Code) || !byTitle && sought.within(row.terms()) {
@@ -88,7 +89,7 @@ func (c *Console) sift(ctx context.Context, s sieve) ([]int64, error) {
 			}
 		}
 		if len(batch) < sieveBatch {
-			return ids, nil
+			return ids, named, nil
 		}
 		filter.Before, filter.Holding = batch[len(batch)-1].ID, sought.digits()
 	}

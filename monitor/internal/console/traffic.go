@@ -38,10 +38,8 @@ type figure struct {
 
 // readTraffic gives the traffic, or else why there is none.
 func (c *Console) readTraffic(ctx context.Context, now time.Time) (*traffic, string) {
-	asking, cancel := context.WithTimeout(ctx, recordsTimeout)
-	defer cancel()
 	report := summary.Ending(now, trafficDays)
-	if err := report.Ask(asking, c.Peers[peer.Reservaciones]); err != nil || report.Reservations == nil {
+	if err := report.Ask(ctx, c.Peers[peer.Reservaciones]); err != nil || report.Reservations == nil {
 		return nil, c.unanswered(ctx, peer.Reservaciones, err).Text
 	}
 	week, first, last := report.Reservations, report.From.Format(time.DateOnly), now.Format(time.DateOnly)

@@ -72,6 +72,7 @@ func (o overview) faults() (found grounds) {
 			found.add(true, "#servicios", fault.Message)
 		}
 	}
+	found.add(o.Records != nil && o.Records.Refusing, "/incidencias?codigo=E12", "El portal está rechazando solicitudes del sistema privado.")
 	if o.PollLate() {
 		found.add(true, "#salida", "El sistema privado no recoge reservaciones desde hace "+summary.Span(o.Now.Sub(o.Outbox.LastPoll))+".")
 	}
@@ -84,7 +85,7 @@ func (o overview) faults() (found grounds) {
 		}
 	}
 	if o.Mirror != nil {
-		found.addCount(o.Mirror.Drifted, "/incidencias?codigo=E18", "reservación se editó en el portal, y no es igual a la de recepción.",
+		found.addCount(o.Mirror.Drifted, "/atender/editadas", "reservación se editó en el portal, y no es igual a la de recepción.",
 			"reservaciones se editaron en el portal, y no son iguales a las de recepción.")
 	}
 	found.add(o.Catalogue != nil && o.Catalogue.Drifted, "/tarifas#deriva", "Las tarifas del portal se cambiaron por fuera de la replicación.")

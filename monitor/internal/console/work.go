@@ -18,6 +18,10 @@ func (c *Console) workRoutes() []route {
 	return slices.Concat(c.queueRoutes(), []route{
 		{"GET /reservaciones", reception, c.searchReservations},
 		{"GET /reservaciones/{by}/{number}", reception, c.showReservation},
+		{"GET /reglas", reception, c.showRules},
+		{"POST /reglas", admin, c.act(c.addRule)},
+		{"GET /reglas/{id}/quitar", admin, c.askToRemoveRule},
+		{"POST /reglas/{id}/quitar", admin, c.act(c.removeRule)},
 		{"GET /tarifas", reception, c.showRates},
 		{"GET /tarifas/historial", reception, c.showRateHistory},
 		{"GET /tarifas/deriva", reception, c.showDrift},

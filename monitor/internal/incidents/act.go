@@ -1,7 +1,9 @@
 package incidents
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -40,12 +42,10 @@ func (s *Store) Silence(ctx context.Context, f Filter, span time.Duration) (int,
 	})
 }
 
-// Hush is Silence for incidents that nobody has looked at one by one: it leaves a longer silence as it is.
-func (s *Store) Hush(ctx context.Context, f Filter, span time.Duration) (int, error) {
-	if span > 0 {
-		f.audibleAt = s.clock.Now().Add(span)
-	}
-	return s.Silence(ctx, f, span)
+// HushUntil is Silence for incidents that nobody has looked at one by one: it leaves a longer silence as it is.
+func (s *Store) HushUntil(ctx context.Context, f Filter, until time.Time) (int, error) {
+	f.audibleAt = until.Add(-time.Millisecond)
+	return s.change(ctx, f, func(picked *gorm.DB) error { return picked.Updates(row{SilencedUntil: until.UnixMilli()}).Error })
 }
 
 func (s *Store) change(ctx context.Context, f Filter, update func(picked *gorm.DB) error) (total int, err error) {
@@ -103,39 +103,74 @@ func silencedUntil(rules []silenceRow, report *incident.Report) (until int64) {
 	return until
 }
 
-// SilenceCode is SetRule, and Hush for the present incidents that the rule covers.
+// SilenceCode is SetRule, and HushUntil for the present incidents that the rule covers. A span of 0 is LiftRule.
 func (s *Store) SilenceCode(ctx context.Context, code incident.Code, subject string, span time.Duration) (int, error) {
+	if span == 0 {
+		return s.LiftRule(ctx, code, subject)
+	}
 	rule, err := s.SetRule(ctx, code, subject, span)
 	if err != nil {
 		return 0, err
 	}
-	return s.Hush(ctx, Filter{Code: rule.Code, Subject: rule.Subject}, span)
+	return s.HushUntil(ctx, Filter{Code: rule.Code, Subject: rule.Subject}, rule.Until)
 }
 
 // SetRule silences the incidents yet to come, and returns the rule in force, which may be an earlier and longer one.
-// A span of 0 lifts the rule, and with no subject all the code's rules.
 func (s *Store) SetRule(ctx context.Context, code incident.Code, subject string, span time.Duration) (Rule, error) {
 	key, now := incident.Report{Code: code, Subject: subject}.Bounded(), s.clock.Now()
 	rule := silenceRow{Code: key.Code, Subject: key.Subject}
 	err := s.write(ctx, func(tx *database.Tx) error {
-		if span == 0 {
-			return tx.Delete(&silenceRow{}, "codigo = ? AND (sujeto = ? OR ? = '')", rule.Code, rule.Subject, rule.Subject).Error
-		}
-		var earlier silenceRow
-		same := tx.Where("codigo = ? AND sujeto = ?", rule.Code, rule.Subject).Session(&gorm.Session{})
-		if err := same.Find(&earlier).Error; err != nil {
+		earlier, err := takeRule(tx, rule)
+		if err != nil {
 			return err
 		}
-		if err := same.Delete(&silenceRow{}).Error; err != nil {
-			return err
-		}
-		rule.Until = max(earlier.Until, now.Add(span).UnixMilli())
+		rule.Until = max(earlier, now.Add(span).UnixMilli())
 		return tx.Create(&rule).Error
 	})
 	if err != nil {
 		return Rule{}, fmt.Errorf("store the silence: %w", err)
 	}
 	return rule.rule(now), nil
+}
+
+// takeRule deletes a rule, and gives its end, or 0.
+func takeRule(tx *database.Tx, rule silenceRow) (until int64, err error) {
+	var earlier silenceRow
+	same := tx.Where("codigo = ? AND sujeto = ?", rule.Code, rule.Subject).Session(&gorm.Session{})
+	if err := same.Find(&earlier).Error; err != nil {
+		return 0, err
+	}
+	return earlier.Until, same.Delete(&silenceRow{}).Error
+}
+
+// LiftRule ends one rule, and counts the incidents that it alone silenced. Those are the ones whose silence ends when it does.
+func (s *Store) LiftRule(ctx context.Context, code incident.Code, subject string) (lifted int, err error) {
+	key, now := incident.Report{Code: code, Subject: subject}.Bounded(), s.clock.Now().UnixMilli()
+	err = s.write(ctx, func(tx *database.Tx) error {
+		var (
+			others  []silenceRow
+			covered []row
+		)
+		until, err := takeRule(tx, silenceRow{Code: key.Code, Subject: key.Subject})
+		if lifted = 0; err != nil || until <= now {
+			return err
+		}
+		err = errors.Join(tx.Find(&others).Error,
+			s.filtered(tx, Filter{Code: key.Code, Subject: key.Subject}).Select("id", "codigo", "sujeto").Where("silenciadaHasta = ?", until).Find(&covered).Error)
+		byEnd := map[int64][]int64{}
+		for _, r := range covered {
+			end := max(now, silencedUntil(others, &incident.Report{Code: r.Code, Subject: r.Subject}))
+			byEnd[end] = append(byEnd[end], r.ID)
+		}
+		for end, ids := range byEnd {
+			for some := range slices.Chunk(ids, chunk) {
+				err = cmp.Or(err, tx.Where("id IN ?", some).Updates(row{SilencedUntil: end}).Error)
+			}
+		}
+		lifted = len(byEnd[now])
+		return err
+	})
+	return lifted, err
 }
 
 // Rules lists the rules in force.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
@@ -19,7 +20,8 @@ type ledger struct {
 	open     map[string]map[string]*row
 	added    []*row
 	repeated map[int64]*row
-	cleared  []int64
+	// cleared ends with a notice, and dismissed with none.
+	cleared, dismissed []int64
 }
 
 func openLedger(tx *database.Tx, events []incident.Event, now int64, timing Timing) (*ledger, error) {
@@ -101,13 +103,16 @@ func (l *ledger) clear(clearance *incident.Clearance, rows map[string]*row) {
 			continue
 		}
 		delete(rows, key)
-		if r.ID != 0 {
+		switch {
+		case r.ID == 0:
+			r.Signature, r.ResolvedAt, r.Owed = nil, l.now, Resolution
+			if clearance.Silent || r.SilencedUntil > l.now {
+				r.Owed = ""
+			}
+		case clearance.Silent:
+			l.dismissed = append(l.dismissed, r.ID)
+		default:
 			l.cleared = append(l.cleared, r.ID)
-			continue
-		}
-		r.Signature, r.ResolvedAt, r.Owed = nil, l.now, Resolution
-		if r.SilencedUntil > l.now {
-			r.Owed = ""
 		}
 	}
 }
@@ -120,19 +125,28 @@ func (l *ledger) save(tx *database.Tx) error {
 			return err
 		}
 	}
-	for ids := range slices.Chunk(l.cleared, chunk) {
-		// Of an incident that lived and died under a silence, nobody hears.
-		err := tx.Model(&row{}).Where("id IN ?", ids).Updates(map[string]any{
-			// MySQL assigns in order, and gorm orders a map by name: aviso still sees the old silence.
-			"aviso": gorm.Expr("CASE WHEN avisadaEn = 0 AND silenciadaHasta > ? THEN '' ELSE ? END", l.now, Resolution),
-			"firma": nil, "resueltaEn": l.now, "avisarEn": l.now, "silenciadaHasta": 0,
-		}).Error
-		if err != nil {
-			return err
-		}
+	// Of an incident that lived and died under a silence, nobody hears.
+	// MySQL assigns in order, and gorm orders a map by name: aviso still sees the old silence.
+	if err := l.end(tx, l.cleared, gorm.Expr("CASE WHEN avisadaEn = 0 AND silenciadaHasta > ? THEN '' ELSE ? END", l.now, Resolution)); err != nil {
+		return err
+	}
+	if err := l.end(tx, l.dismissed, gorm.Expr("''")); err != nil {
+		return err
 	}
 	for rows := range slices.Chunk(l.added, 100) {
 		if err := tx.Create(rows).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *ledger) end(tx *database.Tx, ended []int64, owed clause.Expr) error {
+	for ids := range slices.Chunk(ended, chunk) {
+		err := tx.Model(&row{}).Where("id IN ?", ids).Updates(map[string]any{
+			"aviso": owed, "firma": nil, "resueltaEn": l.now, "avisarEn": l.now, "silenciadaHasta": 0,
+		}).Error
+		if err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,8 @@ type Filter struct {
 	// Holding are runs of digits that the code, the subject, the cause, the message or the context must have.
 	Holding []string
 	State   State
+	// Except leaves a state out.
+	Except State
 	// All takes in the resolved, when there is no State.
 	All bool
 	// Before is above every id, if not 0.
@@ -34,6 +36,9 @@ func (s *Store) filtered(session *database.Tx, f Filter) *gorm.DB {
 	}
 	if f.State != "" {
 		tx = tx.Where(stateSQL+" = ?", s.clock.Now().UnixMilli(), f.State)
+	}
+	if f.Except != "" {
+		tx = tx.Where(stateSQL+" <> ?", s.clock.Now().UnixMilli(), f.Except)
 	}
 	if len(f.IDs) > 0 {
 		tx = tx.Where("id IN ?", f.IDs)
@@ -70,6 +75,12 @@ func (s *Store) Newest(ctx context.Context, f Filter, limit int) ([]Incident, er
 func (s *Store) IDs(ctx context.Context, f Filter) (ids []int64, err error) {
 	err = s.filtered(s.db.Read(ctx), f).Order("id DESC").Pluck("id", &ids).Error
 	return ids, err
+}
+
+// Codes returns the codes of all that a filter picks.
+func (s *Store) Codes(ctx context.Context, f Filter) (codes []incident.Code, err error) {
+	err = s.filtered(s.db.Read(ctx), f).Distinct().Order("codigo").Pluck("codigo", &codes).Error
+	return codes, err
 }
 
 func (s *Store) find(query *gorm.DB) ([]Incident, error) {

@@ -20,8 +20,8 @@ type Guide struct {
 
 const (
 	sendAgain        = "Vuelva a enviar la reservación desde el sistema privado. El aviso se cierra solo cuando se aplica."
-	keptAndApplied   = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», en la consola."
-	closeByHand      = "Al terminar, cierre la incidencia en la consola."
+	keptAndApplied   = "No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», con la contraseña de sistemas."
+	closeByHand      = "Al terminar, cierre la incidencia en la consola, con la contraseña de sistemas."
 	compareAndResend = "Lo rechazado no se aplicó: compare las reservaciones de los dos sistemas, como indica el manual, y envíe las que falten."
 	checkPoller      = "Revise que el proceso que recoge las reservaciones esté en marcha en el sistema privado, y que ese equipo tenga internet."
 )
@@ -42,7 +42,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.OtherMember: {"La reservación es de otro socio", []string{
 		"Compare la reservación en los dos sistemas.",
-		"En «Por atender», en la consola, diga si cambió de socio o si es otra reservación con el mismo id.", keptAndApplied,
+		"En «Por atender», con la contraseña de sistemas, diga si cambió de socio o si es otra reservación con el mismo id.", keptAndApplied,
 	}},
 	incident.FifthAttempt: {"El sistema privado no contesta una reservación", []string{
 		"Busque en el registro del sistema privado por qué la recoge y no la contesta.",
@@ -50,11 +50,11 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.NoRooms: {"Reservación rechazada por falta de cupo", []string{
 		"Llame al socio: su reservación no quedó hecha. Ofrézcale otras fechas u otra habitación.",
-		"Si pagó en línea, tramite el reembolso.", closeByHand,
+		"Si pagó en línea, tramite el reembolso. Si lo hace fuera del sitio, anótelo en la consola con la contraseña de caja.", closeByHand,
 	}},
 	incident.ErrorVerdict: {"Una reservación no entró al sistema privado", []string{
 		"Corrija lo que señala el aviso. Mientras tanto la reservación sigue pendiente, y aparta sus habitaciones.",
-		"Vuelva a ofrecerla desde «Por atender», en la consola. El aviso se cierra solo cuando entra.",
+		"Vuelva a ofrecerla desde «Por atender», en la consola, con la contraseña de sistemas. El aviso se cierra solo cuando entra.",
 		"Si no tiene arreglo, descártela allí mismo, lo que la cancela. Avise al socio y cierre la incidencia.",
 	}},
 	incident.AgentWaits: {"El agente de recepción necesita a una persona", []string{
@@ -62,7 +62,7 @@ var guides = map[incident.Code]Guide{
 		"Corrija la causa. Si lo que espera es correcto, ejecute «espejo agent confirm». El aviso se cierra solo.",
 	}},
 	incident.Drift: {"Una reservación se editó directamente en el portal", []string{
-		"Vea qué cambió en «Por atender», en la consola, o con «espejo reservations drift».",
+		"Vea qué cambió en «Por atender», con la contraseña de sistemas, o con «espejo reservations drift».",
 		"El agente, o el conciliador del sistema privado, la envía de nuevo y el aviso se cierra solo. Si el cambio era correcto, hágalo en el sistema privado.",
 		"Averigüe quién la cambió. Si se archivaron estancias pasadas, ejecute «espejo reservations forget».",
 	}},
@@ -73,8 +73,8 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.NeedsPerson: {"Una reservación o un pago necesita revisión", []string{
 		"Revise la reservación y su pago. Si falta una tarifa, captúrela en el sistema privado.",
-		"Llame al socio si hay algo que confirmar, cobrar o reembolsar. Un pago en revisión se resuelve en «Por atender», en la consola.",
-		"El aviso de un pago en revisión se cierra solo. Cierre los demás en la consola.",
+		"Llame al socio si hay algo que confirmar, cobrar o reembolsar. Un pago en revisión se resuelve en «Por atender», en la consola, con la contraseña de caja o la de sistemas.",
+		"El aviso de un pago en revisión se cierra solo. Los demás se cierran con la contraseña de sistemas.",
 	}},
 	incident.MarkWaiting: {"Una reservación espera al sistema privado", []string{
 		checkPoller, "No la capture a mano: se entrega sola cuando el sistema privado vuelve.",
@@ -107,7 +107,7 @@ var guides = map[incident.Code]Guide{
 	}},
 	incident.MemberRequest: {"Un socio pide cancelar o cambiar su reservación", []string{
 		"Haga la cancelación o el cambio en el sistema privado. El aviso se cierra solo cuando llega al portal.",
-		"Si no procede, niéguela en «Por atender», en la consola, con un motivo que el socio verá.",
+		"Si no procede, o si le da algo distinto, niéguela o concédala en «Por atender», en la consola, con cualquier contraseña. El socio verá el motivo.",
 	}},
 	incident.LatePayment: {"Llegó el pago de una reservación que recepción ya tiene", []string{
 		"Anote el pago o el reembolso en la reservación del sistema privado, para no cobrar ni devolver dos veces.", closeByHand,
@@ -121,7 +121,7 @@ var stepsByCause = map[[2]string][]string{
 		"No capture la reservación a mano: el portal la sigue ofreciendo hasta recibir un veredicto válido.",
 	},
 	{string(incident.CatalogueChannel), "deriva"}: {
-		"Vea las filas que cambiaron y corríjalas en «Tarifas», en la consola, o con «espejo catalog repair». El aviso se cierra solo.",
+		"Vea las filas que cambiaron y corríjalas en «Tarifas», con la contraseña de sistemas, o con «espejo catalog repair». El aviso se cierra solo.",
 		"Averigüe quién las cambió: las tarifas solo se editan en el sistema privado.",
 	},
 	{string(incident.CatalogueChannel), "rechazo_base"}: {
@@ -134,7 +134,7 @@ var stepsByCause = map[[2]string][]string{
 		"Después vuelva a enviarla desde el sistema privado. No la cancele allí: el socio la perdería.", closeByHand,
 	},
 	{string(incident.ErrorVerdict), "id_reutilizado"}: {
-		"No se puede volver a ofrecer. Descártela en «Por atender», en la consola, avise al socio y reserve de nuevo.", closeByHand,
+		"No se puede volver a ofrecer. Descártela en «Por atender», con la contraseña de sistemas, avise al socio y reserve de nuevo.", closeByHand,
 	},
 	{string(incident.BadSignature), "ip_no_permitida"}: {
 		"Si la dirección es la del sistema privado, agréguela a REPLICACION_IPS. Si no lo es, alguien más conoce el secreto: cámbielo.", compareAndResend, closeByHand,

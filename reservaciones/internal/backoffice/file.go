@@ -33,11 +33,16 @@ func (o *Office) open(ctx context.Context, ref staff.Ref) (files []staff.File, e
 	if err != nil {
 		return nil, err
 	}
+	queue, err := o.box.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, d := range found {
 		file, err := v.fileOf(d, names)
 		if err != nil {
 			return nil, err
 		}
+		file.Reasons = said(append(file.Reasons, deskAway(d.Stage, queue.LastPoll, now))...)
 		files = append(files, file)
 	}
 	return files, nil
@@ -53,7 +58,13 @@ func (v view) fileOf(d Dossier, names names) (file staff.File, err error) {
 	if file.Tasks, err = v.tasksOf(d); err != nil {
 		return file, err
 	}
+	if d.Sale != nil {
+		if file.Account, err = v.shown(staff.TaskRef{Queue: staff.Accounts, ID: *d.ID}); err != nil {
+			return file, err
+		}
+	}
 	file.Standing, file.Reasons = standingOf(d)
+	file.Advice = adviceOn(d)
 	file.Facts, file.Numbers = factsOf(d, file.Line), numbersOf(d)
 	for i, room := range d.Rooms {
 		file.Rooms = append(file.Rooms, names.room(i+1, room))
@@ -71,15 +82,10 @@ func (v view) fileOf(d Dossier, names names) (file staff.File, err error) {
 }
 
 func factsOf(d Dossier, line staff.Line) []staff.Fact {
-	var paid, due, toReturn string
-	if d.Sale != nil && d.Sale.Payment != nil {
-		paid, due, toReturn = staff.Money(d.Sale.Paid), unlessNothing(d.Sale.Due), unlessNothing(d.Sale.ToReturn)
-	}
 	return known(
 		staff.Fact{Name: "Llegada", Value: staff.Day(orZero(d.Arrival))}, staff.Fact{Name: "Salida", Value: staff.Day(orZero(d.Departure))},
 		staff.Fact{Name: "Tarifa", Value: orZero(d.Rate)},
 		staff.Fact{Name: "A nombre de", Value: orZero(d.Beneficiary)}, staff.Fact{Name: "Importe", Value: line.Amount},
-		staff.Fact{Name: "Pagado en línea", Value: paid}, staff.Fact{Name: "Falta pagar", Value: due}, staff.Fact{Name: "Por devolver", Value: toReturn},
 		staff.Fact{Name: "Notas", Value: orZero(d.Notes)},
 	)
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
+	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -48,7 +50,7 @@ func labelOf[Word ~string](labels map[Word]staff.Label, word Word) staff.Label {
 	return cmp.Or(labels[word], staff.Label{Text: string(word)})
 }
 
-// linesOf describes matches, in their order and in two statements.
+// linesOf describes matches, in their order and in a few statements.
 func linesOf(tx *database.Tx, matches ...match) ([]staff.Line, error) {
 	var (
 		ids, pointers, owners []int
@@ -74,6 +76,10 @@ func linesOf(tx *database.Tx, matches ...match) ([]staff.Line, error) {
 	if err != nil {
 		return nil, fmt.Errorf("describe reservations: %w", err)
 	}
+	states, err := statesOf(tx, headers)
+	if err != nil {
+		return nil, err
+	}
 	lines := make([]staff.Line, len(matches))
 	for i, m := range matches {
 		h := first(headers, func(h store.Header) bool {
@@ -86,10 +92,40 @@ func linesOf(tx *database.Tx, matches ...match) ([]staff.Line, error) {
 		owner := first(people, func(p store.Member) bool { return p.ID == h.MemberID })
 		lines[i] = staff.Line{
 			Identity: staff.Identity{Ref: staff.Ref{By: staff.ByPortal, Number: h.ID}, Folio: h.Number.Int64, Member: owner.Number, Name: owner.Name.String},
-			State:    labelOf(reservationStates, h.State), Stay: staff.Stay(h.Arrival, h.Departure), Amount: staff.Money(h.Amount.String()), Why: m.Why,
+			State:    states[h.ID], Stay: staff.Stay(h.Arrival, h.Departure), Amount: staff.Money(h.Amount.String()), Why: m.Why,
 		}
 	}
 	return lines, nil
+}
+
+// statesOf tells apart, by portal id, the bookings that the portal's one word would not.
+func statesOf(tx *database.Tx, headers []store.Header) (map[int]staff.Label, error) {
+	var unconfirmed, failed []int
+	states := map[int]staff.Label{}
+	for _, h := range headers {
+		if states[h.ID] = labelOf(reservationStates, h.State); h.State != store.Reserved {
+			unconfirmed = append(unconfirmed, h.ID)
+		}
+	}
+	if unconfirmed == nil {
+		return states, nil
+	}
+	sold, err := sales.Load(tx, unconfirmed...)
+	if err == nil {
+		err = tx.Model(&store.Header{}).Where("idReservacion IN "+database.List(unconfirmed)+" AND reservacionEstado = ? AND "+outbox.HasMark(outbox.Failed), store.Pending).
+			Pluck("idReservacion", &failed).Error
+	}
+	for id, s := range sold {
+		if s.Stage() == standing.Held {
+			states[id] = staff.Label{Text: "Apartada", Tone: staff.Caution}
+		} else if s.Stage() == standing.Cancelled && s.Tracking.Expired {
+			states[id] = staff.Label{Text: "Vencida"}
+		}
+	}
+	for _, id := range failed {
+		states[id] = staff.Label{Text: "En error", Tone: staff.Bad}
+	}
+	return states, err
 }
 
 func (m match) absent(name string) staff.Line {

@@ -10,7 +10,11 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/staff"
+	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
+	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
+	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
+	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 )
 
 // Office serves the routes of package staff.
@@ -18,13 +22,15 @@ type Office struct {
 	reads *database.DB
 	// channel also has the pool, the history and the clock of every action.
 	channel *inbound.Channel
+	engine  *booking.Engine
+	box     *outbox.Outbox
 	// searching admits one search at a time. Some scan a table, and the member API shares the pool.
 	searching *semaphore.Weighted
 }
 
 // New returns an office that looks through reads.
-func New(reads *database.DB, channel *inbound.Channel) *Office {
-	return &Office{reads: reads, channel: channel, searching: semaphore.NewWeighted(1)}
+func New(reads *database.DB, channel *inbound.Channel, engine *booking.Engine, box *outbox.Outbox) *Office {
+	return &Office{reads: reads, channel: channel, engine: engine, box: box, searching: semaphore.NewWeighted(1)}
 }
 
 // Mount adds the routes.
@@ -38,4 +44,11 @@ func (o *Office) Mount(routes gin.IRouter) {
 		return found.Task, err
 	})
 	staff.Attend.Mount(routes, o.attend)
+	staff.Calendar.Mount(routes, o.month)
+	staff.AddRule.Mount(routes, o.addRule)
+	staff.RemoveRule.Mount(routes, o.removeRule)
+}
+
+func (o *Office) operator(name string) operator.Operator {
+	return operator.Operator{DB: o.channel.DB, History: o.channel.History, Journal: o.channel.Journal, Actor: history.Operator(name)}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/espejo-replica/espejo/internal/staff"
@@ -75,15 +76,31 @@ var detailPath = regexp.MustCompile(`^habitaciones\[(\d+)]\.(?:(paquete|extra)s\
 
 // phrases tells the changes to a reservation's own rows, each as what follows the actor's name.
 // It leaves out the detail's dates and states where they only follow the header's.
-func (t teller) phrases() (phrases []string) {
-	var header []string
+func (t teller) phrases() []string {
+	var (
+		header  []string
+		changes []sameChange
+	)
+	// tell joins a room to those that changed alike. Its phrase has a placeholder where the rooms go.
+	tell := func(phrase, room string) {
+		at := slices.IndexFunc(changes, func(c sameChange) bool { return c.phrase == phrase })
+		if at < 0 {
+			at, changes = len(changes), append(changes, sameChange{phrase: phrase})
+		}
+		number, _ := strconv.Atoi(room)
+		changes[at].rooms = slices.Compact(append(changes[at].rooms, number))
+	}
 	for _, r := range t.rows() {
 		place := detailPath.FindStringSubmatch(r.path)
 		if place == nil && r.path != "" {
 			continue
 		}
+		var room string
+		if place != nil {
+			room, place[1] = place[1], placeholder
+		}
 		if whole := t.cameOrWent(r, place); whole != "" {
-			phrases = append(phrases, whole)
+			tell(whole, room)
 			continue
 		}
 		for _, c := range r.changes {
@@ -91,13 +108,45 @@ func (t teller) phrases() (phrases []string) {
 				continue
 			}
 			if bare := t.phrase(c, ""); place == nil {
-				header, phrases = append(header, bare), append(phrases, bare)
+				header = append(header, bare)
+				tell(bare, room)
 			} else if !slices.Contains(header, bare) {
-				phrases = append(phrases, t.phrase(c, partOf(place)))
+				tell(t.phrase(c, partOf(place)), room)
 			}
 		}
 	}
+	phrases := make([]string, len(changes))
+	for i, c := range changes {
+		phrases[i] = strings.Replace(c.phrase, "la habitación "+placeholder, roomsNamed(c.rooms), 1)
+	}
 	return phrases
+}
+
+const placeholder = "\x00"
+
+// sameChange is one that some rooms share.
+type sameChange struct {
+	phrase string
+	rooms  []int
+}
+
+// roomsNamed writes rising numbers with their runs: "las habitaciones 1 a 38, 40".
+func roomsNamed(rooms []int) string {
+	if len(rooms) == 1 {
+		return "la habitación " + strconv.Itoa(rooms[0])
+	}
+	var runs []string
+	for first := 0; first < len(rooms); {
+		last := first
+		for last+1 < len(rooms) && rooms[last+1] == rooms[last]+1 {
+			last++
+		}
+		if runs = append(runs, strconv.Itoa(rooms[first])); last > first {
+			runs[len(runs)-1] += " a " + strconv.Itoa(rooms[last])
+		}
+		first = last + 1
+	}
+	return "las habitaciones " + strings.Join(runs, ", ")
 }
 
 // partOf names a row of the detail. Rooms are numbered as the reservation's page lists them.

@@ -12,6 +12,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/espejo-replica/espejo/internal/database"
+	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
@@ -72,10 +73,18 @@ func (s *search) run(ctx context.Context, query staff.Query) error {
 	if err := s.byMemberNumber(text); err != nil || len(s.matches) > 0 || s.Note != "" {
 		return err
 	}
-	if day, shaped := dateIn(text, s.now); shaped {
-		return s.byDate(day)
+	if days, shaped := dateIn(text, s.now); shaped {
+		return s.byDate(days)
 	}
-	return s.byName(wordsOf(text))
+	words := wordsOf(text)
+	if len(words) > 1 && slices.Contains([]string{"socio", "socia", "membresia"}, words[0]) {
+		_, number, _ := strings.Cut(text, " ")
+		if err := s.byMemberNumber(number); err != nil || len(s.matches) > 0 || s.Note != "" {
+			return err
+		}
+		return s.byName(words[1:])
+	}
+	return errors.Join(s.byName(words), s.byGuest(words))
 }
 
 var numberings = map[Numbering]struct {
@@ -155,7 +164,7 @@ func (s *search) byMemberNumber(number string) error {
 	if errors.Is(err, store.ErrNotFound) {
 		waiting, err := held.Awaiting(s.tx, s.now, held.ForMember(number))
 		s.includeHeld("Espera a que ese socio exista en el portal.", waiting)
-		return err
+		return errors.Join(err, s.addRefused(number))
 	}
 	if err != nil {
 		return err
@@ -197,19 +206,57 @@ func (s *search) byMembers(people ...store.Member) error {
 		return err
 	}
 	s.includeHeld("Recepción envió datos que no se han aplicado.", waiting)
-	err = s.add("", s.stays().Where("idMembresia IN "+database.List(ids)))
+	err = errors.Join(s.add("", s.stays().Where("idMembresia IN "+database.List(ids))), s.addRefused(numbers...))
 	if len(s.matches) == before && len(people) == 1 && before == 0 {
 		s.Note = staff.Identity{Member: people[0].Number, Name: people[0].Name.String}.Owner() + " no tiene reservaciones en el portal."
 	}
 	return err
 }
 
-func (s *search) byDate(day string) error {
-	if day == "" {
+// addRefused adds what the front desk sent for some members and never got in.
+func (s *search) addRefused(numbers ...string) error {
+	refused, err := history.RefusedOf(s.tx, numbers)
+	found := make([]match, len(refused))
+	for i, each := range refused {
+		found[i] = sighted(each)
+		found[i].Why = "Recepción la envió, y no se aplicó."
+	}
+	s.include(found...)
+	return err
+}
+
+// byGuest reads every guest's name, as byName does every member's.
+func (s *search) byGuest(typed []string) error {
+	if len(typed) == 0 || portal.SchemaOf(s.tx).Limits().Column(portal.Reservations, "beneficiarioNombreCompleto").Absent {
+		return nil
+	}
+	var (
+		found []match
+		m     match
+		name  string
+	)
+	err := database.Each(s.tx, "SELECT idReservacion, idReservacionPrivado, beneficiarioNombreCompleto FROM rsv_reservacion"+
+		" WHERE beneficiarioNombreCompleto <> '' ORDER BY idReservacion DESC", nil, []any{&m.ID, &m.Pointer, &name}, func() {
+		if m.Why = "A nombre de " + name + "."; len(found) <= mostMatches && namedBy(name, typed) {
+			found = append(found, m)
+		}
+	})
+	s.include(found...)
+	return err
+}
+
+func (s *search) byDate(days []string) error {
+	if days == nil {
 		return staff.Refusal("Esa fecha no existe. Escriba primero el día: 12/03/2027, o 12 de marzo.")
 	}
-	s.Heading = "Llegan, están o salen el " + staff.Day(day)
-	return s.add("", s.stays().Where("reservacionFechaLlegada <= ? AND reservacionFechaSalida >= ?", day, day))
+	if s.Heading = "Llegan, están o salen el " + staff.Day(days[0]); len(days) > 1 {
+		s.Heading += ", o ese día de un año posterior"
+	}
+	during := s.tx.DB
+	for _, day := range days {
+		during = during.Or("reservacionFechaLlegada <= ? AND reservacionFechaSalida >= ?", day, day)
+	}
+	return s.add("", s.stays().Where(during))
 }
 
 func (s *search) stays() *gorm.DB {

@@ -3,6 +3,7 @@ package backoffice
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/account"
@@ -20,6 +21,7 @@ var refusalCauses = map[string]string{
 	"rechazo_base":            "una regla de la base de datos del portal lo impide",
 	"maestria_portal":         "el portal aún espera la respuesta de recepción a una reservación",
 	"contrato":                "los datos venían mal formados",
+	"version_obsoleta":        "era una versión anterior con otros datos, como las de un sistema restaurado",
 	"interno":                 "hubo una falla al aplicarla",
 }
 
@@ -72,7 +74,7 @@ func lastRefusal(d Dossier) (cause string, unapplied bool) {
 		switch {
 		case r.Kind == history.Refused && (d.State == nil || (teller{Record: r}).newerThan(*d.Version)):
 			return causeOf(orZero(r.Reason)), true
-		case r.Kind == history.Received, r.Kind == history.Repaired, r.Kind == history.Changed && r.Reason == nil, unlinks(r):
+		case r.Kind == history.Received, r.Kind == history.Repaired, r.Kind == history.Changed && (teller{Record: r}).after("marca.estado") == "", unlinks(r):
 			return "", false
 		}
 	}
@@ -112,7 +114,11 @@ func stateStanding(d Dossier) (staff.Label, string) {
 
 // lastStateChange tells who gave a reservation its state, as far as Espejo saw.
 func lastStateChange(d Dossier) string {
+	var changedAt time.Time
 	for _, r := range slices.Backward(d.History) {
+		if changedAt.IsZero() && (r.Kind == history.Changed || r.Kind == history.Repaired) {
+			changedAt = r.At
+		}
 		change, changed := r.Change("reservacionEstado")
 		switch when := " el " + staff.Instant(r.At) + "."; {
 		case !changed:
@@ -121,6 +127,8 @@ func lastStateChange(d Dossier) string {
 			return "Quedó así por un cambio hecho fuera de Espejo."
 		case r.Kind == history.Expired:
 			return "Venció sin pago" + when
+		case change.Before == nil && !changedAt.IsZero():
+			return "Llegó de recepción" + when + " Su último cambio es del " + staff.Instant(changedAt) + "."
 		case change.Before == nil:
 			return "Llegó así de recepción" + when
 		case r.Kind == history.Changed:
@@ -138,6 +146,8 @@ func paymentReason(d Dossier) string {
 	}
 	paid := staff.Money(d.Sale.Paid)
 	switch ended := d.Stage.Ended(); {
+	case ended && unlessNothing(d.Sale.ToReturn) != "":
+		return "El club tiene " + staff.Money(d.Sale.ToReturn) + " del socio, por devolver."
 	case orZero(d.Sale.Payment) == account.InReview:
 		return "Su pago está en revisión: cuentan " + paid + " de " + staff.Money(*d.Amount) + "."
 	case orZero(d.Sale.Payment) == account.Uncertain:

@@ -11,8 +11,8 @@ import (
 	"github.com/espejo-replica/espejo/internal/httpx"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/internal/summary"
+	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
-	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/operator"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
@@ -24,10 +24,15 @@ type view struct {
 	now time.Time
 	// inboundOn says whether a held snapshot may be applied.
 	inboundOn bool
+	engine    *booking.Engine
+	// amount is that of the task being read.
+	amount string
 }
 
-func (o *Office) view(ctx context.Context) view {
-	return view{o.reads.Read(ctx), o.channel.Clock.Now(), o.channel.On}
+func (o *Office) view(ctx context.Context) view { return o.viewIn(o.reads.Read(ctx)) }
+
+func (o *Office) viewIn(tx *database.Tx) view {
+	return view{tx: tx, now: o.channel.Clock.Now(), inboundOn: o.channel.On, engine: o.engine}
 }
 
 // queue reads one kind of task.
@@ -41,6 +46,8 @@ type queue struct {
 var queues = map[staff.Queue]queue{
 	staff.Requests:    {view.openRequests, view.requestTask},
 	staff.Payments:    {view.paymentsInReview, view.paymentTask},
+	staff.Accounts:    {func(view) ([]int, error) { return nil, nil }, view.accountTask},
+	staff.Edited:      {view.edited, view.editedTask},
 	staff.Marks:       {view.stuckMarks, view.markTask},
 	staff.OtherMember: {func(v view) ([]int, error) { return held.Pointers(v.tx, otherMember, true) }, view.otherMemberTask},
 	staff.Held:        {func(v view) ([]int, error) { return held.Pointers(v.tx, otherMember, false) }, view.heldTask},
@@ -49,8 +56,10 @@ var queues = map[staff.Queue]queue{
 // task is a staff.Task, with what each of its actions does.
 type task struct {
 	staff.Task
-	of    match
-	deeds map[string]deed
+	of match
+	// entries counts its ledger, so that a new one changes the stamp.
+	entries int
+	deeds   map[string]deed
 }
 
 // deed does an action, and says what came of it.
@@ -90,6 +99,7 @@ func (v view) load(refs ...staff.TaskRef) (tasks []task, err error) {
 		if !known {
 			return nil, httpx.ErrContract
 		}
+		v.amount = ref.Amount
 		t, err := q.task(v, ref.ID)
 		if err != nil {
 			return nil, fmt.Errorf("read %s %d: %w", ref.Queue, ref.ID, err)
@@ -105,8 +115,12 @@ func (v view) load(refs ...staff.TaskRef) (tasks []task, err error) {
 	lines, err := linesOf(v.tx, matches...)
 	for i, line := range lines {
 		t := &tasks[i]
-		t.Of = line.Identity
-		t.Stamp = staff.Stamp(staff.Task{Of: t.Of, Title: t.Title, Details: t.Details, Actions: t.Actions})
+		t.Of, t.Stay = line.Identity, line.Stay
+		seen := staff.Task{TaskRef: staff.TaskRef{ID: t.entries}, Of: t.Of, Stay: t.Stay, Title: t.Title, Facts: t.Facts, Details: t.Details, Actions: t.Actions}
+		if t.Queue == staff.Accounts { // its actions vary with the amount
+			seen.Actions = nil
+		}
+		t.Stamp = staff.Stamp(seen)
 	}
 	return tasks, err
 }
@@ -133,6 +147,9 @@ func (v view) tasksOf(d Dossier) ([]staff.Task, error) {
 		for _, mark := range append(slices.Clip(d.OlderMarks), *d.Mark) {
 			refs = append(refs, staff.TaskRef{Queue: staff.Marks, ID: mark.ID})
 		}
+	}
+	if d.Pointer != nil {
+		refs = append(refs, staff.TaskRef{Queue: staff.Edited, ID: int(*d.Pointer)})
 	}
 	if d.Held != nil {
 		refs = append(refs, staff.TaskRef{Queue: staff.OtherMember, ID: d.Held.Pointer}, staff.TaskRef{Queue: staff.Held, ID: d.Held.Pointer})
@@ -181,13 +198,14 @@ func (o *Office) attend(ctx context.Context, order staff.Order) (staff.Label, er
 		return staff.Label{}, staff.ErrChanged
 	}
 	unchanged := func(tx *database.Tx) error {
-		now, err := view{tx, o.channel.Clock.Now(), o.channel.On}.task(order.TaskRef)
+		now, err := o.viewIn(tx).task(order.TaskRef)
 		if err == nil && now.Stamp != order.Stamp {
 			return staff.ErrChanged
 		}
 		return err
 	}
-	by := operator.Operator{DB: o.channel.DB, History: o.channel.History, Journal: o.channel.Journal, Actor: history.Operator(order.By), Saw: unchanged}
+	by := o.operator(order.By)
+	by.Saw = unchanged
 	outcome, err := do(ctx, inbound.Operator{Channel: o.channel, By: by}, order.Reason)
 	if errors.Is(err, operator.ErrBadReason) {
 		return outcome, errNoReason

@@ -10,11 +10,12 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/outbox"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
+	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
-const errNoReason staff.Refusal = "Falta el motivo, o es demasiado largo. No se hizo nada."
+const errNoReason staff.Refusal = "El motivo debe tener de 1 a 500 caracteres. No se hizo nada."
 
 func (v view) marks(wanted func(outbox.Entry) bool) (ids []int, err error) {
 	unsettled, err := outbox.Unsettled(v.tx)
@@ -68,7 +69,15 @@ func (v view) markTask(id int) (*task, error) {
 			return done("Se le ofrece de nuevo a recepción."), err
 		})
 	}
+	sold, err := sales.Find(v.tx, r.ID)
+	if err != nil {
+		return nil, err
+	}
 	discard, outcome := discarding(mark, stage)
+	if paid := sold.Account().Paid; paid > 0 && stage.After(standing.Discard) != stage {
+		kept := "El socio ya pagó " + pesos(paid) + ", que quedan por devolver, en «Pagos en revisión»."
+		discard.Effects, outcome = append(discard.Effects, kept), outcome+" "+kept
+	}
 	t.offer(discard, func(ctx context.Context, by inbound.Operator, _ string) (staff.Label, error) {
 		_, err := outbox.Operator{Operator: by.By}.GiveUp(ctx, id)
 		return done(outcome), err
@@ -106,6 +115,18 @@ func (v view) requestTask(id int) (*task, error) {
 	}
 	t := newTask(match{ID: r.ReservationID}, r.At, "El socio pide "+wish(r.Kind, orZero(r.Arrival), orZero(r.Departure)),
 		"Su reservación es "+staff.Stay(r.NowArrival, r.NowDeparture)+".", quote("Notas del socio", orZero(r.Notes)))
+	if r.Kind == requests.Change && !r.SameDates {
+		prospect, err := v.engine.Prospect(v.tx, r.ReservationID, *r.Arrival, *r.Departure)
+		if err != nil {
+			return nil, err
+		}
+		t.Details = append(t.Details, prospect.Words("hay cupo"))
+	}
+	t.offer(staff.Action{Name: "conceder", Label: "Conceder", Reason: "Respuesta, que leerá el socio", Effects: []string{
+		"La solicitud se cierra como atendida, y el socio ve la respuesta en el sitio.", "La reservación no cambia con esto: haga el cambio en el sistema de recepción.",
+	}}, func(ctx context.Context, by inbound.Operator, reason string) (staff.Label, error) {
+		return done("La solicitud quedó atendida."), requests.Answer(ctx, by.By, id, requests.Attended, reason)
+	})
 	t.offer(staff.Action{Name: "denegar", Label: "Denegar", Reason: "Motivo, que leerá el socio", Effects: []string{
 		"La solicitud se cierra como denegada, y el socio ve el motivo en el sitio.", "La reservación queda como está.",
 	}}, func(ctx context.Context, by inbound.Operator, reason string) (staff.Label, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/espejo-replica/espejo/internal/httpx"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
@@ -57,6 +58,9 @@ func (v view) heldTask(pointer int) (*task, error) {
 		return nil, err
 	}
 	t.Details = said(append(t.Details, s.Message)...)
+	if s.Code == incident.UnknownMember {
+		t.Details = append(t.Details, "Dé de alta al socio "+s.Member+" en el portal, o corrija su número en recepción, y se aplicará sola.")
+	}
 	v.offerRetry(t, s.Pointer)
 	offerDiscard(t, s.Pointer)
 	return t, nil

@@ -1,14 +1,12 @@
 package backoffice
 
 import (
-	"context"
 	"time"
 
 	"github.com/espejo-replica/espejo/internal/money"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/booking"
-	"github.com/espejo-replica/espejo/reservaciones/internal/inbound"
 	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/standing"
 )
@@ -78,14 +76,7 @@ func (v view) paymentTask(id int) (*task, error) {
 		t.Details = append(t.Details, item.Title+", de "+item.Amount+".")
 	}
 	settle := func(name, label string, decision account.Decision, effects ...string) {
-		if _, unfit := a.Decide(decision); unfit != nil {
-			return
-		}
-		action := staff.Action{Name: name, Label: label, Reason: "Motivo, para la historia", Effects: append(said(effects...), "Espejo no cobra ni devuelve dinero.")}
-		t.offer(action, func(ctx context.Context, by inbound.Operator, reason string) (staff.Label, error) {
-			left, err := booking.Operator{Operator: by.By}.Settle(ctx, id, decision, reason)
-			return settled(left), err
-		})
+		v.offerDecision(t, s, name, label, decision, effects...)
 	}
 	var ifCovered, ifUnpaid string
 	if s.Stage() == standing.Held {
@@ -102,10 +93,10 @@ func (v view) paymentTask(id int) (*task, error) {
 	return t, nil
 }
 
-func settled(left booking.Account) staff.Label {
+func settled(news string, left booking.Account) staff.Label {
 	counted := "Cuentan " + staff.Money(left.Paid) + " como pagados."
 	if left.Review != "" {
 		return staff.Label{Text: "Quedó registrado. " + counted + " Sigue por atender: " + lower(reviews[left.Review]) + ".", Tone: staff.Caution}
 	}
-	return done("La revisión se cerró. " + counted)
+	return done(news + " " + counted)
 }

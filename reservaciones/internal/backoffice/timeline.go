@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/staff"
 	"github.com/espejo-replica/espejo/reservaciones/internal/account"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
@@ -41,7 +42,7 @@ func who(actor history.Actor) string {
 		return "La integración «" + name + "»"
 	case name == "":
 		return "Un operador"
-	case name == "recepción" || name == "sistemas": // the console's, when no name was given
+	case name == "recepción" || name == "caja" || name == "sistemas": // the console's, when no name was given
 		return "Alguien de " + name
 	default:
 		return name
@@ -93,11 +94,18 @@ func (t teller) creation() (string, []string) {
 		text = who(t.Actor) + " aplicó el envío retenido, y quedó en el portal"
 	}
 	var rooms []string
+	quantities := map[string]int{}
 	for _, row := range t.rows() {
 		if id := row.after("idTipoHabitacion"); id != "" {
 			quantity, _ := strconv.Atoi(row.after("reservacionHabitacionCantidad"))
-			rooms = append(rooms, times(t.names.of("idTipoHabitacion", id), quantity))
+			if _, listed := quantities[id]; !listed {
+				rooms = append(rooms, id)
+			}
+			quantities[id] += quantity
 		}
+	}
+	for i, id := range rooms {
+		rooms[i] = times(t.names.of("idTipoHabitacion", id), quantities[id])
 	}
 	stay := capital(staff.Stay(t.after("reservacionFechaLlegada"), t.after("reservacionFechaSalida")))
 	details := []string{strings.Join(slices.Concat([]string{stay}, rooms, []string{"por " + staff.Money(t.after("reservacionImporte"))}), ", ") + "."}
@@ -112,6 +120,8 @@ func (t teller) update() (staff.Label, []string) {
 	switch {
 	case t.after("marca.estado") == outbox.Failed:
 		return staff.Label{Text: "Espejo no pudo enviarla a recepción", Tone: staff.Bad}, said(orZero(t.Reason))
+	case orZero(t.Reason) == incident.Undone:
+		return staff.Label{Text: "Recepción restauró un respaldo, y se deshizo un cambio", Tone: staff.Bad}, sentences(phrases)
 	case t.Actor != history.FrontDesk:
 		return staff.Label{Text: who(t.Actor) + " aplicó un cambio de recepción que estaba retenido"}, sentences(phrases)
 	case len(phrases) == 0:

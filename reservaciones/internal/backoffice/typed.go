@@ -36,7 +36,8 @@ func namedBy(name string, typed []string) bool {
 }
 
 var (
-	labelledNumber = regexp.MustCompile(`^(?:(folio|marca|socio|socia|membresia|reservacion|reserva|id)\s*(?:no\.?)?:?\s*)?#?(\d{1,18})$`)
+	labelledNumber = regexp.MustCompile(`^(folio|marca|socio|socia|membresia|reservacion|reserva|id)?\s*(?:no|num|numero|n[º°])?\.?:?\s*#?(\d{1,18})$`)
+	monthFirst     = regexp.MustCompile(`^([a-z]{3,})\.? (\d\d?)(?:,? (?:del? )?(\d{4}))?$`)
 	yearFirst      = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
 	dayFirst       = regexp.MustCompile(`^(?:el )?(\d\d?)(?: de | ?[-/. ] ?)(\d\d?|[a-z]{3,})\.?(?:(?: del? |,? ?[-/. ] ?)(\d{4}|\d\d))?$`)
 )
@@ -50,36 +51,41 @@ func numberIn(text string) (label, digits string, found bool) {
 	return parts[1], parts[2], true
 }
 
-// dateIn reads 2027-03-12, 12/03/2027 or "12 de marzo". With no year it takes the nearest such day.
-// day is empty for text that has the shape of a date and is none.
-func dateIn(text string, now time.Time) (day string, shaped bool) {
+// dateIn reads 2027-03-12, 12/03/2027 or "12 de marzo". With no year it gives the nearest such day, and
+// that of each later year. There are no days for text that has the shape of a date and is none.
+func dateIn(text string, now time.Time) (days []string, shaped bool) {
 	text = strings.Join(strings.Fields(fold(text)), " ")
+	if offset, named := map[string]int{"ayer": -1, "hoy": 0, "manana": 1}[text]; named {
+		return []string{now.AddDate(0, 0, offset).Format(time.DateOnly)}, true
+	}
 	parts := dayFirst.FindStringSubmatch(text)
+	if spoken := monthFirst.FindStringSubmatch(text); spoken != nil {
+		parts = []string{text, spoken[2], spoken[1], spoken[3]}
+	}
 	if iso := yearFirst.FindStringSubmatch(text); iso != nil {
 		parts = []string{text, iso[3], iso[2], iso[1]}
 	}
 	if parts == nil {
-		return "", false
+		return nil, false
 	}
 	dayOfMonth, _ := strconv.Atoi(parts[1])
 	month, err := strconv.Atoi(parts[2])
 	if err != nil {
 		if month = 1 + slices.IndexFunc(staff.Months, func(name string) bool { return strings.HasPrefix(name, parts[2]) }); month == 0 {
-			return "", false
+			return nil, false
 		}
 	}
-	years := []int{now.Year() - 1, now.Year(), now.Year() + 1}
+	years := []int{now.Year() - 1, now.Year(), now.Year() + 1, now.Year() + 2, now.Year() + 3}
 	if year, err := strconv.Atoi(parts[3]); err == nil && len(parts[3]) == 2 {
 		years = []int{2000 + year}
 	} else if err == nil {
 		years = []int{year}
 	}
-	var nearest time.Time
 	for _, year := range years {
 		date := time.Date(year, time.Month(month), dayOfMonth, 12, 0, 0, 0, now.Location())
-		if date.Day() == dayOfMonth && int(date.Month()) == month && (day == "" || date.Sub(now).Abs() < nearest.Sub(now).Abs()) {
-			nearest, day = date, date.Format(time.DateOnly)
+		if date.Day() == dayOfMonth && int(date.Month()) == month && (len(years) == 1 || date.After(now.AddDate(0, -6, 0))) {
+			days = append(days, date.Format(time.DateOnly))
 		}
 	}
-	return day, true
+	return days, true
 }

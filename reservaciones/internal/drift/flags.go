@@ -97,8 +97,12 @@ type Case struct {
 	Drifted, Recurs bool
 }
 
-// Cases lists what the sweeps have found, by private id.
-func Cases(tx *database.Tx, now time.Time) (cases []Case, err error) {
+// Cases lists what the sweeps have found, by private id. It takes only some ids, if any are given.
+func Cases(tx *database.Tx, now time.Time, only ...store.Pointer) (cases []Case, err error) {
+	chosen := ""
+	if only != nil {
+		chosen = " AND d.idReservacionPrivado IN " + database.List(only)
+	}
 	var (
 		c                Case
 		drifted, repairs int
@@ -106,7 +110,7 @@ func Cases(tx *database.Tx, now time.Time) (cases []Case, err error) {
 	err = database.Each(tx, `SELECT d.idReservacionPrivado, r.idReservacion, r.reservacionNoPrivado,
 		d.version = h.version AND d.version = COALESCE(r.reservacionVersionReplica, d.version), CASE WHEN reparadaEn > ? THEN reparaciones ELSE 0 END
 		FROM espejo_derivas d JOIN espejo_huellas h ON h.idReservacionPrivado = d.idReservacionPrivado AND h.version <> ?
-		LEFT JOIN rsv_reservacion r ON r.idReservacionPrivado = d.idReservacionPrivado WHERE d.version <> ? OR reparaciones > ? ORDER BY 1`,
+		LEFT JOIN rsv_reservacion r ON r.idReservacionPrivado = d.idReservacionPrivado WHERE (d.version <> ? OR reparaciones > ?)`+chosen+" ORDER BY 1",
 		[]any{now.Add(-repairWindow).Unix(), none, none, toleratedRepairs}, []any{&c.Pointer, &c.ID, &c.Folio, &drifted, &repairs}, func() {
 			c.Drifted, c.Recurs = drifted == 1, repairs+drifted > toleratedRepairs
 			if c.Drifted || c.Recurs {

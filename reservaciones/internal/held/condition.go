@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/espejo-replica/espejo/internal/clock"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
+	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
 // IncidentCause tells the incidents of snapshots from the outbox's, whose subjects are numbers too.
@@ -18,11 +20,28 @@ const IncidentCause = "entrante"
 var Codes = []incident.Code{incident.UnknownMember, incident.UnknownCatalogue, incident.OtherMember, incident.DatabaseRefused}
 
 // Condition is an incident for each held snapshot.
-func Condition(reads *database.DB) incident.Condition {
+func Condition(reads *database.DB, now clock.Clock) incident.Condition {
 	return incident.Condition{
 		Name: "retenidas", Codes: Codes, Causes: []string{IncidentCause}, Every: time.Second,
 		Holds: func(ctx context.Context) ([]incident.Report, error) { return reports(reads.Read(ctx)) },
+		Dismissed: func(ctx context.Context) (subjects []string, err error) {
+			err = reads.Read(ctx).Table(discards).Where("fecha > ?", now.Now().Add(-discardMemory).Unix()).Pluck("idReservacionPrivado", &subjects).Error
+			return subjects, err
+		},
 	}
+}
+
+const (
+	discards      = "espejo_retenidas_descartes"
+	discardMemory = 10 * time.Minute
+)
+
+// NoteDiscard keeps the end of a snapshot's incident from being mailed as good news.
+func NoteDiscard(tx *database.Tx, pointer store.Pointer, now time.Time) error {
+	if err := tx.Exec("DELETE FROM "+discards+" WHERE idReservacionPrivado = ? OR fecha < ?", pointer, now.Add(-discardMemory).Unix()).Error; err != nil {
+		return err
+	}
+	return tx.Exec("INSERT INTO "+discards+" VALUES (?, ?)", pointer, now.Unix()).Error
 }
 
 func reports(q *database.Tx) (all []incident.Report, err error) {

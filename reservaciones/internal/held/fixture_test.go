@@ -47,7 +47,7 @@ func start(t testing.TB, db *dbtest.Database) *club {
 	c := &club{t: t}
 	c.Portal, _ = replicatest.StartBare(t, db, func(parts replicatest.Parts) {
 		c.channel = &inbound.Channel{DB: parts.DB, Limits: parts.Schema.Limits, Clock: parts.Clock, Incidents: parts.Incidents, Journal: parts.Journal, History: history.New(parts.Clock)}
-		parts.Conditions.Watch(held.Condition(db.DB))
+		parts.Conditions.Watch(held.Condition(db.DB, parts.Clock))
 		c.channel.Mount(parts.Routes)
 		c.watcher = c.channel.Watcher(c.channel.DB)
 	})

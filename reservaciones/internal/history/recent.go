@@ -50,6 +50,12 @@ func LastUnder(tx *database.Tx, pointers []int) ([]Sighting, error) {
 	return sightings(tx.Model(&row{}).Where("id IN " + database.List(latest)))
 }
 
+// RefusedOf gives the refusals of some members' reservations that the portal does not have, newest first.
+func RefusedOf(tx *database.Tx, members []string) ([]Sighting, error) {
+	return sightings(tx.Model(&row{}).Where("idReservacionPrivado IN (SELECT f.idReservacionPrivado FROM espejo_historial_rehusos f"+
+		" WHERE NOT EXISTS (SELECT 1 FROM rsv_reservacion r WHERE r.idReservacionPrivado = f.idReservacionPrivado)) AND tipo = ? AND membresiaNo IN ?", Refused, members))
+}
+
 // HasFolio tells whether any entry is under a folio.
 func HasFolio(tx *database.Tx, folio int) (bool, error) {
 	found, err := sightings(tx.Model(&row{}).Where("reservacionNo = ?", folio).Limit(1))

@@ -42,6 +42,7 @@ type found struct {
 	// only what the checks read.
 	stored   store.Header
 	digest   drift.Digest
+	undoes   bool // a restored front desk takes a later change back
 	edited   bool // its rows are not as Espejo left them; known only under its lock
 	allKnown bool // every catalogue id was there
 	// Of this pointer, the version that is held, the last that was applied after being held, and the highest that came malformed.
@@ -200,6 +201,7 @@ func (c *change) update(tx *database.Tx) (none httpx.Reply[applied], err error) 
 		}
 	}
 	if (c.sent.restored || c.digest.Forgotten > c.sent.Version) && drift.Of(&locked).Sum != drift.Of(&wanted).Sum {
+		c.undoes = true
 		if err := c.Journal.Record(tx, undone(&locked, &wanted)); err != nil {
 			return none, err
 		}
@@ -237,9 +239,11 @@ func (c *change) record(tx *database.Tx, kind history.Kind, before, after *store
 		kind = history.Repaired
 	}
 	drift.Keep(tx, drift.Of(after))
-	err := c.History.Record(tx, history.Entry{
-		Kind: kind, Actor: c.actor, Numbers: history.Of(after.Header, after.MemberNumber), Changes: history.Diff(before, after),
-	})
+	entry := history.Entry{Kind: kind, Actor: c.actor, Numbers: history.Of(after.Header, after.MemberNumber), Changes: history.Diff(before, after)}
+	if c.undoes {
+		entry.Reason = incident.Undone
+	}
+	err := c.History.Record(tx, entry)
 	if err != nil || !c.edited {
 		return err
 	}

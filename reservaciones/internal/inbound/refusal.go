@@ -33,7 +33,7 @@ func (c *change) refuse(ctx context.Context, refusal httpx.Refusal, body []byte)
 		c.Incidents.Tell(ctx, c.report(refusal))
 	}
 	switch {
-	case c.sent.Pointer == 0 || errors.Is(refusal, errObsolete):
+	case c.sent.Pointer == 0 || errors.Is(refusal, errObsolete) && refusal.Incident == "":
 	case holds:
 		if err := c.hold(ctx, refusal, body); err != nil {
 			return fmt.Errorf("%w: %w", errNotHeld, err)

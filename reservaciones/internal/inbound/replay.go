@@ -140,6 +140,10 @@ func (o Operator) Discard(ctx context.Context, pointer store.Pointer) error {
 		if err != nil {
 			return err
 		}
+		// First, so that the monitor never sees it gone for no known reason.
+		if err := o.DB.Write(ctx, func(tx *database.Tx) error { return held.NoteDiscard(tx, pointer, o.Clock.Now()) }); err != nil {
+			return err
+		}
 		if err = o.drop(ctx, s, history.HeldDiscard); errors.Is(err, held.ErrGone) {
 			return database.ErrRaced
 		}

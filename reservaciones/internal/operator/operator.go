@@ -4,6 +4,7 @@ package operator
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/espejo-replica/espejo/internal/clock"
@@ -41,10 +42,11 @@ func (o Operator) Unchanged(tx *database.Tx) error {
 	return o.Saw(tx)
 }
 
-// Reason gives a person's reason as it is stored, or ErrBadReason.
+// Reason gives a person's reason as it is stored, on one line and with no control character, or ErrBadReason.
 func Reason(text string) (string, error) {
-	text = strings.TrimSpace(text)
-	if text == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > longestReason {
+	valid := utf8.ValidString(text)
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	if text == "" || !valid || utf8.RuneCountInString(text) > longestReason {
 		return "", ErrBadReason
 	}
 	return text, nil

@@ -124,13 +124,14 @@ func (i *Inbox) finish(ctx context.Context, id int) error {
 	})
 }
 
-func (p Prospect) words() string {
+// Words says it in Spanish. hasRoom is the phrase for there being room, in the right tense.
+func (p Prospect) Words(hasRoom string) string {
 	price, room := "El portal no tiene el precio de esas fechas", "no se sabe si hay cupo"
 	if p.Amount != nil {
 		price = "En esas fechas costaría " + staff.Money(p.Amount.String())
 	}
 	if p.Room != nil {
-		room = map[bool]string{true: "al pedirlo había cupo", false: "al pedirlo no había cupo"}[*p.Room]
+		room = map[bool]string{true: hasRoom, false: "no " + hasRoom}[*p.Room]
 	}
 	return price + ", y " + room + "."
 }
@@ -154,7 +155,7 @@ func (r Request) incident() incident.Report {
 	if r.SameDates {
 		report.Message += " Son las fechas que ya tiene: vea sus notas."
 	} else if r.Kind == Change {
-		report.Message += " " + r.Prospect.words()
+		report.Message += " " + r.Words("había cupo al pedirlo")
 	}
 	if r.Notes != nil {
 		report.Private = "Notas del socio: «" + *r.Notes + "»"
