@@ -167,11 +167,12 @@ func silenceCommand(env *cli.Env) *cobra.Command {
 		Use:   "silence [ID...]",
 		Short: "Hold back an incident's mail for a while",
 		Long: "Holds back mail for a while; what is unresolved and untold by then is mailed. With --code the silence\n" +
-			"also covers incidents yet to come. It never shortens a longer silence: lift that first, with --for 0.\n" +
+			"also covers incidents yet to come. It never shortens a longer silence: lift that first, with --for 0,\n" +
+			"which lifts only the silence of that id, that code, or that code and subject.\n" +
 			"With no id and no flag, it lists the codes that are silenced.",
 		Example: "  espejo incidents silence 41 --for 8h\n" +
 			"  espejo incidents silence --code E10 --subject catalogos --for 30m\n" +
-			"  espejo incidents silence --code E10 --for 0",
+			"  espejo incidents silence --code E10 --subject catalogos --for 0",
 	})
 	command.Flags().DurationVar(&span, "for", 24*time.Hour, "how long, such as 30m or 72h; 0 lifts a silence")
 	command.Flags().Bool("json", false, "list the silenced codes as JSON")

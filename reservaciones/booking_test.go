@@ -3,6 +3,7 @@ package reservaciones_test
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -27,9 +28,9 @@ func TestTheCatalogueListsWhatIsOnSaleFromThisYearOn(t *testing.T) {
 	eachClub(t, func(t *testing.T, c *club) {
 		assert.JSONEq(t, `{
 			"tipos": [
-				{"idTipoHabitacion": 2, "alias": "Suite", "hotel": "Hotel 2", "soloWhatsApp": false, "precios": [
+				{"idTipoHabitacion": 2, "alias": "Suite", "hotel": "Hotel 2", "maximoPersonas": null, "soloWhatsApp": false, "precios": [
 					{"anio": 2027, "tipo": "Socio", "importe": "2000.00"}, {"anio": 2028, "tipo": "Socio", "importe": "2000.00"}]},
-				{"idTipoHabitacion": 1, "alias": "Cabaña", "hotel": "Hotel 1", "soloWhatsApp": false, "precios": [
+				{"idTipoHabitacion": 1, "alias": "Cabaña", "hotel": "Hotel 1", "maximoPersonas": null, "soloWhatsApp": false, "precios": [
 					{"anio": 2027, "tipo": "Invitado", "importe": "1500.00"}, {"anio": 2027, "tipo": "Socio", "importe": "1000.10"},
 					{"anio": 2028, "tipo": "Socio", "importe": "1100.35"}]}],
 			"paquetes": [
@@ -55,17 +56,19 @@ func TestABookingIsStoredAsThePortalReadsIt(t *testing.T) {
 			room(doc{"idTipoHabitacion": 2}),
 		).with(doc{"notas": notes, "importeEsperado": 11825.15, "membresiaNo": 1003, "beneficiario": "Ana Peña"})
 		const statement = `"tipo": "Socio", "llegada": "2027-12-30", "salida": "2028-01-02", "importe": "11825.15", "habitaciones": [
-			{"idTipoHabitacion": 1, "idPaquete": 12, "cantidad": 2, "adultos": 2, "menores": 1, "llegada": "2027-12-30", "salida": "2028-01-02",
-			 "importe": "5000.00", "extras": [{"idExtra": 1, "cantidad": 3, "tipoPersona": "Menor", "importe": "825.15"}],
-			 "paquetes": [{"idPaquete": 12, "llegada": "2027-12-30", "salida": "2028-01-02", "importe": "5000.00"}]},
-			{"idTipoHabitacion": 2, "idPaquete": null, "cantidad": 1, "adultos": 2, "menores": 0, "llegada": "2027-12-30", "salida": "2028-01-02",
+			{"idTipoHabitacion": 1, "alias": "Cabaña", "tipo": "Socio", "idPaquete": 12, "cantidad": 2, "adultos": 2, "menores": 1, "llegada": "2027-12-30", "salida": "2028-01-02",
+			 "importe": "5000.00", "extras": [
+				{"idExtra": 1, "alias": "Cama extra", "cantidad": 3, "tipoPersona": "Menor", "desde": "2027-12-30", "hasta": "2028-01-02", "importe": "825.15"}],
+			 "paquetes": [{"idPaquete": 12, "alias": "Fin de año", "llegada": "2027-12-30", "salida": "2028-01-02", "importe": "5000.00"}]},
+			{"idTipoHabitacion": 2, "alias": "Suite", "tipo": "Socio", "idPaquete": null, "cantidad": 1, "adultos": 2, "menores": 0, "llegada": "2027-12-30", "salida": "2028-01-02",
 			 "importe": "6000.00", "extras": [], "paquetes": []}]}`
 		assert.JSONEq(t, "{"+statement, datos(t, c.ok(c.quote(body))))
 		assert.Zero(t, count(t, c.db, "rsv_reservacion"))
 
 		for _, r := range []reply{c.book(body), c.read(1)} {
 			assert.JSONEq(t, `{"idReservacion": 1, "estado": "Pendiente", "reservacionNo": null, "duplicado": false, "membresiaNo": "1003",
-				"beneficiario": "Ana Peña", "pagado": "0.00", "apartadaHasta": null, "vencida": false, "solicitud": null, `+statement, datos(t, c.ok(r)))
+				"beneficiario": "Ana Peña", "pagado": "0.00", "apartadaHasta": null, "vencida": false, "solicitud": null,
+				"notas": `+strconv.Quote(notes)+", "+statement, datos(t, c.ok(r)))
 			assert.Equal(t, "GUARDADO Pendiente", r.standing())
 		}
 		for query, want := range map[string][]string{
@@ -178,7 +181,7 @@ func TestWithoutItsSettingNoPackageIsSold(t *testing.T) {
 	c.refuses(envelope.ErrWhatsApp, func() reply { return c.book(order(room(nil), room(doc{"idTipoHabitacion": 2}))) })
 	listed := c.call("catalogo", "", nil).Body
 	assert.NotContains(t, listed, `"reservable":true`)
-	assert.Contains(t, listed, `"alias":"Suite","hotel":"Hotel 2","soloWhatsApp":true`)
+	assert.Contains(t, listed, `"alias":"Suite","hotel":"Hotel 2","maximoPersonas":null,"soloWhatsApp":true`)
 }
 
 func TestAvailabilityChecksItsQuery(t *testing.T) {

@@ -95,7 +95,7 @@ func TestTheSearchBoxTakesNumbersNamesAndDates(t *testing.T) {
 		}
 		assert.True(t, asConsole(c, staff.Search, staff.Query{Text: "70412"}).Exact)
 		assert.False(t, asConsole(c, staff.Search, staff.Query{Text: "1004"}).Exact)
-		assert.Equal(t, "Llegan, están o salen el 12 de marzo de 2028", asConsole(c, staff.Search, staff.Query{Text: "12 de marzo"}).Heading)
+		assert.Equal(t, "Llegan, están o salen el 12 de marzo de 2028, o ese día de un año posterior", asConsole(c, staff.Search, staff.Query{Text: "12 de marzo"}).Heading)
 		assert.Contains(t, asConsole(c, staff.Search, staff.Query{Text: "1010"}).Note, "no tiene reservaciones")
 		_, err := tryAsConsole(c, staff.Search, staff.Query{Text: "30/02/2027"})
 		assert.ErrorContains(t, err, "Esa fecha no existe")
@@ -152,7 +152,7 @@ func TestAReservationsStoryReadsInPlainSpanish(t *testing.T) {
 		c.ok(c.askAbout(id, "b", doc{"tipo": "CAMBIAR", "llegada": "2028-01-03", "salida": "2028-01-05", "notas": "Por trabajo"}))
 		request := c.onlyTask(staff.Requests)
 		_, err := tryAsConsole(c, staff.Attend, orderFor(request, "denegar", " "))
-		assert.ErrorContains(t, err, "Falta el motivo")
+		assert.ErrorContains(t, err, "El motivo debe tener de 1 a 500 caracteres")
 		asConsole(c, staff.Attend, orderFor(request, "denegar", "Sin cupo"))
 		assert.Equal(t, []string{
 			"Se reservó en línea, desde «sitio» | Del 30 de diciembre de 2027 al 2 de enero de 2028, Cabaña, por $3,100.55. | " +

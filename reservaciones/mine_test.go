@@ -70,8 +70,8 @@ func TestARoomShowsAllOfItsPackages(t *testing.T) {
 		c.db.Exec(t, `INSERT INTO rsv_reservacionhabitacionpaquete (idReservacionHabitacion, idPaquete, fechaLlegada, fechaSalida, importeHabitacionPaquete,
 			reservacionHabitacionPaqueteEstado) VALUES (1, 13, '2028-01-01 15:00:00', '2028-01-02 12:00:00', 7, 'Activo'),
 			(1, 14, '2028-01-01 15:00:00', '2028-01-02 12:00:00', 8, 'Cancelado')`)
-		assert.Contains(t, c.read(id).Body, `"idPaquete":13,"paquetes":[{"idPaquete":12,"llegada":"2027-12-30","salida":"2028-01-02","importe":"2500.00"},`+
-			`{"idPaquete":13,"llegada":"2028-01-01","salida":"2028-01-02","importe":"7.00"}]`)
+		assert.Contains(t, c.read(id).Body, `"idPaquete":13,"paquetes":[{"idPaquete":12,"alias":"Fin de año","llegada":"2027-12-30","salida":"2028-01-02","importe":"2500.00"},`+
+			`{"idPaquete":13,"alias":"Entre semana","llegada":"2028-01-01","salida":"2028-01-02","importe":"7.00"}]`)
 	})
 }
 

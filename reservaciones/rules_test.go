@@ -95,7 +95,7 @@ func TestAChangeIsQuotedAndToldToReception(t *testing.T) {
 		earlier := doc{"llegada": "2027-12-29", "salida": "2027-12-30"}
 		require.ErrorIs(t, c.call(path+"/cotizacion", "", earlier).Error, envelope.ErrNoRooms)
 		c.ok(c.call(path+"/solicitudes", "solicitud-1", earlier.with(doc{"tipo": "CAMBIAR"})))
-		assert.Regexp(t, `costaría \$[\d,]+\.00.*no había cupo`, c.Open(incident.MemberRequest)[0].Message)
+		assert.Contains(t, c.Open(incident.MemberRequest)[0].Message, "costaría $3,000.30, y no había cupo")
 
 		c.ok(c.call(path+"/solicitudes", "solicitud-2", doc{"tipo": "CAMBIAR", "llegada": "2027-12-30", "salida": "2028-01-02", "notas": "Una cuna"}))
 		require.Len(t, c.Open(incident.MemberRequest), 1, "the same dates answer nothing")

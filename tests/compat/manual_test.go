@@ -87,7 +87,7 @@ func TestEveryRouteOfTheManualIsServed(t *testing.T) {
 	document, err := openapi3.NewLoader().LoadFromFile(filepath.Join(rig.Root(t), "docs/openapi.yaml"))
 	require.NoError(t, err)
 	require.NotZero(t, document.Paths.Len())
-	d := rig.Start(t, rig.Together, dbtest.SQLite(t))
+	d := rig.Start(t, rig.Together, dbtest.SQLite(t), rig.Settings{"REPLICACION_MEMBRESIAS_HABILITADA": "true"})
 	for path, item := range document.Paths.Map() {
 		for method := range item.Operations() {
 			if method != http.MethodOptions {

@@ -71,7 +71,7 @@ func TestOnlyTheIncidentsThatWereShownChange(t *testing.T) {
 		must(s.store.Silence(t.Context(), incidents.Filter{IDs: []int64{3}}, 0))
 		must(s.store.Resolve(t.Context(), incidents.Filter{IDs: []int64{6}}))
 		s.report(t, 0, noRooms)
-		require.Equal(t, "Hecho: 4 incidencias cambiaron. El resto (1) ya se había resuelto.", s.told(t, session, s.ask(t, session, list, form)))
+		require.Equal(t, "Hecho: 4 incidencias cambiaron. El resto (1) ya se había reconocido o resuelto.", s.told(t, session, s.ask(t, session, list, form)))
 		require.Equal(t, []string{"7", "3"}, s.ask(t, session, list, "").all(`class="tenue">#(\d+)`))
 	})
 }
@@ -83,16 +83,20 @@ func TestAFormActsOnceOnAnyCopyAndEachSendingIsToldTheCount(t *testing.T) {
 		s.report(t, 0, strangers(500000, 600)...)
 		session := s.login(t, password, "").session
 		page := s.ask(t, session, "/incidencias", "")
+		question := s.ask(t, session, "/incidencias", page.form("accion=resolver"))
+		require.Contains(t, question.body, "¿Dar por resueltas 600 incidencias?")
 		replies := make([]answer, 4)
 		var clicks sync.WaitGroup
 		for i := range replies {
-			clicks.Go(func() { replies[i] = copies[i%2].ask(t, session, "/incidencias", page.form("accion=resolver")) })
+			clicks.Go(func() {
+				replies[i] = copies[i%2].ask(t, session, "/incidencias", question.form("accion=resolver&confirmado=1"))
+			})
 		}
 		clicks.Wait()
 		for _, reply := range replies {
 			require.Equal(t, "Hecho: 600 incidencias cambiaron.", s.told(t, session, reply))
 		}
-		require.Equal(t, "Hecho: 0 incidencias cambiaron. El resto (600) ya se había resuelto.",
+		require.Equal(t, "Hecho: 0 incidencias cambiaron. El resto (600) ya se había reconocido o resuelto.",
 			s.told(t, session, s.ask(t, session, "/incidencias", page.form("accion=reconocer"))), "another button is another action")
 	})
 }

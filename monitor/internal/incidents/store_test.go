@@ -347,11 +347,38 @@ func TestARuleSilencesWhatIsYetToCome(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, []incidents.Rule{{Code: "E10", Subject: "catalogos", Until: start.Add(time.Hour)}}, rules)
 
-		require.Equal(t, 1, f.changed(f.SilenceCode(f.ctx, "E10", "", 0)))
+		require.Zero(t, f.changed(f.SilenceCode(f.ctx, "E10", "", 0)), "the code has no rule of its own")
+		require.Equal(t, 1, f.changed(f.SilenceCode(f.ctx, "E10", "catalogos", 0)))
 		require.Equal(t, []string{"nueva E10:1/1"}, f.toldAfter(gather), "the one that is still open, and not the one that ended in silence")
 		rules, err = f.Rules(f.ctx)
 		require.NoError(t, err)
 		require.Empty(t, rules)
+	})
+}
+
+func TestLiftingACodesRuleLeavesOtherSilences(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		f.record(report("E10", "catalogos", ""), report("E10", "gateway", ""), report("E10", "monitor", ""))
+		f.changed(f.SilenceCode(f.ctx, "E10", "catalogos", 72*time.Hour))
+		f.changed(f.Silence(f.ctx, incidents.Filter{Code: "E10", Subject: "gateway"}, 8*time.Hour))
+		require.Equal(t, 1, f.changed(f.SilenceCode(f.ctx, "E10", "", time.Hour)))
+
+		require.Equal(t, 1, f.changed(f.LiftRule(f.ctx, "E10", "")))
+		require.Equal(t, []string{"nueva E10:1/1"}, f.toldAfter(gather), "only the monitor's")
+		rules, err := f.Rules(f.ctx)
+		require.NoError(t, err)
+		require.Equal(t, []incidents.Rule{{Code: "E10", Subject: "catalogos", Until: start.Add(72 * time.Hour)}}, rules)
+	})
+}
+
+func TestWhatAPersonPutAsideEndsWithNoNotice(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		f.record(report("R4", "1", ""), report("R4", "2", ""))
+		require.Len(t, f.toldAfter(gather), 1)
+		dismissal := clearance("R4", "1", "")
+		dismissal.Clear.Silent = true
+		f.record(dismissal, clearance("R4", "2", ""))
+		require.Equal(t, []string{"resuelta R4:1/1"}, f.toldAfter(gather))
 	})
 }
 

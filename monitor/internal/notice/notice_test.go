@@ -46,7 +46,7 @@ R4 · El socio no existe en el portal
 
 Qué hacer:
 1. Dé de alta la membresía en el portal, o corrija su número en el sistema privado.
-2. No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», en la consola.
+2. No hace falta enviarla otra vez: Espejo la guarda, la aplica en cuanto puede y cierra el aviso. Pasados 30 días, aplíquela desde «Por atender», con la contraseña de sistemas.
 
 Qué pasó:
 * 500123 (causa)
@@ -117,7 +117,7 @@ func TestAPayloadsTextStaysText(t *testing.T) {
 }
 
 func TestEveryCodeIsInTheManuals(t *testing.T) {
-	require.Equal(t, "[E1 E2 E3 E4 E5 E6 E7 E8 E9 E10 E11 E12 E13 E14 E15 E16 E17 R4 R9 R18]", fmt.Sprint(notice.Codes()))
+	require.Equal(t, "[E1 E2 E3 E4 E5 E6 E7 E8 E9 E10 E11 E12 E13 E14 E15 E16 E17 E18 E19 R4 R9 R18]", fmt.Sprint(notice.Codes()))
 	for _, page := range []string{"incidents.md", "guia-de-avisos.md"} {
 		text, err := os.ReadFile("../../../docs/" + page)
 		require.NoError(t, err)

@@ -55,8 +55,8 @@ func TestACalendarsNightHasItsYearsPricesOrNone(t *testing.T) {
 		h := newHotel(t, db)
 		h.addPrices(t)
 		assert.JSONEq(t, `{"tipos": [{"idTipoHabitacion": 2, "noches": [
-			{"fecha": "2027-12-31", "disponibles": 50, "precioSocio": "1000.10", "precioInvitado": "1500.00"},
-			{"fecha": "2028-01-01", "disponibles": 50, "precioSocio": "1100.35", "precioInvitado": null}]}]}`,
+			{"fecha": "2027-12-31", "disponibles": 50, "minimoNoches": 1, "maximoNoches": 60, "precioSocio": "1000.10", "precioInvitado": "1500.00"},
+			{"fecha": "2028-01-01", "disponibles": 50, "minimoNoches": 1, "maximoNoches": 60, "precioSocio": "1100.35", "precioInvitado": null}]}]}`,
 			string(h.calendarText(t, "desde=2027-12-31&hasta=2028-01-02&idTipoHabitacion=2")))
 	})
 }
@@ -105,7 +105,7 @@ func TestACalendarsRange(t *testing.T) {
 	}
 }
 
-func TestAYearsCalendarTakesTwoStatements(t *testing.T) {
+func TestAYearsCalendarTakesThreeStatements(t *testing.T) {
 	h := newHotel(t, dbtest.MySQL(t))
 	require.NoError(t, h.Reads.Snapshot(t.Context(), func(*database.Tx) error { return nil })) // the connection's own set-up comes first
 	selects := func() (count int) {
@@ -115,7 +115,7 @@ func TestAYearsCalendarTakesTwoStatements(t *testing.T) {
 	}
 	before := selects()
 	h.calendarText(t, wholeYear)
-	assert.Equal(t, 2, selects()-before)
+	assert.Equal(t, 3, selects()-before)
 }
 
 // BenchmarkCalendar sets 366 nights of ten room types beside the availability of one stay.

@@ -1,13 +1,11 @@
 package booking
 
 import (
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/internal/peer"
 )
@@ -16,7 +14,6 @@ import (
 func newOnlineHotel(t *testing.T) hotel {
 	t.Parallel()
 	h := newHotel(t, dbtest.MySQL(t))
-	require.NoError(t, h.Reads.Prepare(t.Context(), database.Migrations{Module: peer.Reservaciones, Files: os.DirFS("../..")}))
 	h.recordSales(t, "1")
 	return h
 }
@@ -61,5 +58,5 @@ func TestALongerPageTakesNoMoreStatements(t *testing.T) {
 			require.Len(t, found.Reservations, []int{1, 200}[i])
 		})
 	}
-	assert.Equal(t, [2]int{8, 8}, queries)
+	assert.Equal(t, [2]int{9, 9}, queries)
 }

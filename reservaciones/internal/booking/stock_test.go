@@ -3,6 +3,7 @@ package booking
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -37,6 +38,7 @@ func newHotel(t testing.TB, db *dbtest.Database) hotel {
 	reads, err := database.Open(db.Config, database.Pool{Connections: 1})
 	require.NoError(t, err)
 	t.Cleanup(func() { reads.Close() })
+	require.NoError(t, reads.Prepare(t.Context(), database.Migrations{Module: peer.Reservaciones, Files: os.DirFS("../..")}))
 	h := hotel{New(Options{Reads: reads, Writes: reads, Clock: clock.NewManual(time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))}), db}
 	h.sell(t, 20*roomTypes, "2027-03-12", "2027-03-15")
 	return h

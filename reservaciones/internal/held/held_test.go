@@ -42,7 +42,7 @@ func TestTheNewestSnapshotFollowsItsCausesUntilItApplies(t *testing.T) {
 		c.send("200 sin_cambios", newest.Version(8).With(body{"replicaVersion": 9}))
 		assert.Equal(t, []string{
 			"rehusada|recepcion|membresia_no_localizada", "rehusada|recepcion|membresia_no_localizada",
-			"rehusada|recepcion|catalogo_desconocido", "recibida|espejo|", "cambiada|recepcion|",
+			"rehusada|recepcion|catalogo_desconocido", "recibida|espejo|", "rehusada|recepcion|version_obsoleta", "cambiada|recepcion|",
 		}, c.story(7))
 	})
 }

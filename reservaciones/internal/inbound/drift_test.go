@@ -149,12 +149,13 @@ func TestLaravelsDatesAreFilled(t *testing.T) {
 		dates := func(table string) []string {
 			return db.Rows(t, "SELECT COALESCE(CAST(created_at AS CHAR), '-'), CAST(updated_at AS CHAR) FROM "+table+" WHERE updated_at IS NOT NULL")
 		}
+		p.Expect("200", "veredicto", replicatest.Booking(1).Verdict("SIN_CUPO"))
+		db.Exec(t, "UPDATE rsv_reservacion SET updated_at = NULL")
 		p.Expect("200", entrante, snapshot(10).Version(1))
 		p.Clock.Advance(time.Second)
 		p.Expect("200", entrante, snapshot(10).Version(2))
 		assert.Equal(t, []string{replicatest.Began + "|2026-08-18 16:58:10"}, dates("rsv_reservacion"))
 		assert.Equal(t, []string{replicatest.Began + "|" + replicatest.Began}, dates("rsv_reservacionhabitacion"))
-		p.Expect("200", "veredicto", replicatest.Booking(1).Verdict("OK"))
-		assert.Equal(t, []string{"-|2026-08-18 16:58:10"}, dates("rsv_replicacion"))
+		assert.Equal(t, []string{"-|" + replicatest.Began}, dates("rsv_replicacion"))
 	})
 }

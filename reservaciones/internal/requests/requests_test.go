@@ -102,7 +102,8 @@ func TestARequestReplacesTheOpenOneAndIsAttendedByItsDates(t *testing.T) {
 		p.ask(1, change)
 		require.Equal(t, before, p.Dump())
 		require.Equal(t, openIncidents{"2": "Solicitud 2 (CAMBIAR). La membresía 1001 tiene la reservación con folio 70412, del 2027-03-12 al 2027-03-15, " +
-			"y pide cambiarla para llegar el 2027-03-19 y salir el 2027-03-21. Notas del socio: «Boda»"}, p.open())
+			"y pide cambiarla para llegar el 2027-03-19 y salir el 2027-03-21. " +
+			"El portal no tiene el precio de esas fechas, y no se sabe si hay cupo. Notas del socio: «Boda»"}, p.open())
 		require.Empty(t, p.latest(2))
 
 		p.Set(1, "reservacionFechaSalida = '2027-03-21'")
