@@ -150,7 +150,7 @@ paths:
       responses:
         "200":
           description: Done.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+          content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Accepted"}]}}}
         "401": {$ref: "#/components/responses/BadSignature"}
         "403": {$ref: "#/components/responses/BadAddress"}
         "404": {$ref: "#/components/responses/SwitchedOff"}
@@ -169,7 +169,7 @@ paths:
       responses:
         "200":
           description: Done.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+          content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Accepted"}]}}}
         "401": {$ref: "#/components/responses/BadSignature"}
         "403": {$ref: "#/components/responses/BadAddress"}
         "422": {$ref: "#/components/responses/Malformed"}
@@ -187,7 +187,7 @@ paths:
       responses:
         "200":
           description: Done.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+          content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Accepted"}]}}}
         "401": {$ref: "#/components/responses/BadSignature"}
         "403": {$ref: "#/components/responses/BadAddress"}
         "422": {$ref: "#/components/responses/Malformed"}

@@ -88,6 +88,7 @@ func (t *troubles) update(change func(*wire.AgentState)) {
 
 func (t *troubles) begin() {
 	t.update(func(s *wire.AgentState) { *s = wire.AgentState{Working: true} })
+	t.signal()
 }
 
 // finish keeps only the trouble that an agent without the turn can have.

@@ -45,7 +45,7 @@ func TestEveryCommandThatAPageOrAMailQuotesRunsAsItIsTyped(t *testing.T) {
 	dbtest.Slow(t)
 	t.Parallel()
 	const wrongUsage = 2
-	d := rig.Start(t, rig.Together, dbtest.SQLite(t).WithPortal(t))
+	d := rig.Start(t, rig.Together, dbtest.SQLite(t).WithPortal(t), rig.Settings{"PRIVADO_DSN": dbtest.MySQL(t).DSN()})
 	commands := quotedCommands(t)
 	require.Contains(t, commands, "incidents ack 1")
 	for line, file := range commands {

@@ -36,13 +36,13 @@ func TestTheDemoLeavesAWeekToExplore(t *testing.T) {
 	b.fits("demo-reservacion")
 	b.searchFor(name)
 	assert.Contains(t, b.text(".resultado"), "Familia Peña")
-	for picture, path := range map[string]string{"reservaciones": "/reservaciones", "tarifas": "/tarifas", "incidencias": "/incidencias", "estado": "/"} {
+	for picture, path := range map[string]string{"reservaciones": "/reservaciones", "tarifas": "/tarifas", "reglas": "/reglas", "incidencias": "/incidencias", "estado": "/"} {
 		b.visit(path)
 		b.fits("demo-" + picture)
 	}
 
 	b.visit("/")
-	require.Equal(t, "La replicación funciona, pero hay algo que atender", b.text("h1"))
+	require.Contains(t, b.text("#enlace"), "1 distinta")
 	const figures = "[...document.querySelectorAll('#trafico a, #respuesta a')].map(a => [a.pathname + a.search, a.innerText])"
 	counts := evaluate[[][2]string](b, figures)
 	require.Greater(t, len(counts), 20)
@@ -52,7 +52,7 @@ func TestTheDemoLeavesAWeekToExplore(t *testing.T) {
 	}
 
 	b.visit("/atender")
-	assert.Equal(t, "5 asuntos por atender", b.text("h1"))
+	assert.Equal(t, "6 asuntos por atender", b.text("h1"))
 	b.fits("demo-atender")
 	b.follow("#marcas .tarea a")
 	stuck := b.address()

@@ -24,7 +24,7 @@ func TestSigningInAndOut(t *testing.T) {
 	require.Equal(t, http.StatusOK, b.press("button"))
 	require.Equal(t, "/incidencias?codigo=R4", b.address())
 	require.Equal(t, "Luis Peña (sistemas)", b.text("#persona"))
-	require.Equal(t, []string{"Estado", "Reservaciones", "Por atender", "Tarifas", "Incidencias"}, b.texts("header a"))
+	require.Equal(t, []string{"Estado", "Reservaciones", "Por atender", "Tarifas", "Reglas", "Incidencias"}, b.texts("header a"))
 	session := b.cookie()
 	require.True(t, session.Secure && session.HTTPOnly)
 

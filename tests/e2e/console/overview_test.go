@@ -38,12 +38,9 @@ func TestTheFirstScreenWithTheServicesApart(t *testing.T) {
 	require.Equal(t, "rgb(223, 246, 232)", evaluate[string](b, "getComputedStyle(veredicto).backgroundColor"), "the style sheet applies")
 	b.fits("healthy")
 
-	refresh := func() string {
-		return b.asideReply(http.MethodGet, b.address(), "", b.cookie()).Header.Get("Refresh")
-	}
-	require.Empty(t, refresh(), "nothing takes the keyboard's focus")
+	require.Zero(t, b.count("script"), "nothing takes the keyboard's focus")
 	b.press("#seguir")
-	require.Equal(t, "30; url=/?sola=1", refresh())
+	require.Equal(t, 1, b.count("script"))
 	b.press("#pausar")
 	require.Equal(t, "/", b.address())
 

@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
-const adminPassword, receptionPassword = "contraseña de sistemas", "contraseña de recepción"
+const adminPassword, receptionPassword, cashierPassword = "contraseña de sistemas", "contraseña de recepción", "contraseña de caja"
 
 // site is a deployment whose console is open.
 type site struct {
@@ -38,6 +38,7 @@ func startQuickSite(t *testing.T, layout rig.Layout, settings ...rig.Settings) *
 	s.Deployment = rig.New(t, layout, dbtest.MySQL(t).WithPortal(t), s.mailbox.Settings().With(settings...))
 	monitor := s.Process(rig.Monitor).Settings
 	monitor["ADMIN_ADDR"], monitor["ADMIN_PASSWORD"], monitor["RECEPCION_PASSWORD"] = rig.FreeAddr(t), adminPassword, receptionPassword
+	monitor["CAJA_PASSWORD"] = cashierPassword
 	s.Start(t)
 	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: monitor["ADMIN_ADDR"]}))
 	t.Cleanup(proxy.Close)

@@ -117,7 +117,7 @@ func TestReceptionFindsAReservationAndAnswersItsMember(t *testing.T) {
 	}
 	b.searchFor("80200")
 	assert.Contains(t, b.text("#situacion"), "No llegó al portal El socio no la ve. Recepción la envió, pero no se aplicó: el socio no existe en el portal.")
-	assert.Equal(t, "Lo atiende sistemas.", b.text("#tareas .acciones"))
+	assert.Equal(t, "Se atiende con la contraseña de sistemas.", b.text("#tareas .acciones"))
 	b.fits("rehusada")
 	b.searchFor(fmt.Sprint("12 de marzo de ", rig.Year))
 	assert.Equal(t, "27 resultados", b.text("#cuenta"))
@@ -139,7 +139,7 @@ func TestReceptionFindsAReservationAndAnswersItsMember(t *testing.T) {
 
 	c.DB.Exec(t, "UPDATE rsv_extraprecio SET extraPrecioImporte = 29")
 	b.visit("/tarifas")
-	assert.Contains(t, b.text("#deriva"), "Lo repara sistemas.")
+	assert.Contains(t, b.text("#deriva"), "Se repara con la contraseña de sistemas.")
 	for _, path := range []string{"/tarifas/reparar", "/atender/retenidas/500200/descartar", "/atender/marcas/1/descartar", "/atender/pagos/1/pagada", "/atender/otro-socio/1/mover"} {
 		assert.Equal(t, http.StatusForbidden, b.aside(http.MethodPost, path, "", b.cookie()), path)
 	}

@@ -57,7 +57,7 @@ func TestVerifyNamesEachMismatch(t *testing.T) {
 			absent := filepath.Join(t.TempDir(), "absent.db")
 			for _, changes := range []rig.Settings{{"DB_CONNECTION": ""}, {"DB_CONNECTION": "sqlite", "DB_DATABASE": absent}, dbtest.SQLite(t).Settings} {
 				result := run(t, d, changes, "reservations", "verify", "--json", file)
-				requireFault(t, result, 1, "Not looking for reservations that only the portal has")
+				requireFault(t, result, 1, "Not looking at the portal's own rows")
 				assert.Equal(t, all[:4], kindsFound(result))
 			}
 			assert.NoFileExists(t, absent)

@@ -69,8 +69,14 @@ func (s shadow) report(t *testing.T) (r report) {
 	t.Helper()
 	code := s.process.Wait(t)
 	_, printed, _ := strings.Cut(s.process.Log(t), "\n{\n") // after the log's lines
+	printed, nothingJudged := strings.CutSuffix(printed, "espejo: no exchange was judged, so nothing is known\n")
 	require.NoError(t, json.Unmarshal([]byte("{"+printed), &r))
-	require.Equal(t, min(len(r.Findings), 1), code)
+	judged := 0
+	for _, route := range r.Routes {
+		judged += route.Seen - route.Unjudged
+	}
+	require.Equal(t, judged == 0, nothingJudged)
+	require.Equal(t, len(r.Findings) > 0 || nothingJudged, code == 1, "exit code %d", code)
 	return r
 }
 
