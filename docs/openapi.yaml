@@ -414,7 +414,7 @@ paths:
       responses:
         "200":
           description: The prices.
-          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {$ref: "#/components/schemas/Quote"}}}]}}}
+          content: {application/json: {schema: {allOf: [*success, {properties: {datos: {allOf: [{$ref: "#/components/schemas/Quote"}]}}}]}}}
         "4XX": *failure
         "500": *failure
 

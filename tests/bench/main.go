@@ -42,13 +42,19 @@ var sections = []section{
 	{name: "shadow", measure: (*bench).shadow},
 	{name: "sqlite", measure: (*bench).sqlite},
 	{name: "catalog-growth", measure: (*bench).catalogGrowth},
-	{name: "history-growth", measure: (*bench).historyGrowth, mariadb: []string{"--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G"}},
+	{name: "club", measure: (*bench).clubGrowth, mariadb: largeServer},
+	{name: "agent", measure: (*bench).agent, mariadb: largeServer},
+	{name: "history-growth", measure: (*bench).historyGrowth, mariadb: largeServer},
 }
+
+var largeServer = []string{"--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G"}
 
 type options struct {
 	sections []section
 	length   time.Duration // measured time for each workload and target
 	history  int           // reservations in the large database
+	club     int           // reservations of a club, of which a tenth are current
+	rest     time.Duration // how long a portal is left alone
 	held     int           // snapshots in the backlog
 	runs     int           // of the comparison with Laravel
 	write    bool
@@ -80,6 +86,8 @@ func parseOptions() (o options, err error) {
 	only := flag.String("only", strings.Join(names, ","), "the sections to run")
 	seconds := flag.Float64("seconds", 9, "measured time for each workload and target; SQLite and growth take half")
 	flag.IntVar(&o.history, "history", 1_000_000, "reservations in history-growth's large database")
+	flag.IntVar(&o.club, "club", 200_000, "reservations in the sections club and agent")
+	flag.DurationVar(&o.rest, "rest", 290*time.Second, "how long those sections measure a portal that nobody uses")
 	flag.IntVar(&o.held, "held", 50_000, "snapshots in the section held")
 	flag.IntVar(&o.runs, "runs", 3, "runs of the section laravel, whose range is printed")
 	flag.BoolVar(&o.write, "write", false, "also put the results into "+pageFile+" and its chart")
@@ -94,8 +102,8 @@ func parseOptions() (o options, err error) {
 		return o, fmt.Errorf("unknown argument %q", flag.Arg(0))
 	case !(*seconds > 0 && *seconds <= 3600):
 		return o, errors.New("--seconds must be above 0 and at most 3600")
-	case o.held < 1 || o.runs < 1:
-		return o, errors.New("--held and --runs must be at least 1")
+	case o.held < 1 || o.runs < 1 || o.club < 10 || o.rest <= 0:
+		return o, errors.New("--held and --runs must be at least 1, --club at least 10, and --rest above 0")
 	case o.history <= smallHistory:
 		return o, fmt.Errorf("--history must be above the small database's %d", smallHistory)
 	}

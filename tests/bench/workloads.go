@@ -27,6 +27,9 @@ var (
 	show             = workload{"show", withReservations, seeded(load.Show)}
 	searchFolio      = workload{"search-folio", withReservations, seeded(load.SearchFolio)}
 	searchMember     = workload{"search-member", withReservations, seeded(load.SearchMember)}
+	statusPage       = workload{"estado-page", withPrices, seeded(load.StatusPage)}
+	tasksPage        = workload{"por-atender-page", withPrices, seeded(load.TasksPage)}
+	confirmed        = workload{"confirmed", withPrices, seeded(load.Confirmed)}
 	wakeUp           = workload{"wake-up", withPrices, seeded(load.WakeUp)}
 )
 

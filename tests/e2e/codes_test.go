@@ -149,7 +149,8 @@ func TestEveryCodeIsProvokedByItsCause(t *testing.T) {
 				r.Text("error.dominio"), r.Text("error.codigo"), r.Text("error.categoria"), r.Text("error.recuperacion"),
 				r.Text("error.reintentable"), r.Text("progreso.principal"),
 			}, " ")), r.Body)
-			assert.Equal(t, strings.Contains(each.row, "REVISION_HUMANA"), r.Get("requiereRevision"))
+			moneyWaits := r.Text("progreso.pago") == "EN_REVISION"
+			assert.Equal(t, strings.Contains(each.row, "REVISION_HUMANA") || moneyWaits, r.Get("requiereRevision"))
 			assert.Equal(t, strings.Contains(each.row, "ENTRADA_INVALIDA"), r.Len("error.campos") > 0)
 			if r.Status >= 500 {
 				assert.Equal(t, r.Header.Get("X-Request-Id"), r.Text("error.referenciaDiagnostico"))

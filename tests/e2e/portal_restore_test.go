@@ -73,7 +73,6 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 
 		t.Log("it is restored, and PHP sells once before its site is closed")
 		d.Stop(t)
-		keys := d.Run(t, "keys", "list", "--json").OK(t)
 		mariaDBTool(t, db, "mariadb", backup)
 		phpStores(t, db, 0, deskEntry{member: "1009", amount: "900.00"})
 		require.Equal(t, strconv.Itoa(lost), db.Row(t, "SELECT MAX(idReservacion) FROM rsv_reservacion"))
@@ -95,7 +94,7 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 		book.requireMirrored(t, d)
 		d.Run(t, "catalog", "verify", "mysql").OK(t)
 		d.Restart(t, rig.Settings{"API_HABILITADA": "true"})
-		rig.Await(t, "the key to be revoked again", func() bool { return d.Run(t, "keys", "list", "--json").OK(t) == keys })
+		rig.Await(t, "the key to be revoked again", func() bool { return db.Row(t, "SELECT revocada FROM espejo_claves WHERE id = ?", leaked.ID) != "" })
 
 		t.Log("sales go on under new ids")
 		d.Restart(t, rig.Settings{"API_HABILITADA": "true"})

@@ -25,6 +25,7 @@ func (c *calendar) Now() time.Time { return c.present.Now().Add(-time.Duration(c
 // databaseTimes are the columns that the database's clock fills, and whose age the console shows or Espejo compares.
 var databaseTimes = [][2]string{
 	{portal.Marks, "replicacionFechaAlta"}, {portal.Marks, "replicacionFechaCierre"}, {"espejo_seguimiento", "marcaAlta"},
+	{"espejo_reservaciones_migraciones", "tstamp"}, // when the history began
 }
 
 // pass lets time go by, up to the present. SQLite's clock cannot be moved, so what it has dated is made older.

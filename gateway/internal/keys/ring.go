@@ -141,12 +141,15 @@ func (r *reading) index(keys []Key) {
 	}
 }
 
-// Close ends the ring's connections.
+// Close ends the ring's connections. It first notes the last revocations, since a restore may follow.
 func (r *Ring) Close() error {
 	r.turn <- struct{}{}
 	defer func() { <-r.turn }()
 	if r.db == nil {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = r.denials.Note(ctx, r.db) // the database may be why it stops
 	return r.db.Close()
 }

@@ -39,7 +39,7 @@ func TestSigningInAndOut(t *testing.T) {
 	b.fill("[name=clave]", receptionPassword)
 	b.press("button")
 	require.Equal(t, "/reservaciones", b.address())
-	require.Equal(t, []string{"Reservaciones", "Por atender", "Tarifas"}, b.texts("header a"))
+	require.Equal(t, []string{"Reservaciones", "Por atender", "Tarifas", "Reglas"}, b.texts("header a"))
 	require.Equal(t, http.StatusForbidden, b.visit("/incidencias"))
 	b.fits("forbidden")
 }

@@ -13,6 +13,8 @@ import (
 
 // The workloads of this file are a person's lookups. They follow SeedHistory.
 
+const search = "/reservaciones?q="
+
 // seededFolio gives a different one in each turn.
 func seededFolio(turn int) string { return strconv.Itoa(firstHistoryID + seeded + 1 + turn*97%seeded) }
 
@@ -30,15 +32,27 @@ func Show(t Target) (Workload, error) {
 
 // SearchFolio types a folio into the console, which leads to that reservation's page.
 func SearchFolio(t Target) (Workload, error) {
-	return searches(t, func(turn int) (typed, shown string) { return seededFolio(turn), "Folio " + seededFolio(turn) })
+	return visits(t, func(turn int) (path, shown string) { return search + seededFolio(turn), "Folio " + seededFolio(turn) })
 }
 
 // SearchMember types the number of a member who has the same reservations in a portal of any size.
 func SearchMember(t Target) (Workload, error) {
-	return searches(t, func(int) (typed, shown string) { return strconv.Itoa(firstMember), strconv.Itoa(firstID + members) })
+	return visits(t, func(int) (path, shown string) {
+		return search + strconv.Itoa(firstMember), strconv.Itoa(firstID + members)
+	})
 }
 
-func searches(t Target, next func(turn int) (typed, shown string)) (Workload, error) {
+// StatusPage opens the console's first screen, which must have the week's traffic.
+func StatusPage(t Target) (Workload, error) {
+	return visits(t, func(int) (path, shown string) { return "/", "Nuevas de recepción" })
+}
+
+// TasksPage opens what waits for a person, which must be nothing.
+func TasksPage(t Target) (Workload, error) {
+	return visits(t, func(int) (path, shown string) { return "/atender", "Nada por atender" })
+}
+
+func visits(t Target, next func(turn int) (path, shown string)) (Workload, error) {
 	jar, err := cookiejar.New(nil)
 	if err != nil {
 		return Workload{}, err
@@ -49,9 +63,9 @@ func searches(t Target, next func(turn int) (typed, shown string)) (Workload, er
 		return Workload{}, err
 	}
 	return Workload{Workers: 1, do: func(_ *worker, n int) (time.Duration, error) {
-		typed, shown := next(n)
+		path, shown := next(n)
 		start := time.Now()
-		reply, err := browser.Get("http://" + t.Console + "/reservaciones?q=" + typed)
+		reply, err := browser.Get("http://" + t.Console + path)
 		if err != nil {
 			return 0, err
 		}

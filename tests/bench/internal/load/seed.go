@@ -2,6 +2,7 @@ package load
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -53,37 +54,68 @@ func SeedPrices(t Target, s Snapshot) error {
 	})
 }
 
+// Days for the row seq of a sequence table: of the last ten years, and of the next.
+var (
+	pastDay   = fmt.Sprintf("MAKEDATE(%d, 1) + INTERVAL seq * 97 %% 3650 DAY", year-11)
+	comingDay = fmt.Sprintf("MAKEDATE(%d, 1) + INTERVAL seq * 97 %% 359 DAY", year+1)
+)
+
 // SeedHistory follows SeedReservations, on MariaDB, and brings the stored reservations to total.
 // Those it adds are stays of the last ten years, each with a room, a package and an extra.
 // None is the first member's. Every reservation gets a closed mark, and an entry of history.
-func SeedHistory(t Target, total int) error {
-	const stays = ` FROM (SELECT seq AS id, MAKEDATE(%[3]d - 11, 1) + INTERVAL seq * 3650 DIV %[2]d DAY AS day FROM seq_%[1]d_to_%[2]d) stays`
+func SeedHistory(t Target, total int) error { return seedStays(t, total, seeded) }
+
+// SeedClub is SeedHistory with more current stays. Half of all reservations were booked and paid online.
+func SeedClub(t Target, total, current int) error {
+	const online = " FROM rsv_reservacion WHERE idReservacion % 2 = 0"
+	return errors.Join(seedStays(t, max(total, seeded+1), current), insertAll(t.DB,
+		"espejo_ventas SELECT idReservacion, idReservacion, 'sitio', idReservacion, 1"+online,
+		"espejo_pagos (idReservacion, tipo, referencia, importe, estado, instante) SELECT idReservacion, 'PAGO', idReservacion, reservacionImporte, 'CONFIRMADO', NOW()"+online,
+		`espejo_seguimiento (idReservacion, idMembresia, idHabitacion, llegada, vencida, total, cambios, enLinea) SELECT idReservacion, idMembresia,
+			(SELECT MIN(idReservacionHabitacion) FROM rsv_reservacionhabitacion h WHERE h.idReservacion = rsv_reservacion.idReservacion),
+			reservacionFechaLlegada, 0, reservacionImporte, 0, 1`+online))
+}
+
+func seedStays(t Target, total, current int) error {
 	if total <= seeded {
 		return fmt.Errorf("the history must have more than the %d seeded reservations", seeded)
 	}
+	stays := func(first int) string {
+		return fmt.Sprintf(" FROM (SELECT seq AS id, IF(seq <= %d, %s, %s) AS day FROM seq_%d_to_%d) stays", current, comingDay, pastDay, first, total)
+	}
 	// The seed left ids up to rooms × seeded taken in the detail tables.
-	detail := strconv.Itoa(rooms*seeded) + " + id"
-	from := fmt.Sprintf(stays, seeded+1, total, year)
-	for _, insert := range []string{
+	detail, from := strconv.Itoa(rooms*seeded)+" + id", stays(seeded+1)
+	err := insertAll(t.DB,
 		fmt.Sprintf(`rsv_reservacion SELECT id, 2 + id %% %d, 'Reservado', 'Socio', day, day + INTERVAL 3 DAY, 8400, 1, NULL, NULL,
-			%[2]d + id, %[2]d + id, 'Privado', 1, SHA2(id, 256), day`, members-1, firstHistoryID) + from,
-		`rsv_reservacionhabitacion SELECT ` + detail + `, id, id, 1 + id % 11, 'Activo', 'Socio',
-			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 2, 1, 1, 8400, NULL` + from,
-		`rsv_reservacionhabitacionpaquete SELECT NULL, ` + detail + `, id, 1 + id % 31,
-			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 7500.50, 'Activo'` + from,
-		`rsv_reservacionhabitacionextra SELECT NULL, ` + detail + `, id, 1 + id % 2, 1, 870, day, day + INTERVAL 3 DAY, 4, 'Adulto'` + from,
-		`rsv_replicacion SELECT id, id, 'Replicado', 1, NULL, NULL, NULL, day, day` + fmt.Sprintf(stays, 1, total, year),
-		`espejo_historial SELECT idReservacion, UNIX_TIMESTAMP() * 1000000, 'cambiada', 'recepcion', '', idReservacion, idReservacionPrivado,
-			reservacionNoPrivado, idMembresia, '', 0, idReservacion, '[["reservacionImporte","8000.00","8400.00"]]' FROM rsv_reservacion`,
-	} {
-		if _, err := t.DB.Exec("SET STATEMENT foreign_key_checks = 0 FOR INSERT INTO " + insert); err != nil {
-			return fmt.Errorf("seed the history: %w", err)
-		}
+			%[2]d + id, %[2]d + id, 'Privado', 1, SHA2(id, 256), day`, members-1, firstHistoryID)+from,
+		`rsv_reservacionhabitacion SELECT `+detail+`, id, id, 1 + id % 11, 'Activo', 'Socio',
+			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 2, 1, 1, 8400, NULL`+from,
+		`rsv_reservacionhabitacionpaquete SELECT NULL, `+detail+`, id, 1 + id % 31,
+			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 7500.50, 'Activo'`+from,
+		`rsv_reservacionhabitacionextra SELECT NULL, `+detail+`, id, 1 + id % 2, 1, 870, day, day + INTERVAL 3 DAY, 4, 'Adulto'`+from,
+		`rsv_replicacion SELECT id, id, 'Replicado', 1, NULL, NULL, NULL, day, day`+stays(1),
+		// The entries are spread over the last year.
+		fmt.Sprintf(`espejo_historial SELECT idReservacion, (UNIX_TIMESTAMP() - (%d - idReservacion) * 31536000 DIV %[1]d) * 1000000, 'cambiada', 'recepcion', '',
+			idReservacion, idReservacionPrivado, reservacionNoPrivado, idMembresia, '', 0, idReservacion, '[["reservacionImporte","8000.00","8400.00"]]' FROM rsv_reservacion`, total))
+	if err != nil {
+		return err
 	}
 	// A database that grew over years has its statistics up to date.
-	_, err := t.DB.Exec(`ANALYZE TABLE rsv_reservacion, rsv_reservacionhabitacion, rsv_reservacionhabitacionpaquete,
+	_, err = t.DB.Exec(`ANALYZE TABLE rsv_reservacion, rsv_reservacionhabitacion, rsv_reservacionhabitacionpaquete,
 		rsv_reservacionhabitacionextra, rsv_replicacion, espejo_historial`)
 	return err
+}
+
+// insertAll takes what follows each INSERT INTO, and commits them together.
+func insertAll(db *sql.DB, inserts ...string) error {
+	return transact(db, func(tx *sql.Tx) error {
+		for _, insert := range inserts {
+			if _, err := tx.Exec("SET STATEMENT foreign_key_checks = 0 FOR INSERT INTO " + insert); err != nil {
+				return fmt.Errorf("seed %.40s: %w", insert, err)
+			}
+		}
+		return nil
+	})
 }
 
 func (t Target) seed(write func(inserter) error) error {

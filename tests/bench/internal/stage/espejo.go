@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
@@ -42,6 +43,13 @@ func (p *Portal) startTogether(ctx context.Context) error {
 	}
 	p.env = append(p.env, "ADMIN_ADDR="+p.Console, "ADMIN_PASSWORD="+p.Secret)
 	return p.startService(ctx, "espejo", addr)
+}
+
+// Restart stops and starts a portal of one process.
+func (p *Portal) Restart(ctx context.Context) error {
+	p.servers[0].Stop(20 * time.Second)
+	p.servers = nil
+	return p.startService(ctx, "espejo", p.Addr)
 }
 
 func (p *Portal) startApart(ctx context.Context) (err error) {

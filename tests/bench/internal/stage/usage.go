@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -17,7 +18,34 @@ type Usage struct {
 }
 
 // Usage reads /proc.
-func (p *Portal) Usage() (u Usage, err error) {
+func (p *Portal) Usage() (Usage, error) { return p.stage.usage(p.servers...) }
+
+// Load is the share of a core that was used.
+type Load struct {
+	Server, Database float64
+	Peak             uint64
+}
+
+// Load waits, and gives what the portal used meanwhile.
+func (p *Portal) Load(ctx context.Context, length time.Duration) (Load, error) {
+	return p.stage.load(ctx, length, p.servers...)
+}
+
+func (s *Stage) load(ctx context.Context, length time.Duration, servers ...*dbtest.Child) (Load, error) {
+	before, err := s.usage(servers...)
+	if err != nil {
+		return Load{}, err
+	}
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+		return Load{}, ctx.Err()
+	}
+	after, err := s.usage(servers...)
+	return Load{float64(after.ServerCPU-before.ServerCPU) / float64(length), float64(after.DatabaseCPU-before.DatabaseCPU) / float64(length), after.Peak}, err
+}
+
+func (s *Stage) usage(servers ...*dbtest.Child) (u Usage, err error) {
 	all, err := procfs.AllProcs()
 	if err != nil {
 		return u, err
@@ -28,10 +56,10 @@ func (p *Portal) Usage() (u Usage, err error) {
 			continue // another's process, which has just ended
 		}
 		cpu := time.Duration(stat.CPUTime() * float64(time.Second))
-		if proc.PID == p.stage.database.PID() {
+		if proc.PID == s.database.PID() {
 			u.DatabaseCPU = cpu
 		}
-		if !slices.ContainsFunc(p.servers, func(s *dbtest.Child) bool { return s.PID() == stat.PID || s.PID() == stat.PPID }) {
+		if !slices.ContainsFunc(servers, func(c *dbtest.Child) bool { return c.PID() == stat.PID || c.PID() == stat.PPID }) {
 			continue
 		}
 		maps, err := proc.ProcSMapsRollup()
