@@ -1,6 +1,9 @@
 package database_test
 
 import (
+	"fmt"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,4 +34,38 @@ func TestATransactionThatAnotherNodeRolledBackWritesNothingMore(t *testing.T) {
 	})
 	assert.True(t, database.Contended(err), err)
 	assert.Equal(t, "1", db.Row(t, "SELECT veces FROM turnos"))
+}
+
+func TestEveryCommitThatAClusterAcknowledgesIsStored(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	first, second := dbtest.Galera(t)
+	db := first.Database(t)
+	db.Script(t, "CREATE TABLE turnos (id int PRIMARY KEY, veces int); INSERT INTO turnos VALUES (1, 0); CREATE TABLE otros (id int AUTO_INCREMENT PRIMARY KEY)")
+	var (
+		writers      sync.WaitGroup
+		acknowledged atomic.Int64
+	)
+	for _, node := range []*dbtest.Database{db, db.On(t, second)} {
+		pool, err := database.Open(node.Config, database.Pool{Prepared: true})
+		require.NoError(t, err)
+		defer pool.Close()
+		writers.Go(func() {
+			for range 1500 {
+				err := pool.WriteOnce(t.Context(), func(tx *database.Tx) error {
+					tx.WithCommit("INSERT INTO otros VALUES (NULL)")
+					_, err := database.Exec(tx, "UPDATE turnos SET veces = veces + ?", 1)
+					return err
+				})
+				if err == nil {
+					acknowledged.Add(1)
+				} else {
+					assert.True(t, database.Contended(err), err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	require.Less(t, acknowledged.Load(), int64(3000), "the nodes must have met")
+	assert.Equal(t, fmt.Sprintf("%d|%[1]d", acknowledged.Load()), db.Row(t, "SELECT veces, (SELECT COUNT(*) FROM otros) FROM turnos"))
 }

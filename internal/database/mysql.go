@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"time"
 
@@ -61,8 +62,6 @@ func (db *DB) sessionSetup() []string {
 		TextSetup + variables,
 		// Under REPEATABLE READ, "find or insert" deadlocks, and a count after a lock can be stale.
 		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-		// On a Galera cluster, a read waits for what other nodes have committed. Other servers lack the variable.
-		"SET wsrep_sync_wait = 1",
 	}
 }
 
@@ -79,10 +78,31 @@ func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, connectError{err}
 	}
 	conn := opened.(serverConn)
-	for _, statement := range s.setup {
-		if _, err := conn.ExecContext(ctx, statement, nil); err != nil && !isMySQL(err, mysqlUnknownVariable) {
-			return nil, connectError{errors.Join(err, conn.Close())}
-		}
+	if err := s.setUp(ctx, conn); err != nil {
+		return nil, connectError{errors.Join(err, conn.Close())}
 	}
 	return &session{serverConn: conn, db: s.db, openedAt: time.Since(began), kept: map[string]driver.Stmt{}}, nil
+}
+
+func (s sessions) setUp(ctx context.Context, conn serverConn) error {
+	for _, statement := range s.setup {
+		if _, err := conn.ExecContext(ctx, statement, nil); err != nil {
+			return err
+		}
+	}
+	galera, err := conn.QueryContext(ctx, "SELECT 1 FROM DUAL WHERE @@wsrep_on", nil)
+	if isMySQL(err, mysqlUnknownVariable) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	found := galera.Next(make([]driver.Value, 1))
+	if err := galera.Close(); err != nil || errors.Is(found, io.EOF) {
+		return err
+	} else if found != nil {
+		return found
+	}
+	s.db.server.clustered.Store(true)
+	_, err = conn.ExecContext(ctx, "SET wsrep_sync_wait = 1", nil) // a read waits for what other nodes have committed
+	return err
 }

@@ -17,6 +17,8 @@ const crowdedWait = 20 * time.Second
 
 // server is what the pools of one process that use the same MySQL account have in common.
 type server struct {
+	// clustered is set once a connection has found a Galera node.
+	clustered atomic.Bool
 	pools     sync.Map     // *sql.DB to its size
 	retiredAt atomic.Int64 // connections from before this time.Since(began) are not used again
 	// Those whom the server refused try again in single file, and newcomers join the queue.

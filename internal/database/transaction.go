@@ -28,7 +28,7 @@ type Tx struct {
 func (tx *Tx) AfterCommit(act func()) { tx.afterCommit = append(tx.afterCommit, act) }
 
 // WithCommit runs a statement as the transaction's last. It takes no parameters, so it may hold only numbers of Espejo's own.
-// In a Prepared pool it travels with the COMMIT, and costs no round trip.
+// In a Prepared pool it travels with the COMMIT, and costs no round trip, except on a Galera cluster.
 func (tx *Tx) WithCommit(statement string) { tx.withCommit = append(tx.withCommit, statement) }
 
 // Locking starts a query that locks its rows. A SQLite writer already holds the whole file.
@@ -87,7 +87,8 @@ func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error
 		return err
 	}
 	var err error
-	if db.pool.Prepared && !db.SQLite() && len(tx.withCommit) > 0 {
+	// Galera can roll a transaction back between two statements of one request, and still answer both with OK.
+	if db.pool.Prepared && !db.SQLite() && !db.server.clustered.Load() && len(tx.withCommit) > 0 {
 		_, err = Exec(tx, strings.Join(tx.withCommit, ";")+andCommit)
 		tx.withCommit = nil
 	}

@@ -68,7 +68,7 @@ func (o *Observer) NewRouter(public bool) *gin.Engine {
 }
 
 // routine are the routes that services call every few seconds, and that the log leaves out while they succeed.
-var routine = map[string]bool{status.Path: true, status.CheckInPath: true, incident.ComparePath: true}
+var routine = map[string]bool{status.Path: true, status.CheckInPath: true, incident.ComparePath: true, incident.IntakePath: true}
 
 // exchange is what is known of one request to one service.
 type exchange struct {
