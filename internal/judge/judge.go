@@ -28,7 +28,7 @@ const (
 )
 
 // Unjudged is why an exchange cannot be judged.
-type Unjudged string
+type Unjudged string //nolint:errname // it is a reason, and no fault
 
 func (u Unjudged) Error() string { return string(u) }
 

@@ -30,7 +30,7 @@ type look struct {
 }
 
 func (s *sender) newLook(tx session) (l *look, err error) {
-	l = &look{sender: s, today: s.agent.today(), unanswered: map[int]bool{}, changed: map[int]*reservation{}, standIns: map[int]bool{}}
+	l = &look{sender: s, today: s.today(), unanswered: map[int]bool{}, changed: map[int]*reservation{}, standIns: map[int]bool{}}
 	if l.link, err = openLink(tx); err != nil {
 		return nil, err
 	}

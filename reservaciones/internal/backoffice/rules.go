@@ -16,15 +16,15 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/rules"
 )
 
-var flaws = map[rules.Flaw]staff.Refusal{
-	rules.SaysNothing: "Elija la regla, y escriba su número.", rules.BadDate: "Alguna de las fechas no existe.",
-	rules.Backwards: "La última noche es anterior a la primera.", rules.Past: "Esas noches ya pasaron.",
-	rules.BadNumber:  "El número debe ser un entero de 1 a 9999, o de 1 a 60 si son noches.",
-	rules.NoRoomType: "Ese tipo de habitación ya no existe.", rules.NoRule: staff.ErrChanged,
+var flaws = map[rules.FlawError]staff.Refusal{
+	rules.ErrSaysNothing: "Elija la regla, y escriba su número.", rules.ErrBadDate: "Alguna de las fechas no existe.",
+	rules.ErrBackwards: "La última noche es anterior a la primera.", rules.ErrPast: "Esas noches ya pasaron.",
+	rules.ErrBadNumber:  "El número debe ser un entero de 1 a 9999, o de 1 a 60 si son noches.",
+	rules.ErrNoRoomType: "Ese tipo de habitación ya no existe.", rules.ErrNoRule: staff.ErrChanged,
 }
 
 func inWords(err error) error {
-	if flaw, flawed := errors.AsType[rules.Flaw](err); flawed {
+	if flaw, flawed := errors.AsType[rules.FlawError](err); flawed {
 		return flaws[flaw]
 	}
 	return err
@@ -110,7 +110,7 @@ func (o *Office) addRule(ctx context.Context, order staff.RuleOrder) (staff.Labe
 	limits := rules.Limits{Closed: order.Kind == "closed"}
 	number, unread := strconv.Atoi(strings.TrimSpace(order.Number))
 	if unread != nil && !limits.Closed {
-		return staff.Label{}, flaws[rules.BadNumber]
+		return staff.Label{}, flaws[rules.ErrBadNumber]
 	}
 	if order.Kind == "opens-days" {
 		limits.OpensDays = &number

@@ -55,7 +55,7 @@ func addRuleCommand(env Env) *cobra.Command {
 				limits.OpensDays = &opens
 			}
 			added, err := rules.Add(command.Context(), by, scope, limits)
-			if flaw, flawed := errors.AsType[rules.Flaw](err); flawed && flaw != rules.NoRoomType {
+			if flaw, flawed := errors.AsType[rules.FlawError](err); flawed && flaw != rules.ErrNoRoomType {
 				return cli.Usagef("%w", err)
 			} else if err != nil {
 				return err

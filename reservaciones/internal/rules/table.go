@@ -37,38 +37,38 @@ func List(tx *database.Tx, all bool) (found []Rule, err error) {
 	return found, nil
 }
 
-// Flaw is why a rule cannot be added or removed.
-type Flaw int
+// FlawError is why a rule cannot be added or removed.
+type FlawError int
 
 // The flaws.
 const (
-	SaysNothing Flaw = iota + 1
-	BadDate
-	Backwards
-	Past
-	BadNumber
-	NoStayFits
-	NoRoomType
-	NoRule
+	ErrSaysNothing FlawError = iota + 1
+	ErrBadDate
+	ErrBackwards
+	ErrPast
+	ErrBadNumber
+	ErrNoStayFits
+	ErrNoRoomType
+	ErrNoRule
 )
 
-func (f Flaw) Error() string {
-	return map[Flaw]string{
-		SaysNothing: "a rule needs --closed, --min-nights, --max-nights, --max-guests, --opens-days, --rooms-per-member or --keep",
-		BadDate:     "--from and --to must be real dates, such as 2027-12-24",
-		Backwards:   "--to must not be before --from",
-		Past:        "--to has passed, so the rule would bind nothing",
-		BadNumber:   fmt.Sprintf("a number must be at most %d, or %d for nights, and only --opens-days may be 0", largest, LongestStay),
-		NoStayFits:  "--min-nights must not be above --max-nights",
-		NoRoomType:  "the portal has no such room type: give an idTipoHabitacion",
-		NoRule:      "there is no such rule: `espejo rules list` shows their ids",
+func (f FlawError) Error() string {
+	return map[FlawError]string{
+		ErrSaysNothing: "a rule needs --closed, --min-nights, --max-nights, --max-guests, --opens-days, --rooms-per-member or --keep",
+		ErrBadDate:     "--from and --to must be real dates, such as 2027-12-24",
+		ErrBackwards:   "--to must not be before --from",
+		ErrPast:        "--to has passed, so the rule would bind nothing",
+		ErrBadNumber:   fmt.Sprintf("a number must be at most %d, or %d for nights, and only --opens-days may be 0", largest, LongestStay),
+		ErrNoStayFits:  "--min-nights must not be above --max-nights",
+		ErrNoRoomType:  "the portal has no such room type: give an idTipoHabitacion",
+		ErrNoRule:      "there is no such rule: `espejo rules list` shows their ids",
 	}[f]
 }
 
 func check(s Scope, l Limits, today Night) error {
 	for _, date := range []string{s.From, s.To} {
 		if _, err := time.Parse(time.DateOnly, date); date != "" && err != nil {
-			return BadDate
+			return ErrBadDate
 		}
 	}
 	opens := 0
@@ -77,21 +77,21 @@ func check(s Scope, l Limits, today Night) error {
 	}
 	switch {
 	case l == Limits{}:
-		return SaysNothing
+		return ErrSaysNothing
 	case s.To != "" && s.To < s.From:
-		return Backwards
+		return ErrBackwards
 	case s.To != "" && s.To < today.Text:
-		return Past
+		return ErrPast
 	case min(l.MinNights, l.MaxNights, l.MaxGuests, opens, l.RoomsPerMember, l.Keep) < 0,
 		max(l.MaxGuests, opens, l.RoomsPerMember, l.Keep) > largest, max(l.MinNights, l.MaxNights) > LongestStay:
-		return BadNumber
+		return ErrBadNumber
 	case l.MaxNights != 0 && l.MinNights > l.MaxNights:
-		return NoStayFits
+		return ErrNoStayFits
 	}
 	return nil
 }
 
-// Add stores a rule, which binds the next sale on every copy. Its refusals are a Flaw.
+// Add stores a rule, which binds the next sale on every copy. Its refusals are a FlawError.
 func Add(ctx context.Context, by operator.Operator, scope Scope, limits Limits) (added Rule, err error) {
 	now := by.History.Now()
 	if err := check(scope, limits, NightOf(now)); err != nil {
@@ -103,7 +103,7 @@ func Add(ctx context.Context, by operator.Operator, scope Scope, limits Limits) 
 			return fmt.Errorf("find the room type: %w", err)
 		}
 		if scope.RoomType != 0 && known == 0 {
-			return NoRoomType
+			return ErrNoRoomType
 		}
 		added = Rule{Scope: scope, Limits: limits, AddedBy: string(by.Actor), AddedAt: now.Format(time.DateTime)}
 		return tx.Create(&added).Error
@@ -111,12 +111,12 @@ func Add(ctx context.Context, by operator.Operator, scope Scope, limits Limits) 
 	return added, err
 }
 
-// Remove ends a rule, or gives NoRule.
+// Remove ends a rule, or gives ErrNoRule.
 func Remove(ctx context.Context, by operator.Operator, id int) error {
 	return by.DB.Write(ctx, func(tx *database.Tx) error {
 		ended := tx.Where("id = ? AND "+inForce, id).Updates(Rule{RemovedBy: string(by.Actor), RemovedAt: by.History.Now().Format(time.DateTime)})
 		if ended.Error == nil && ended.RowsAffected == 0 {
-			return NoRule
+			return ErrNoRule
 		}
 		return ended.Error
 	})
