@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -38,6 +39,7 @@ func (a *agent) today() day { return dayOf(a.clock.Now().Format(time.DateOnly)) 
 
 // run works whenever it has the turn, until ctx ends.
 func (a *agent) run(ctx context.Context) {
+	debug.SetGCPercent(40) // most of the heap is records, which last and cost the collector little
 	var reporting sync.WaitGroup
 	defer reporting.Wait()
 	reporting.Go(func() { a.checkIn(ctx) })

@@ -53,7 +53,7 @@ func (l *look) see(r *reservation) {
 	_, due := l.due[r.id]
 	_, waiting := l.waits[r.id]
 	if (!known || due || waiting || last.hash != r.hash()) && l.mayGo(r.id) {
-		l.changed[r.id] = r
+		l.changed[r.id], r.rooms = r, slices.Clone(r.rooms) // without its spare capacity
 	}
 }
 
@@ -107,7 +107,7 @@ func (l *look) readByID(tx session, ids []int) error {
 
 // readPast reads the next stretch of the stays that have ended. It gives the last id that it covered, or 0 at the end.
 func (l *look) readPast(tx session, after int) (reached int, err error) {
-	const stretch = 3 * page
+	const stretch = 6000
 	read := 0
 	ended, err := l.link.walk(tx, after, "NOT "+notEnded(l.today), func(found []*reservation) bool {
 		for _, r := range found {

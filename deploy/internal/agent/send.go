@@ -47,9 +47,10 @@ func decide(hash string, last record, known, inherited bool, portal reservacione
 
 // parcel is a snapshot that is recorded and ready to go.
 type parcel struct {
-	id   int
-	body []byte
-	err  error
+	*reservation
+	version  int
+	restored bool
+	err      error
 }
 
 // send records what a look found, and then sends it.
@@ -76,12 +77,11 @@ func (s *sender) send(ctx context.Context, l *look) error {
 		if e.version = int32(version); l.removes(r) && !w.confirmed { //nolint:gosec // the portal's versions have 31 bits
 			e.removedAt = s.clock.Now().Unix()
 		}
-		body := r.body(version, next == hold)
-		if s.checkSnapshot(body) == nil {
+		if s.checkSnapshot(r.body(version, false)) == nil {
 			e.header = r.header
 		}
 		if entries = append(entries, e); next != adopt {
-			parcels = append(parcels, parcel{id: id, body: body})
+			parcels = append(parcels, parcel{reservation: r, version: version, restored: next == hold})
 		}
 		if w.kind == undoing || w.kind == lost {
 			ended = append(ended, id)
@@ -129,7 +129,7 @@ func (s *sender) deliver(ctx context.Context, parcels []parcel) error {
 	for i := range parcels {
 		p := &parcels[i]
 		p.err = errUntried
-		request := client.Request{Method: wire.Entrante.Method, Path: wire.Entrante.Path, Body: p.body, Isolated: s.due[p.id].failures > 0}
+		request := client.Request{Method: wire.Entrante.Method, Path: wire.Entrante.Path, Body: p.body(p.version, p.restored), Isolated: s.due[p.id].failures > 0}
 		flight.Go(func() error {
 			if sending.Err() != nil {
 				return nil

@@ -134,6 +134,7 @@ func (s *sender) cycle(ctx context.Context) (hurry bool, err error) {
 	if err := s.send(ctx, l); err != nil || !l.whole {
 		return true, err
 	}
+	clear(l.changed) // before the next look fills its own
 	if err := s.tellLost(ctx, l.waits); err != nil {
 		return false, err
 	}

@@ -159,7 +159,7 @@ func (v view) scan(s session, rest string, visit func(id, parent int, object []b
 }
 
 // page is how many reservations are read at once.
-const page = 2000
+const page = 500
 
 // read gives a page of the reservations that meet a condition on the alias v, by id.
 func (l link) read(s session, condition string) (found []*reservation, err error) {

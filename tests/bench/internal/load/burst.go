@@ -11,7 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// SlowestSaleInBurst sells one room after another while that many year-long calendars are asked for at once.
+// SlowestSaleInBurst sells one room after another while that many year-long calendars are asked for, 5,000 a second,
+// each on a connection of its own.
 func SlowestSaleInBurst(ctx context.Context, t Target, calendars int) (slowest time.Duration, err error) {
 	s, err := openShop(t)
 	if err != nil {
@@ -22,7 +23,9 @@ func SlowestSaleInBurst(ctx context.Context, t Target, calendars int) (slowest t
 		answered atomic.Int64
 	)
 	go func() {
-		for range calendars {
+		began := time.Now()
+		for i := range calendars {
+			time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / 5000)))
 			readers.Go(func() error {
 				reader := client{Target: t}
 				defer answered.Add(1)

@@ -67,24 +67,23 @@ func SeedHistory(t Target, total int) error { return seedStays(t, total, seeded)
 
 // SeedClub is SeedHistory with more current stays. Half of all reservations were booked and paid online.
 func SeedClub(t Target, total, current int) error {
-	const online = " FROM rsv_reservacion WHERE idReservacion % 2 = 0"
+	const online = " FROM rsv_reservacion JOIN rsv_replicacion USING (idReservacion) WHERE idReservacion % 2 = 0 ORDER BY idReservacion"
 	return errors.Join(seedStays(t, max(total, seeded+1), current), insertAll(t.DB,
 		"espejo_ventas SELECT idReservacion, idReservacion, 'sitio', idReservacion, 1"+online,
-		"espejo_pagos (idReservacion, tipo, referencia, importe, estado, instante) SELECT idReservacion, 'PAGO', idReservacion, reservacionImporte, 'CONFIRMADO', NOW()"+online,
-		`espejo_seguimiento (idReservacion, idMembresia, idHabitacion, llegada, vencida, total, cambios, enLinea) SELECT idReservacion, idMembresia,
+		`espejo_pagos (idReservacion, tipo, referencia, importe, estado, instante, fecha)
+			SELECT idReservacion, 'PAGO', idReservacion, reservacionImporte, 'CONFIRMADO', replicacionFechaAlta, replicacionFechaAlta`+online,
+		`espejo_seguimiento (idReservacion, idMembresia, idHabitacion, llegada, vencida, total, cambios, enLinea, marcaAlta) SELECT idReservacion, idMembresia,
 			(SELECT MIN(idReservacionHabitacion) FROM rsv_reservacionhabitacion h WHERE h.idReservacion = rsv_reservacion.idReservacion),
-			reservacionFechaLlegada, 0, reservacionImporte, 0, 1`+online))
+			reservacionFechaLlegada, 0, reservacionImporte, 0, 1, replicacionFechaAlta`+online))
 }
 
 func seedStays(t Target, total, current int) error {
 	if total <= seeded {
 		return fmt.Errorf("the history must have more than the %d seeded reservations", seeded)
 	}
-	stays := func(first int) string {
-		return fmt.Sprintf(" FROM (SELECT seq AS id, IF(seq <= %d, %s, %s) AS day FROM seq_%d_to_%d) stays", current, comingDay, pastDay, first, total)
-	}
+	from := fmt.Sprintf(" FROM (SELECT seq AS id, IF(seq <= %d, %s, %s) AS day FROM seq_%d_to_%d) stays", current, comingDay, pastDay, seeded+1, total)
 	// The seed left ids up to rooms × seeded taken in the detail tables.
-	detail, from := strconv.Itoa(rooms*seeded)+" + id", stays(seeded+1)
+	detail := strconv.Itoa(rooms*seeded) + " + id"
 	err := insertAll(t.DB,
 		fmt.Sprintf(`rsv_reservacion SELECT id, 2 + id %% %d, 'Reservado', 'Socio', day, day + INTERVAL 3 DAY, 8400, 1, NULL, NULL,
 			%[2]d + id, %[2]d + id, 'Privado', 1, SHA2(id, 256), day`, members-1, firstHistoryID)+from,
@@ -93,10 +92,12 @@ func seedStays(t Target, total, current int) error {
 		`rsv_reservacionhabitacionpaquete SELECT NULL, `+detail+`, id, 1 + id % 31,
 			day + INTERVAL 15 HOUR, day + INTERVAL 84 HOUR, 7500.50, 'Activo'`+from,
 		`rsv_reservacionhabitacionextra SELECT NULL, `+detail+`, id, 1 + id % 2, 1, 870, day, day + INTERVAL 3 DAY, 4, 'Adulto'`+from,
-		`rsv_replicacion SELECT id, id, 'Replicado', 1, NULL, NULL, NULL, day, day`+stays(1),
-		// The entries are spread over the last year.
-		fmt.Sprintf(`espejo_historial SELECT idReservacion, (UNIX_TIMESTAMP() - (%d - idReservacion) * 31536000 DIV %[1]d) * 1000000, 'cambiada', 'recepcion', '',
-			idReservacion, idReservacionPrivado, reservacionNoPrivado, idMembresia, '', 0, idReservacion, '[["reservacionImporte","8000.00","8400.00"]]' FROM rsv_reservacion`, total))
+		// They were made in the order of their ids, over the last year.
+		fmt.Sprintf(`rsv_replicacion SELECT seq, seq, 'Replicado', 1, NULL, NULL, NULL, made, made
+			FROM (SELECT seq, NOW() - INTERVAL (%d - seq) * 31536000 DIV %[1]d SECOND AS made FROM seq_1_to_%[1]d) marks`, total),
+		`espejo_historial SELECT idReservacion, UNIX_TIMESTAMP(replicacionFechaAlta) * 1000000, 'cambiada', 'recepcion', '', idReservacion, idReservacionPrivado,
+			reservacionNoPrivado, idMembresia, '', 0, idReservacion, '[["reservacionImporte","8000.00","8400.00"]]'
+			FROM rsv_reservacion JOIN rsv_replicacion USING (idReservacion)`)
 	if err != nil {
 		return err
 	}
