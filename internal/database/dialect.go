@@ -23,6 +23,9 @@ func (d Dialect) pick(mysql, sqlite string) string {
 // ForUpdate ends a SELECT that locks its rows. A SQLite writer already holds the whole file.
 func (d Dialect) ForUpdate() string { return d.pick(" FOR UPDATE", "") }
 
+// NoWait is ForUpdate that fails at once at a row that another holds.
+func (d Dialect) NoWait() string { return d.pick(" FOR UPDATE NOWAIT", "") }
+
 // SkipLocked is ForUpdate that passes over the rows that others hold.
 func (d Dialect) SkipLocked() string { return d.pick(" FOR UPDATE SKIP LOCKED", "") }
 

@@ -58,15 +58,19 @@ func (l *look) see(r *reservation) {
 }
 
 // readCurrent reads the stays that have not ended, and by id those that should be among them or are due.
-func (l *look) readCurrent(tx session) (err error) {
+func (l *look) readCurrent(tx session) error {
 	seen := map[int]bool{}
-	l.whole, err = l.link.walk(tx, 0, notEnded(l.today), func(found []*reservation) bool {
+	after := l.currentReached
+	ended, err := l.link.walk(tx, after, notEnded(l.today), func(found []*reservation) bool {
 		for _, r := range found {
-			seen[r.id] = true
+			seen[r.id], l.currentReached = true, r.id
 			l.see(r)
 		}
 		return len(l.changed) < mostChanges
 	})
+	if l.whole = ended && after == 0; ended || err != nil {
+		l.currentReached = 0
+	}
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,8 @@ type sender struct {
 	due map[int]retry
 
 	comparedAt time.Time
+	// currentReached is where a look at the current stays was cut short, and the next goes on.
+	currentReached int
 	// pastDue is when the ended stays are next read, and pastReached how far that has got.
 	pastDue     time.Time
 	pastReached int
@@ -106,6 +108,7 @@ func (s *sender) run(ctx context.Context) {
 func (s *sender) inView(ctx context.Context, read func(*look, session) error) (l *look, err error) {
 	defer func(began time.Time) { s.busy += time.Since(began) }(time.Now())
 	err = s.turn.in(ctx, snapshot, func(tx session) (err error) {
+		defer func() { s.busy -= *tx.visiting }()
 		if l, err = s.newLook(tx); err != nil {
 			return err
 		}
@@ -144,7 +147,8 @@ func (s *sender) cycle(ctx context.Context) (hurry bool, err error) {
 		}
 		s.comparedAt = time.Now()
 	}
-	if !time.Now().Before(s.pastDue) {
+	// The ended stays get as much of the database's time as the current ones took.
+	for share := 2 * s.busy; !time.Now().Before(s.pastDue) && s.busy <= share; {
 		if err := s.stepThroughPast(ctx); err != nil {
 			return false, err
 		}

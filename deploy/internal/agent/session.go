@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -20,6 +21,8 @@ type session struct {
 	exec func(statement string, args ...any) (sql.Result, error)
 	row  func(query string, args ...any) *sql.Row
 	rows func(query string, args ...any) (*sql.Rows, error)
+	// visiting is the time spent on rows that had been read, which is not the database's.
+	visiting *time.Duration
 }
 
 func transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, work func(session) error) error {
@@ -34,6 +37,8 @@ func transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, work func
 		},
 		row:  func(query string, args ...any) *sql.Row { return tx.QueryRowContext(ctx, query, args...) },
 		rows: func(query string, args ...any) (*sql.Rows, error) { return tx.QueryContext(ctx, query, args...) },
+
+		visiting: new(time.Duration),
 	}); err != nil {
 		return err
 	}
@@ -51,9 +56,15 @@ func (s session) each(query string, args, targets []any, visit func()) error {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		visit()
+		s.aside(visit)
 	}
 	return rows.Err()
+}
+
+func (s session) aside(work func()) {
+	began := time.Now()
+	work()
+	*s.visiting += time.Since(began)
 }
 
 func (s session) do(statement string, args ...any) error {

@@ -204,7 +204,9 @@ func (l link) walk(s session, after int, condition string, visit func([]*reserva
 		if len(found) == 0 || err != nil {
 			return err == nil, err
 		}
-		if after = found[len(found)-1].id; !visit(found) {
+		var more bool
+		s.aside(func() { more = visit(found) })
+		if after = found[len(found)-1].id; !more {
 			return false, nil
 		}
 	}

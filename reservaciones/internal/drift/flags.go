@@ -34,7 +34,8 @@ type flag struct {
 func (flag) TableName() string { return "espejo_derivas" }
 
 // HashSQL is a reservation's hash for the front desk: NULL while its rows are known to have drifted.
-const HashSQL = `CASE WHEN (SELECT d.version FROM espejo_derivas d WHERE d.idReservacionPrivado = rsv_reservacion.idReservacionPrivado)
+// Nothing has, as a rule, and the server finds that out once for all rows.
+const HashSQL = `CASE WHEN NOT EXISTS (SELECT 1 FROM espejo_derivas) THEN reservacionHashReplica WHEN (SELECT d.version FROM espejo_derivas d WHERE d.idReservacionPrivado = rsv_reservacion.idReservacionPrivado)
 	= reservacionVersionReplica THEN NULL ELSE reservacionHashReplica END`
 
 // flagged gives the version at which each drifted reservation was found.

@@ -1,9 +1,7 @@
 package inbound
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"strconv"
 	"time"
@@ -15,7 +13,6 @@ import (
 	"github.com/espejo-replica/espejo/reservaciones/internal/held"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
-	"github.com/espejo-replica/espejo/reservaciones/internal/sales"
 	"github.com/espejo-replica/espejo/reservaciones/internal/store"
 )
 
@@ -42,7 +39,6 @@ type found struct {
 	// only what the checks read.
 	stored   store.Header
 	digest   drift.Digest
-	undoes   bool // a restored front desk takes a later change back
 	edited   bool // its rows are not as Espejo left them; known only under its lock
 	allKnown bool // every catalogue id was there
 	// Of this pointer, the version that is held, the last that was applied after being held, and the highest that came malformed.
@@ -51,6 +47,7 @@ type found struct {
 	lastSale  int  // the highest portal id that a sale of the member API has
 	lookalike int  // the portal id of what a new reservation may be a twin of
 	clashed   bool // a unique index refused a row
+	reply     httpx.Reply[applied]
 }
 
 // read makes check 0. Whatever its error, the change has the good fields of the body.
@@ -108,158 +105,26 @@ func (c *change) resolveMalformed(tx *database.Tx) error {
 }
 
 // apply checks without a lock first, so that an obsolete snapshot costs no transaction.
-func (c *change) apply(ctx context.Context) (reply httpx.Reply[applied], err error) {
-	reads := c.DB.Read(ctx)
-	err = database.Retry(func() error {
+func (c *change) apply(ctx context.Context) (httpx.Reply[applied], error) {
+	reads, mayShare := c.DB.Read(ctx), c.actor == history.FrontDesk && len(c.sent.Rooms) <= convoyRooms
+	err := database.Retry(func() error {
 		if err := c.find(reads); err != nil {
 			return err
 		}
 		if err := c.admit(reads); err != nil {
 			return err
 		}
-		return c.DB.WriteOnce(ctx, func(tx *database.Tx) (err error) {
-			if err := c.begin(tx); err != nil {
-				return err
-			}
-			if err := c.resolveMalformed(tx); err != nil {
-				return err
-			}
-			if c.stored.ID == 0 {
-				reply, err = c.insert(tx)
-			} else {
-				reply, err = c.update(tx)
-			}
-			return err
-		})
+		if mayShare && c.heldVersion == 0 {
+			mayShare = false
+			return c.convoy.share(ctx, c)
+		}
+		return c.write(ctx, c)
 	})
-	return reply, err
+	return c.reply, err
 }
 
 func written(id int) httpx.Reply[applied] { return httpx.OK("", "Reservación aplicada.", applied{id}) }
 
 func unchanged(id int) httpx.Reply[applied] {
 	return httpx.OK("sin_cambios", "La reservación ya estaba al día.", applied{id})
-}
-
-// insert relies on the pointer's unique index: of two that race, one starts again and finds the row.
-func (c *change) insert(tx *database.Tx) (none httpx.Reply[applied], err error) {
-	fresh := store.Reservation{Header: c.sealed(), MemberNumber: c.memberNumber, Rooms: mergeRooms(nil, c.sent.Rooms)}
-	err = store.Insert(tx, &fresh)
-	if database.Duplicate(err) && fresh.ID == 0 {
-		if rivals, err := store.Headers(tx, "idReservacionPrivado = ?", fresh.Pointer); err != nil || len(rivals) > 0 {
-			return none, cmp.Or(err, database.ErrRaced)
-		}
-	}
-	if err != nil {
-		return none, c.byRule(err)
-	}
-	if fresh.ID <= c.lastSale { // the portal's ids have come round again
-		if err := sales.Retire(tx, fresh.ID); err != nil {
-			return none, err
-		}
-	}
-	if c.lookalike != 0 {
-		if err := c.Journal.Record(tx, twins(fresh, c.lookalike)); err != nil {
-			return none, err
-		}
-	}
-	c.edited = c.digest.Exists() // it was deleted
-	return written(fresh.ID), c.record(tx, history.Received, nil, &fresh)
-}
-
-func (c *change) update(tx *database.Tx) (none httpx.Reply[applied], err error) {
-	locked, err := store.LockWhole(tx, c.stored.ID)
-	// If this very version got in meanwhile, find must tell whether it came from a held snapshot.
-	if errors.Is(err, store.ErrNotFound) || err == nil && (locked.Pointer != c.sent.Pointer || locked.Version == c.sent.Version) {
-		return none, database.ErrRaced
-	}
-	if err != nil {
-		return none, err
-	}
-	if err := c.take(tx, &locked); err != nil {
-		return none, err
-	}
-	if err := c.admit(tx); err != nil {
-		return none, err
-	}
-	if c.changesNothing() {
-		locked.Version = c.sent.Version
-		drift.Keep(tx, drift.Of(&locked))
-		return unchanged(locked.ID), c.byRule(store.UpdateHeader(tx, c.stored, locked.Header))
-	}
-	wanted := store.Reservation{Header: c.sealed(), MemberNumber: c.memberNumber, Rooms: mergeRooms(locked.Rooms, c.sent.Rooms)}
-	// The header goes first, so that a rule of its own refuses before new detail has taken ids.
-	if err := store.UpdateHeader(tx, c.stored, wanted.Header); err != nil {
-		return none, c.byRule(err)
-	}
-	if err := store.SaveDetail(tx, locked.ID, locked.Rooms, wanted.Rooms); err != nil {
-		return none, c.byRule(err)
-	}
-	if locked.ID <= c.lastSale && (wanted.State != locked.State || wanted.Amount != locked.Amount) {
-		if err := sales.Revisit(tx, locked.ID); err != nil {
-			return none, err
-		}
-	}
-	if (c.sent.restored || c.digest.Forgotten > c.sent.Version) && drift.Of(&locked).Sum != drift.Of(&wanted).Sum {
-		c.undoes = true
-		if err := c.Journal.Record(tx, undone(&locked, &wanted)); err != nil {
-			return none, err
-		}
-	}
-	return written(locked.ID), c.record(tx, history.Changed, &locked, &wanted)
-}
-
-// take makes the locked reservation the stored one. Its digest was read before the lock, so it is read again unless it fits.
-func (c *change) take(tx *database.Tx, locked *store.Reservation) error {
-	if locked.Version != c.stored.Version || c.digest.Broken(locked) {
-		digests, err := drift.Read(tx, locked.Pointer)
-		if err != nil {
-			return err
-		}
-		c.digest = digests[locked.Pointer]
-		c.edited = c.digest.Broken(locked)
-	}
-	c.stored = locked.Header
-	return nil
-}
-
-func (c *change) sealed() store.Header {
-	header := c.sent.Header
-	header.ID, header.MemberID, header.Master = c.stored.ID, c.memberID, store.Private
-	if !c.sent.folioSent {
-		header.Number = c.stored.Number
-	}
-	header.AppliedAt = sql.NullString{String: c.now.Format(time.DateTime), Valid: true}
-	return header
-}
-
-// record keeps the history and the digest of a write.
-func (c *change) record(tx *database.Tx, kind history.Kind, before, after *store.Reservation) error {
-	if c.edited {
-		kind = history.Repaired
-	}
-	drift.Keep(tx, drift.Of(after))
-	entry := history.Entry{Kind: kind, Actor: c.actor, Numbers: history.Of(after.Header, after.MemberNumber), Changes: history.Diff(before, after)}
-	if c.undoes {
-		entry.Reason = incident.Undone
-	}
-	err := c.History.Record(tx, entry)
-	if err != nil || !c.edited {
-		return err
-	}
-	return drift.Repaired(tx, after.Pointer, c.now)
-}
-
-// byRule makes a refusal of a write that a rule of the portal's own stopped. It is not retried,
-// since every failed INSERT takes an id.
-func (c *change) byRule(err error) error {
-	if err == nil {
-		return nil
-	}
-	rule, lasting := database.RefusalOf(err)
-	if !lasting {
-		return err
-	}
-	c.clashed = database.Duplicate(err)
-	return errDatabaseRefused.Sayf("La base de datos del portal la rechaza por %s.", rule).With(refusalContext{Rule: rule.Name, ID: c.stored.ID})
 }

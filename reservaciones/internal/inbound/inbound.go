@@ -47,6 +47,7 @@ type Channel struct {
 
 	// resending is set while the last snapshot was obsolete. Those come in runs, when the desk sends everything again.
 	resending atomic.Bool
+	convoy    convoy
 }
 
 // Mount adds the channel's routes.

@@ -52,7 +52,7 @@ func judgeSnapshot(c judge.Case, sent *snapshot) ([]judge.Finding, error) {
 	if stored.ID == 0 {
 		return append(findings, judge.InRows("idReservacionPrivado")...), nil
 	}
-	wanted := store.Reservation{Header: applying.sealed(), Rooms: mergeRooms(stored.Rooms, sent.Rooms)}
+	wanted := *applying.sealed(stored.Rooms)
 	fields := history.Diff(&stored, &wanted).Fields()
 	if wanted.Hash != stored.Hash {
 		fields = append(fields, "reservacionHashReplica")

@@ -86,7 +86,7 @@ func (c *change) causeOf(q *database.Tx, refusal httpx.Refusal) (why held.Cause,
 	case errors.Is(refusal, errPortalIsMaster), errors.Is(refusal, errOtherMember):
 		why.Wait, err = held.ForOwner(q, c.stored)
 	case c.clashed:
-		why.Wait, err = held.ForClash(q, c.sealed(), why.Wait)
+		why.Wait, err = held.ForClash(q, c.sealed(nil).Header, why.Wait)
 	}
 	return why, err
 }

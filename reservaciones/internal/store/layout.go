@@ -2,7 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"strconv"
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/portal"
@@ -23,7 +22,7 @@ var (
 func newLayout(headers *database.Model[Header]) *layout {
 	return &layout{headers, "SELECT " + headers.Listed + "," + rooms.Listed + "," + packages.Listed + "," + extras.Listed + " FROM " + headers.Table +
 		leftJoin(headers, rooms.Table) + leftJoin(rooms, packages.Table) + leftJoin(rooms, extras.Table) +
-		" WHERE rsv_reservacion.idReservacion = ? LIMIT " + strconv.Itoa(joinedRows)}
+		" WHERE rsv_reservacion.idReservacion IN "}
 }
 
 func layoutOf(tx *database.Tx) *layout {

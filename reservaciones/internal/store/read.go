@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/espejo-replica/espejo/internal/database"
 )
@@ -30,37 +32,58 @@ func lock(tx *database.Tx, condition string, id int) (header Header, err error) 
 	return header, nil
 }
 
-// joinedRows is the most rows that LockWhole reads through its join, which gives one for each
+// joinedRows is the most rows that LockAll reads through its join, which gives one for each
 // pair of a room's packages and extras.
 const joinedRows = 2000
 
-// LockWhole is Lock with the detail too, in no certain order. It usually takes one statement.
+// LockWhole is Lock with the detail too, in no certain order.
 func LockWhole(tx *database.Tx, id int) (Reservation, error) {
+	found, err := LockAll(tx, tx.ForUpdate(), id)
+	if found[id] == nil {
+		return Reservation{}, cmp.Or(err, ErrNotFound)
+	}
+	return *found[id], nil
+}
+
+// LockAll is LockWhole for several ids, with the SQL that locks. It usually takes one statement.
+// Beside a very large reservation, others may be left out as if they did not exist.
+func LockAll(tx *database.Tx, locking string, ids ...int) (map[int]*Reservation, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
 	var (
-		found Reservation
-		room  Room
-		pack  Package
-		extra Extra
-		read  int
+		header Header
+		room   Room
+		pack   Package
+		extra  Extra
+		read   int
 	)
+	found := make(map[int]*Reservation, len(ids))
+	params, args := database.Params(ids)
 	err := withLayout(tx, func(l *layout) error {
-		targets := slices.Concat(l.headers.Targets(&found.Header), rooms.Targets(&room), packages.Targets(&pack), extras.Targets(&extra))
-		return database.Each(tx, l.joined+tx.ForUpdate(), []any{id}, targets, func() {
-			read++
-			if kept := include(rooms, &found.Rooms, &room); kept != nil {
+		targets := slices.Concat(l.headers.Targets(&header), rooms.Targets(&room), packages.Targets(&pack), extras.Targets(&extra))
+		return database.Each(tx, l.joined+params+" LIMIT "+strconv.Itoa(joinedRows)+locking, args, targets, func() {
+			if read++; found[header.ID] == nil {
+				found[header.ID] = &Reservation{Header: header}
+			}
+			if kept := include(rooms, &found[header.ID].Rooms, &room); kept != nil {
 				include(packages, &kept.Packages, &pack)
 				include(extras, &kept.Extras, &extra)
 			}
 		})
 	})
-	switch {
-	case err != nil:
-		return Reservation{}, fmt.Errorf("lock the reservation: %w", err)
-	case read == 0:
-		return Reservation{}, ErrNotFound
-	case read == joinedRows:
-		detail, err := readDetail(tx, []int{id})
-		return Reservation{Header: found.Header, Rooms: detail[id]}, err
+	if err != nil {
+		return nil, fmt.Errorf("lock the reservation: %w", err)
+	}
+	if read < joinedRows {
+		return found, nil
+	}
+	detail, err := readDetail(tx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for id, r := range found {
+		r.Rooms = detail[id]
 	}
 	return found, nil
 }

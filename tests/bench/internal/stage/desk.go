@@ -4,7 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,8 +70,19 @@ func (d *Desk) AwaitLoad(ctx context.Context, count int) error {
 
 // Load is the agent's while nothing changes, with the seconds that it says a change takes to be seen.
 func (d *Desk) Load(ctx context.Context, length time.Duration) (l Load, lag float64, err error) {
-	if l, err = d.portal.stage.load(ctx, length, d.agent); err != nil {
+	// The first lags that it reports are still of passes that sent something.
+	var reports []float64
+	deadline := time.Now().Add(length)
+	err = d.agent.Await(ctx, time.Hour, func() bool {
+		if d.portal.DB.QueryRow("SELECT JSON_VALUE(estado, '$.demora') FROM espejo_enlace WHERE JSON_VALUE(estado, '$.cargadas') IS NULL").Scan(&lag) != nil {
+			return false
+		}
+		reports = slices.Compact(append(reports, lag))
+		return len(reports) > 2 || time.Now().After(deadline)
+	})
+	if err != nil {
 		return l, 0, err
 	}
-	return l, lag, d.portal.DB.QueryRow("SELECT COALESCE(JSON_VALUE(estado, '$.demora'), 0) FROM espejo_enlace").Scan(&lag)
+	l, err = d.portal.stage.load(ctx, time.Duration(math.Ceil(length.Seconds()/lag)*lag*float64(time.Second)), d.agent) // whole passes
+	return l, lag, err
 }
