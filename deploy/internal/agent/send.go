@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	inFlight     = 8
+	inFlight     = 16
 	longestRetry = 30 * time.Second
 )
 

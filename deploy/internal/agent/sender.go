@@ -147,8 +147,8 @@ func (s *sender) cycle(ctx context.Context) (hurry bool, err error) {
 		}
 		s.comparedAt = time.Now()
 	}
-	// The ended stays get as much of the database's time as the current ones took.
-	for share := 2 * s.busy; !time.Now().Before(s.pastDue) && s.busy <= share; {
+	// The ended stays get twice the database's time that the current ones took.
+	for share := 3 * s.busy; !time.Now().Before(s.pastDue) && s.busy <= share; {
 		if err := s.stepThroughPast(ctx); err != nil {
 			return false, err
 		}
