@@ -1,6 +1,7 @@
 package reservaciones_test
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
 	"os"
@@ -88,9 +89,11 @@ func TestReadsThatCannotBeServedAreShedAndHoldUpNoSale(t *testing.T) {
 	dbtest.Slow(t)
 	t.Parallel()
 	c := start(t, withCatalogue(t, dbtest.MySQL(t)), nil)
-	plainOrder := order()
-	plainOrder["habitaciones"] = []doc{{"idTipoHabitacion": 1, "adultos": 2}} // no extra, whose prices are locked
-	release := c.db.Hold(t, "LOCK TABLES rsv_extraprecio WRITE")
+	locker, err := sql.Open("mysql", c.db.DSN()) // a table's lock outlasts a commit, so it needs a connection that can be closed
+	require.NoError(t, err)
+	defer locker.Close()
+	_, err = locker.ExecContext(t.Context(), "LOCK TABLES rsv_extraprecio WRITE") // which a stay without extras does not read
+	require.NoError(t, err)
 	replies := make(chan reply)
 	for range 5 {
 		go func() { replies <- c.with(peer.Caller{Public: true}).call("catalogo", "", nil) }()
@@ -99,8 +102,8 @@ func TestReadsThatCannotBeServedAreShedAndHoldUpNoSale(t *testing.T) {
 		require.ErrorIs(t, (<-replies).Error, envelope.ErrRate)
 	}
 	c.ok(c.call("disponibilidad?llegada=2027-12-30&salida=2028-01-02", "", nil))
-	c.ok(c.read(c.booked(plainOrder)))
-	release()
+	c.ok(c.read(c.booked(order())))
+	require.NoError(t, locker.Close())
 	c.ok(<-replies)
 }
 

@@ -6,7 +6,6 @@ package dbtest
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -58,17 +57,9 @@ func Lacking(t testing.TB, what string) {
 // Slow leaves a test out of the quick suite, which is go test -short. Call it first.
 func Slow(t testing.TB) {
 	t.Helper()
-	if !testing.Short() {
-		return
+	if testing.Short() {
+		t.Skip("this test is slow: scripts/test --all runs it")
 	}
-	if list := os.Getenv("ESPEJO_TEST_SLOW_LIST"); list != "" { // so that CI runs the rest without repeating the quick ones
-		file, err := os.OpenFile(list, os.O_WRONLY|os.O_APPEND, 0)
-		require.NoError(t, err)
-		name, _, _ := strings.Cut(t.Name(), "/")
-		_, err = fmt.Fprintln(file, name)
-		require.NoError(t, errors.Join(err, file.Close()))
-	}
-	t.Skip("this test is slow: scripts/test --all runs it")
 }
 
 // Each runs test on an empty SQLite database and on an empty MySQL one, in parallel.

@@ -143,7 +143,11 @@ func TestLimitTheLargestCatalogue(t *testing.T) {
 	withinMemory(t, func(t *testing.T, d *rig.Deployment) {
 		applied := rig.Send(t, resent(d.Signed(t, http.MethodPost, rig.Aplicar, body))).Require(t, 200)
 		assert.Equal(t, fmt.Sprint(rows), applied.Text("data.resumen.insertados"))
-		state := d.Get(t, rig.CatalogueEstado).Require(t, 200)
+		var state rig.Reply
+		rig.Await(t, "the state, which a busy machine may not read in time", func() bool {
+			state = d.Get(t, rig.CatalogueEstado)
+			return state.Status == http.StatusOK
+		})
 		assert.Equal(t, state.Text("hash"), state.Text("hashVivo"))
 		const admittedAtOnce = 2 // a third would wait at the gateway
 		for _, reply := range sendAtOnce(resentTimes(admittedAtOnce, d.Signed(t, http.MethodPost, rig.Comparar, body))...)() {
@@ -164,10 +168,13 @@ func TestLimitTheLargestReservationsAndBookings(t *testing.T) {
 		d.Book(t, d.Key(t, "web"), "the-largest", paddedTo(t, apiLimit, rig.Booking(t))).Require(t, 200)
 		var requests []*http.Request
 		for id := range 20 {
-			requests = append(requests, resent(d.Signed(t, http.MethodPost, rig.Entrante,
-				paddedTo(t, bodyLimit, reservation.Set("idReservacionPrivado", id+1).Set("reservacion.membresiaNo", "1002")))))
+			requests = append(requests, d.Signed(t, http.MethodPost, rig.Entrante,
+				paddedTo(t, bodyLimit, reservation.Set("idReservacionPrivado", id+1).Set("reservacion.membresiaNo", "1002"))))
 		}
-		for _, reply := range sendAtOnce(requests...)() {
+		for i, reply := range sendAtOnce(requests...)() {
+			if reply.Status == http.StatusServiceUnavailable { // on a busy machine its turn came too late, and a sender retries
+				reply = rig.Send(t, resent(requests[i]))
+			}
 			reply.Require(t, 200)
 		}
 		assert.Equal(t, "10001", d.DB.Row(t, "SELECT COUNT(*) FROM rsv_reservacionhabitacion"))

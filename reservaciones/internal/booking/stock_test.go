@@ -91,7 +91,7 @@ func TestAvailabilityCostsNoMoreAfterManyPastReservations(t *testing.T) {
 		h := newHotel(t, dbtest.MySQL(t))
 		h.addPast(t, 1000)
 		queries, rows := h.cost(t, func() { h.ask(t, "2027-03-13") })
-		assert.Equal(t, 2, queries)
+		assert.Equal(t, 3, queries, "the room types, the rules and the rooms")
 		assert.Greater(t, rows, 20*roomTypes, "the counters see the stays that matter")
 
 		h.addPast(t, 99000)
@@ -105,7 +105,7 @@ func TestAvailabilityCostsNoMoreAfterManyPastReservations(t *testing.T) {
 		h := newHotel(t, dbtest.SQLite(t))
 		h.addPast(t, 1000)
 		h.ask(t, "2027-03-13")
-		plan := strings.Join(h.db.Rows(t, "EXPLAIN QUERY PLAN "+fmt.Sprintf(occupancyQuery, "(1,2,3)"), "2027-03-13", "2027-03-15"), "\n")
+		plan := strings.Join(h.db.Rows(t, "EXPLAIN QUERY PLAN "+fmt.Sprintf(occupancyQuery, "(1,2,3)"), 0, "2027-03-13", "2027-03-15"), "\n")
 		assert.Contains(t, plan, "SEARCH h USING INDEX ix_habitacion_ocupacion (idTipoHabitacion=? AND reservacionHabitacionFechaSalida>?)")
 		assert.NotContains(t, plan, "SCAN")
 	})
