@@ -30,7 +30,7 @@ func fuzzClubs(f *testing.F, seeds []string, target func(t *testing.T, c *club, 
 	f.Helper()
 	var clubs []*club
 	for _, db := range []*dbtest.Database{dbtest.SQLite(f), dbtest.MySQL(f)} {
-		c := start(f, withCatalogue(f, db), nil)
+		c := start(f, withCatalogue(f, db), map[string]string{wire.MembersSwitch: "true"})
 		require.Equal(f, 1, c.book(order()).Datos.IDReservacion)
 		require.Equal(f, http.StatusOK, c.call("tx", "", doc{"id_externo": "T-1", "fan": "1001", "importe": 1000000}).Status)
 		clubs = append(clubs, c.with(peer.Caller{AllMembers: true}))
@@ -133,6 +133,33 @@ func FuzzRefundBody(f *testing.F) {
 		r.accepted(t)
 		require.True(t, r.Data.Puntos <= 0 && before+r.Data.Puntos >= 0, r.Body)
 		require.Equal(t, strconv.Itoa(before+r.Data.Puntos), balance())
+	})
+}
+
+func FuzzMoneyBodies(f *testing.F) {
+	fuzzClubs(f, []string{
+		`{"referencia": "re_1", "pago": "ch_1", "importe": "600.00", "tipo": "REEMBOLSO"}`, `{"referencia": 7, "pago": "🎂 ", "importe": 1e12, "tipo": "CONTRACARGO"}`,
+		`{"id_externo": "C-1", "fan": "1001", "puntos": 200}`, `{"id_externo": "C-2", "fan": "1001", "puntos": 2147483647}`,
+		`{"llegada": "2028-03-01", "salida": "2028-03-04"}`, `{"llegada": "9999-12-30", "salida": "9999-12-31"}`, "null",
+	}, func(t *testing.T, c *club, body string) {
+		for _, route := range []string{"reservaciones/1/reembolsos", "reservaciones/1/cotizacion", "tx/canje"} {
+			r := c.call(route, rand.Text(), body)
+			r.accepted(t)
+			require.True(t, r.Data.Puntos <= 0 && r.Data.Saldo >= 0, r.Body)
+		}
+		require.Equal(t, "0.00", c.read(1).Datos.Pagado, "a refund counts only once its payment does")
+	})
+}
+
+func FuzzAgentCalls(f *testing.F) {
+	fuzzClubs(f, []string{
+		`{"membresias": [{"membresiaNo": "007", "membresiaNombre": "Peña 🎂", "membresiaCorreo": "a@b", "membresiaEstado": "Inactivo"}, {"membresiaNo": "007 "}]}`,
+		`{"enTurno": true, "demora": 1e9, "cargadas": -1, "comparadoEn": "2027-12-20T21:00:00Z", "problemas": [{"causa": "lectura"}]}`,
+		`{"retirado": true}`, "despues=2147483648", "sinPuntero", "despues=%zz", "null",
+	}, func(t *testing.T, c *club, input string) {
+		for _, r := range []reply{c.call(wire.Membresias.Path, "", input), c.call(wire.Agente.Path, "", input), c.call(wire.Inventario.Path+"?"+input, "", nil)} {
+			require.Contains(t, []int{http.StatusOK, http.StatusUnprocessableEntity}, r.Status, r.Body)
+		}
 	})
 }
 

@@ -32,3 +32,23 @@ func FuzzURLs(f *testing.F) {
 		}
 	})
 }
+
+// Any long secret comes back from a list in which its commas are escaped, and a refusal quotes nothing.
+func FuzzSecrets(f *testing.F) {
+	for _, seed := range []string{"a,b", `\,`, ",", " ñ ", `a\`, "\xff"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		_, refusal := parseSecrets("a,b")
+		if _, err := parseSecrets(text); err != nil {
+			require.EqualError(t, err, refusal.Error())
+		}
+		if strings.ContainsRune(text, 0) { // which no variable can hold
+			return
+		}
+		secret := "12345678" + text + "12345678"
+		secrets, err := parseSecrets(strings.ReplaceAll(secret, ",", `\,`) + ",the second of the list")
+		require.NoError(t, err)
+		require.Equal(t, []Secret{Secret(secret), "the second of the list"}, secrets)
+	})
+}

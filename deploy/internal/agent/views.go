@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -85,12 +86,12 @@ type day int32
 // undated sorts after every date, so a stay whose departure cannot be read never ends.
 const undated day = 99999999
 
-func dayOf(date string) day {
-	n, err := strconv.ParseInt(strings.ReplaceAll(date[:min(len(date), len("2027-03-15"))], "-", ""), 10, 32)
-	if err != nil || n < 10000101 {
+func dayOf(text string) day {
+	date, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+	if err != nil || date.Year() < 1000 {
 		return undated
 	}
-	return day(n)
+	return day(date.Year()*10000 + int(date.Month())*100 + date.Day()) //nolint:gosec // a year has four digits
 }
 
 func (d day) String() string { return fmt.Sprintf("%04d-%02d-%02d", d/10000, d/100%100, d%100) }
