@@ -19,7 +19,7 @@ import (
 // Kind is the respect in which Espejo and PHP differ.
 type Kind string
 
-// The kinds of finding, as docs/shadow.md explains them.
+// The kinds of finding, as docs/checking.md explains them.
 const (
 	Signature Kind = "signature"
 	Request   Kind = "request"

@@ -92,7 +92,8 @@ func parseOptions() (o options, err error) {
 	flag.IntVar(&o.runs, "runs", 3, "runs of the section laravel, whose range is printed")
 	flag.BoolVar(&o.write, "write", false, "also put the results into "+pageFile+" and its chart")
 	flag.Usage = func() {
-		fmt.Fprint(os.Stderr, "Measures Espejo, and prints Markdown tables.\n\nexample: scripts/bench --only laravel,apart --seconds 3\n\n")
+		fmt.Fprint(os.Stderr, "Measures Espejo, and prints Markdown tables. It needs Linux, 4 GB of free memory, TMPDIR on a real disk with 3 GB free,\n"+
+			"and Debian's mariadb-server, nginx-light, php-fpm, php-mysql, php-mbstring and php-laravel-framework.\n\nexample: scripts/bench --only laravel,apart --seconds 3\n\n")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

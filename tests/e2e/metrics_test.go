@@ -25,7 +25,7 @@ import (
 
 const (
 	alertsFile  = "../../deploy/prometheus/alerts.yml"
-	metricsPage = "../../docs/metrics.md"
+	metricsPage = "../../docs/monitoring.md"
 	// callersText is sent wherever a label could be taken from.
 	callersText = "zzintruso"
 )
