@@ -23,12 +23,18 @@ type Desk struct {
 // NewDesk makes a front desk for a portal. mistakes, which may be nil, rewrites the link.
 func NewDesk(t testing.TB, portal *Deployment, mistakes *strings.Replacer) *Desk {
 	t.Helper()
+	return LoadDesk(t, dbtest.MySQL(t), dbtest.MySQL(t), portal.Process(Gateway).URL(), mistakes)
+}
+
+// LoadDesk is NewDesk in two empty databases of one server.
+func LoadDesk(t testing.TB, tables, link *dbtest.Database, portalURL string, mistakes *strings.Replacer) *Desk {
+	t.Helper()
 	script := func(name string) string {
 		text, err := os.ReadFile(filepath.Join(Root(t), "docs", "examples", name))
 		require.NoError(t, err)
 		return cmp.Or(mistakes, strings.NewReplacer()).Replace(string(text))
 	}
-	d := &Desk{Tables: dbtest.MySQL(t), Link: dbtest.MySQL(t)}
+	d := &Desk{Tables: tables, Link: link}
 	d.Tables.Script(t, script("desk.sql")+fmt.Sprintf(`
 		INSERT INTO wd_membresia (membresiaNo, membresiaNombre) VALUES ('1001', 'Socio 1001'), ('1002', 'Socio 1002');
 		INSERT INTO rsv_tipohabitacion VALUES (1, 'Cabaña', 50, '1', '1', 'A');
@@ -39,7 +45,7 @@ func NewDesk(t testing.TB, portal *Deployment, mistakes *strings.Replacer) *Desk
 	// DELIMITER is the command-line client's, and the server needs none.
 	d.Link.Script(t, strings.NewReplacer("DELIMITER //", "", "DELIMITER ;\n", "DO 0", "END//", "END;", "recepcion.", d.Tables.Config.Database+".").Replace(script("desk-link.sql")))
 	d.AgentSettings = AsFrontDesk(d.Link.As(t, "SELECT, INSERT, UPDATE, DELETE, CREATE, EXECUTE")).
-		With(Settings{"ESPEJO_URL": portal.Process(Gateway).URL(), "REPLICACION_SECRETO": Secret})
+		With(Settings{"ESPEJO_URL": portalURL, "REPLICACION_SECRETO": Secret})
 	return d
 }
 

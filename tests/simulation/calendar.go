@@ -25,6 +25,13 @@ func (c *calendar) look(dice *rand.Rand) (arrival, departure string) {
 	return stayAfter(max(0, c.stays.Load()-dice.Int64N(4*staysPerNight)), dice)
 }
 
+// ahead is the nights that are about to sell.
+func (c *calendar) ahead(dice *rand.Rand) (first, last string) {
+	first, _ = stayAfter(c.stays.Load(), dice)
+	_, last = stayAfter(c.stays.Load()+60*staysPerNight, dice)
+	return first, last
+}
+
 func stayAfter(stays int64, dice *rand.Rand) (arrival, departure string) {
 	day := int(stays/staysPerNight)%(360*(pricedYears-1)) + dice.IntN(2)
 	first := time.Date(rig.Year, time.January, 2+day, 0, 0, 0, 0, time.UTC)

@@ -24,7 +24,7 @@ const (
 func (d *desk) work(_ context.Context, dice *rand.Rand) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.open) >= maxBacklog {
+	if len(d.unsent) >= maxBacklog {
 		return
 	}
 	if f := d.recent(dice); f != nil && percent(dice, 88) {
@@ -147,7 +147,7 @@ func (d *desk) blunder(ctx context.Context, dice *rand.Rand) {
 // delivered returns a recent reservation that the portal has taken from the desk, or nil.
 func (d *desk) delivered() *reservaciones.Snapshot {
 	for _, f := range slices.Backward(d.folios) {
-		if f.current.Version > 0 && f.record.Refusal == "" && !d.open[f.record.PrivateID] {
+		if f.current.Version > 0 && f.record.Refusal == "" && !d.unsent[f.record.PrivateID] {
 			return new(f.current)
 		}
 	}

@@ -61,7 +61,7 @@ func startCluster(t *testing.T, galera bool) *cluster {
 	c.smtpHop = newHop(t, "monitor to SMTP", always(net.JoinHostPort(mail["MAIL_HOST"], mail["MAIL_PORT"])))
 	mail["MAIL_HOST"], mail["MAIL_PORT"], _ = net.SplitHostPort(c.smtpHop.addr)
 
-	monitor, toMonitor := c.add(t, 0, rig.Monitor, rig.Monitor, mail)
+	monitor, toMonitor := c.add(t, 0, rig.Monitor, rig.Monitor, mail.With(rig.Settings{"ADMIN_ADDR": rig.FreeAddr(t), "ADMIN_PASSWORD": consolePassword}))
 	toMonitor.toMonitor, c.databaseHops[0].toMonitor = true, true
 	for i := range copies {
 		suffix, urls := "-"+strconv.Itoa(i+1), rig.Settings{"MONITOR_URL": toMonitor.url()}
@@ -73,9 +73,7 @@ func startCluster(t *testing.T, galera bool) *cluster {
 		_, c.doors[i] = c.add(t, i, rig.Gateway, rig.Gateway+suffix, urls)
 		monitor.Settings = monitor.Settings.With(urls, rig.Settings{"ESPEJO_URL": c.doors[i].url(), "MONITOR_URL": ""}) // it probes the last copy
 	}
-	if c.servers.pair != nil {
-		require.NoError(t, c.servers.pair.CatchUp()) // it has the accounts
-	}
+	c.servers.catchUp(t) // with the accounts
 	for _, n := range c.nodes {
 		n.Launch(t) // all at once, so that the copies race to migrate
 	}
@@ -94,23 +92,43 @@ func (c *cluster) openDatabase(t *testing.T) {
 		rows = append(rows, fmt.Sprintf("('%d')", number))
 	}
 	db.Exec(t, "INSERT IGNORE INTO wd_membresia (membresiaNo) VALUES "+strings.Join(rows, ","))
+	admin := newHop(t, "", c.servers.of(0)).addr
+	host, port, _ := net.SplitHostPort(admin)
 	c.settings = rig.Defaults().With(db.Settings, rig.Settings{
 		"GATEWAY_SECRETO_INTERNO": rig.InternalSecret, "REPLICACION_LEASE": fmt.Sprint(lease.Seconds()),
 		"REPLICACION_CATALOGOS_LOCK_TIMEOUT": "1", "SINCRONIZACION_RATE_LIMIT": "0", "API_RATE_LIMIT": "0",
+		"REPLICACION_MEMBRESIAS_HABILITADA": "true", "API_ANTICIPO_MINIMO": "1", "DB_HOST": host, "DB_PORT": port,
 		"GOMAXPROCS": "1", // a second thread would mostly spin
 	})
 
-	config := mysql.NewConfig()
-	config.User, config.Net, config.Addr, config.DBName = db.Config.Username, "tcp", newHop(t, "", c.servers.of(0)).addr, db.Config.Database
-	config.InterpolateParams, config.Logger = true, &mysql.NopLogger{}
+	var params map[string]string
 	if c.servers.galera {
-		config.Params = map[string]string{"wsrep_sync_wait": "1"}
+		params = map[string]string{"wsrep_sync_wait": "1"}
 	}
+	c.sql = openSQL(t, admin, db.Config.Database, params)
+}
+
+// openSQL connects as the administrator.
+func openSQL(t *testing.T, addr, database string, params map[string]string) *sql.DB {
+	t.Helper()
+	config := mysql.NewConfig()
+	config.User, config.Net, config.Addr, config.DBName, config.Params = "root", "tcp", addr, database, params
+	config.InterpolateParams, config.MultiStatements, config.Logger = true, true, &mysql.NopLogger{}
 	connector, err := mysql.NewConnector(config)
 	require.NoError(t, err)
-	c.sql = sql.OpenDB(connector)
-	c.sql.SetMaxIdleConns(8)
-	t.Cleanup(func() { c.sql.Close() })
+	db := sql.OpenDB(connector)
+	db.SetMaxIdleConns(8)
+	t.Cleanup(func() { db.Close() })
+	return db
+}
+
+// services are the nodes that are no agents.
+func (c *cluster) services() []*node {
+	return slices.DeleteFunc(slices.Clone(c.nodes), func(n *node) bool { return n.Program == rig.Espejo })
+}
+
+func (c *cluster) node(name string) *node {
+	return c.nodes[slices.IndexFunc(c.nodes, func(n *node) bool { return n.name == name })]
 }
 
 // add prepares a process with an account and a hop of its own to the database, and returns the hop that leads to it.
@@ -138,35 +156,32 @@ func (c *cluster) createKeys(t *testing.T) keys {
 
 func (c *cluster) mails() (texts []string) {
 	for _, mail := range c.mailbox.Mails() {
-		texts = append(texts, mail.Subject+"\n"+mail.Text)
+		if mail.To == rig.Operator {
+			texts = append(texts, mail.Subject+"\n"+mail.Text)
+		}
 	}
 	return texts
 }
 
 // unfinished counts what Espejo has yet to do by itself: open marks, deadlines, paid bookings that have ended,
-// requests that are granted, and held snapshots other than the careless clerk's.
+// requests that are granted, mail, and held snapshots other than the careless clerk's.
 const unfinished = `SELECT (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando'))
 	+ (SELECT COUNT(*) FROM espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP()) + (SELECT COUNT(*) FROM espejo_reservaciones_reportes)
 	+ (SELECT COUNT(*) FROM rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado') AND idReservacion IN
 		(SELECT idReservacion FROM espejo_ventas WHERE vigilancia = 1 UNION SELECT abierta FROM espejo_solicitudes))
+	+ (SELECT COUNT(*) FROM espejo_incidencias WHERE aviso > '' AND avisadaEn = 0 AND resueltaEn = 0) + (SELECT COUNT(*) FROM espejo_avisos)
 	+ (SELECT COUNT(*) FROM espejo_retenidas WHERE membresiaNo NOT IN ('nadie', '` + stranger + `'))`
 
 // conditionTime is ample for each condition to be compared once more.
 const conditionTime = 4 * time.Second
 
-// settled reports whether nothing is unfinished, and the desk's notes have been mailed.
-func (c *cluster) settled(ctx context.Context, journal *journal) bool {
-	var open int
-	err := c.sql.QueryRowContext(ctx, unfinished).Scan(&open)
-	mailed, owed := check.MailedNotes(c.mails()), false
-	journal.with(func(h *check.History) {
-		owed = slices.ContainsFunc(h.Calls, func(call check.Call) bool { return call.Kind == check.Note && call.OK() && !mailed[call.Subject] })
-	})
-	if err != nil || open > 0 || owed {
-		return false
+// settled reports whether nothing is unfinished, even once the conditions have been compared.
+func (c *cluster) settled(ctx context.Context) bool {
+	finished := func() bool {
+		var open int
+		return c.sql.QueryRowContext(ctx, unfinished).Scan(&open) == nil && open == 0
 	}
-	sleep(ctx, conditionTime)
-	return true
+	return finished() && sleep(ctx, conditionTime) && finished()
 }
 
 // shutDown ends every process, the monitor last, so that each can deliver what it has left.

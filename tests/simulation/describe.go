@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 
 	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
@@ -21,10 +22,14 @@ func labelled(ctx context.Context, label check.Call) context.Context {
 var kindByRoute = map[string]check.Kind{
 	rig.Entrante: check.Push, rig.Veredicto: check.Verdict, rig.Pendientes: check.Poll, rig.Estado: check.Read,
 	rig.Aplicar: check.Apply, rig.Comparar: check.Read, rig.CatalogueEstado: check.Status,
+	"/reservaciones/replicacion/agente": check.CheckIn, "/reservaciones/replicacion/inventario": check.Read,
+	"/reservaciones/replicacion/membresias": check.Members, "/reservaciones/monitor/incidencias": check.Report,
 }
 
-type notes struct {
-	Subject string `json:"reservacionNotas"`
+type header struct {
+	Subject string      `json:"reservacionNotas"`
+	State   string      `json:"reservacionEstado"`
+	Total   check.Cents `json:"reservacionImporte"`
 }
 
 func describeRequest(request *http.Request, body []byte) check.Call {
@@ -36,14 +41,17 @@ func describeRequest(request *http.Request, body []byte) check.Call {
 	var sent struct {
 		PrivateID   int64  `json:"idReservacionPrivado"`
 		Version     int64  `json:"replicaVersion"`
-		Reservation notes  `json:"reservacion"`
+		Reservation header `json:"reservacion"`
 		Mark        int64  `json:"idReplicacion"`
 		Outcome     string `json:"estado"`
-		Subject     string `json:"mensaje"`
 		Hash        string `json:"hash"`
 	}
 	_ = json.Unmarshal(body, &sent) // a GET has none
-	call.Kind, call.Subject = cmp.Or(call.Kind, kind), cmp.Or(call.Subject, sent.Reservation.Subject, sent.Subject)
+	call.Kind, call.Subject = cmp.Or(call.Kind, kind), cmp.Or(call.Subject, sent.Reservation.Subject)
+	if strings.HasPrefix(request.URL.Path, "/reservaciones/catalogo/") {
+		call.Subject = check.CatalogueSubject
+	}
+	call.State, call.Total = sent.Reservation.State, sent.Reservation.Total
 	call.PrivateID, call.Version, call.Mark, call.Outcome, call.Hash = sent.PrivateID, sent.Version, sent.Mark, sent.Outcome, sent.Hash
 	return call
 }
@@ -59,9 +67,9 @@ type reply struct {
 		Points    int64 `json:"puntos_otorgados"`
 		Duplicate bool  `json:"duplicado"`
 		Items     []struct {
-			Mark        int64 `json:"idReplicacion"`
-			Attempt     int   `json:"intento"`
-			Reservation notes `json:"reservacion"`
+			Mark        int64  `json:"idReplicacion"`
+			Attempt     int    `json:"intento"`
+			Reservation header `json:"reservacion"`
 			Payment     struct {
 				Amount check.Cents `json:"importe"`
 			} `json:"pago"`
@@ -101,7 +109,7 @@ func describeReply(call *check.Call, body []byte) (handOuts []check.HandOut) {
 		for _, item := range r.Data.Items {
 			handOuts = append(handOuts, check.HandOut{
 				Subject: item.Reservation.Subject, Copy: call.Copy, Mark: item.Mark, Attempt: item.Attempt, Paid: item.Payment.Amount > 0,
-				Start: call.Start, End: call.End,
+				Total: item.Reservation.Total, Start: call.Start, End: call.End,
 			})
 		}
 	}

@@ -3,14 +3,18 @@ package simulation
 import (
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/espejo-replica/espejo/gateway/client/catalogos"
 
 	"github.com/stretchr/testify/require"
 
@@ -39,27 +43,55 @@ type desk struct {
 	journal  *journal
 	calendar *calendar
 	rates    *rates
+	sender   *catalogos.Sender
+	portal   *sql.DB
 
 	mu         sync.Mutex
 	folios     []*folio // oldest first
 	byPortalID map[int64]*folio
 	byID       map[int64]*folio
-	open       map[int64]bool // the outbox
+	unsent     map[int64]bool // the outbox
 	lastID     int64          // one sequence for reservations and their detail
 }
 
-func newDesk(t *testing.T, seed uint64, wire *wire, journal *journal, calendar *calendar) *desk {
+func newDesk(t *testing.T, seed uint64, cluster *cluster, wire *wire, calendar *calendar) *desk {
 	t.Helper()
 	link, err := client.New(client.Config{
 		URL: portalURL, Secret: rig.Secret, Transport: wire, MinBackoff: 50 * time.Millisecond, MaxBackoff: 500 * time.Millisecond,
 		Alert: func(error) {}, // the journal has every refusal
 	})
 	require.NoError(t, err)
-	return &desk{
-		seed: seed, link: link, journal: journal, calendar: calendar, rates: newRates(link, journal),
-		byPortalID: map[int64]*folio{}, byID: map[int64]*folio{}, open: map[int64]bool{}, lastID: 500000,
+	d := &desk{
+		seed: seed, link: link, journal: wire.journal, calendar: calendar, rates: newRates(wire.journal), portal: cluster.sql,
+		byPortalID: map[int64]*folio{}, byID: map[int64]*folio{}, unsent: map[int64]bool{}, lastID: 500000,
+	}
+	d.sender = &catalogos.Sender{Client: link, Source: func(context.Context, int) (catalogos.Snapshot, error) {
+		return catalogos.ParseSnapshot(fmt.Appendf(nil, `{"catalogos": %s}`, d.rates.latest().JSON()))
+	}}
+	return d
+}
+
+func (d *desk) open(ctx context.Context) bool {
+	_, err := d.sender.Send(ctx)
+	return err == nil
+}
+
+func (d *desk) actors() []actor {
+	late := newLatecomers(d, d.portal)
+	return []actor{
+		{"new member", 200 * time.Millisecond, late.member}, {"new room type", 2 * time.Second, late.roomType},
+		{"clerk", 5 * time.Millisecond, d.work},
+		{"careless clerk", 300 * time.Millisecond, d.blunder},
+		{"supervisor", time.Second, d.supervise},
+		{"revenue manager", 700 * time.Millisecond, d.rates.change},
 	}
 }
+
+// The model never fails, and has no last checks of its own.
+
+func (*desk) faults(*chaos) []faultKind                           { return nil }
+func (*desk) wrapUp()                                             {}
+func (*desk) audit(context.Context, *rand.Rand, func() bool) bool { return true }
 
 // keepInStep runs two pollers, the pusher and the catalogue's watch until ctx ends.
 func (d *desk) keepInStep(ctx context.Context) {
@@ -72,23 +104,25 @@ func (d *desk) keepInStep(ctx context.Context) {
 	loops.Go(func() {
 		(&reservaciones.Pusher{Client: d.link, Outbox: d, Interval: 10 * time.Millisecond}).Run(ctx)
 	})
-	d.rates.watch(ctx)
+	d.sender.Watch(ctx, 400*time.Millisecond, func(catalogos.Result, error) {}) // the journal has it all
 	loops.Wait()
 }
 
-func (d *desk) settled(ctx context.Context) bool { return d.backlog() == 0 && d.rates.sealed(ctx) }
+func (d *desk) settled(ctx context.Context) bool {
+	status, err := catalogos.ReadStatus(ctx, d.link)
+	return d.backlog() == 0 && err == nil && status.Hash == d.rates.latest().Hash()
+}
 
 func (d *desk) backlog() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.open)
+	return len(d.unsent)
 }
 
-func (d *desk) records() (records []check.DeskRecord) {
+func (d *desk) record(h *check.History) {
 	for _, f := range d.folios {
-		records = append(records, f.record)
+		h.Desk = append(h.Desk, f.record)
 	}
-	return records
 }
 
 func (d *desk) nextID() int64 {
@@ -163,7 +197,7 @@ func (d *desk) save(f *folio, next reservaciones.Snapshot) {
 	version.Hash = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, version.Reservation)))
 	next.Version, next.Hash = f.current.Version+1, version.Hash
 	f.earlier, f.current, f.record.Versions = f.current, next, append(f.record.Versions, version)
-	d.open[next.PrivateID] = true
+	d.unsent[next.PrivateID] = true
 }
 
 // content turns the client's types into the checker's.
@@ -192,7 +226,7 @@ func cloneRooms(rooms []reservaciones.Room) []reservaciones.Room {
 func (d *desk) Open(_ context.Context, after int64, limit int) ([]int64, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(d.open)), func(id int64) bool { return id <= after })
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(d.unsent)), func(id int64) bool { return id <= after })
 	return ids[:min(limit, len(ids))], nil
 }
 
@@ -206,7 +240,7 @@ func (d *desk) Close(_ context.Context, id, version int64) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.byID[id].current.Version <= version {
-		delete(d.open, id)
+		delete(d.unsent, id)
 	}
 	return nil
 }

@@ -30,6 +30,8 @@ type faultKind struct {
 	name    string
 	longest time.Duration
 	places  *deck[fault]
+	// rest is the least time between two of this kind.
+	rest time.Duration
 }
 
 // chaos injects the faults.
@@ -38,22 +40,21 @@ type chaos struct {
 	t       *testing.T
 	wire    *wire
 	journal *journal
-}
-
-func newChaos(t *testing.T, cluster *cluster, wire *wire, journal *journal) *chaos {
-	return &chaos{cluster: cluster, t: t, wire: wire, journal: journal}
+	// site is locked to close the members' site.
+	site      *sync.RWMutex
+	restoring sync.Mutex
 }
 
 func kind(name string, longest time.Duration, places ...fault) faultKind {
-	return faultKind{name, longest, &deck[fault]{cards: places}}
+	return faultKind{name, longest, &deck[fault]{cards: places}, 0}
 }
 
 func (c *chaos) kinds() []faultKind {
 	everyHop := slices.Concat(c.httpHops, c.databaseHops, []*hop{c.smtpHop})
 	return append(c.outages(),
-		kind("kill -9 of a service", 2*time.Second, each(c.nodes, c.kill)...),
-		kind("SIGTERM", 2*time.Second, each(c.nodes, c.terminate)...),
-		kind("frozen process", 3*time.Second, each(c.nodes, c.freeze)...),
+		kind("kill -9 of a service", 2*time.Second, each(c.services(), c.kill)...),
+		kind("SIGTERM", 2*time.Second, each(c.services(), c.terminate)...),
+		kind("frozen process", 3*time.Second, each(c.services(), c.freeze)...),
 		kind("cut connection", 3*time.Second, each(everyHop, c.cut)...),
 		kind("slow connection", 3*time.Second, each(everyHop, slow)...),
 		kind("HTTP replies lost", 2*time.Second, each(c.httpHops, loseReplies)...),
@@ -73,12 +74,16 @@ func each[T any](places []T, at func(T) fault) (faults []fault) {
 }
 
 // run returns once ctx has ended and every fault is mended.
-func (c *chaos) run(ctx context.Context, dice *rand.Rand) {
+func (c *chaos) run(ctx context.Context, dice *rand.Rand, ofTheDesk []faultKind) {
 	var inFlight sync.WaitGroup
 	defer inFlight.Wait()
-	kinds := deck[faultKind]{cards: c.kinds()}
+	kinds, resting := deck[faultKind]{cards: append(c.kinds(), ofTheDesk...)}, map[string]time.Time{}
 	for sleep(ctx, between(dice, faultPace/5, 2*faultPace-faultPace/5)) {
 		kind := kinds.deal(dice)
+		for time.Now().Before(resting[kind.name]) {
+			kind = kinds.deal(dice)
+		}
+		resting[kind.name] = time.Now().Add(kind.rest)
 		f, duration := kind.places.deal(dice), between(dice, kind.longest/10, kind.longest)
 		inFlight.Go(func() { c.inject(ctx, kind.name, f, duration) })
 	}
@@ -101,9 +106,15 @@ func (n *node) fault(inflict func(*check.Fault, func())) fault {
 }
 
 // relaunch does not wait for readiness: the database may be down too.
-func (c *chaos) relaunch(n *node) {
-	n.Launch(c.t)
-	n.AwaitOK(c.t, "/healthz")
+func (c *chaos) relaunch(nodes ...*node) {
+	for _, n := range nodes {
+		n.Launch(c.t)
+	}
+	for _, n := range nodes {
+		if n.Program != rig.Espejo { // an agent serves nothing
+			n.AwaitOK(c.t, "/healthz")
+		}
+	}
 }
 
 func (c *chaos) kill(n *node) fault {

@@ -21,7 +21,7 @@ type journal struct {
 
 func newJournal() *journal {
 	began := time.Now()
-	return &journal{began: began, history: check.History{Lease: lease, Began: began, Deadlines: map[string]time.Duration{}}, subjects: map[string]int{}}
+	return &journal{began: began, history: check.History{Lease: lease, Began: began, Deadlines: map[string]time.Duration{}, Accounts: map[int64]check.Account{}}, subjects: map[string]int{}}
 }
 
 func (j *journal) now() time.Duration { return time.Since(j.began) }
@@ -42,9 +42,10 @@ func (j *journal) subject(prefix string) string {
 }
 
 // close completes the history, once nothing runs.
-func (j *journal) close(desk *desk, cluster *cluster) *check.History {
+func (j *journal) close(desk frontDesk, cluster *cluster) *check.History {
 	h := &j.history
-	h.Desk, h.Mails = desk.records(), cluster.mails()
+	desk.record(h)
+	h.Mails = cluster.mails()
 	slices.SortFunc(h.Faults, func(a, b check.Fault) int { return cmp.Compare(a.Start, b.Start) })
 	return h
 }

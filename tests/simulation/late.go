@@ -65,7 +65,7 @@ func (l *latecomers) ahead(ctx context.Context, dice *rand.Rand, refusal string,
 	sent := func() bool {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		return !l.open[first.PrivateID]
+		return !l.unsent[first.PrivateID]
 	}
 	if percent(dice, 40) && insist(ctx, sent) {
 		l.mu.Lock()

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
@@ -22,7 +24,7 @@ const (
 
 // outages are the faults of the database. Those that stop all writes are kept short.
 func (c *chaos) outages() []faultKind {
-	writers := slices.DeleteFunc(slices.Clone(c.nodes), func(n *node) bool { return n.Program == rig.Gateway })
+	writers := slices.DeleteFunc(c.services(), func(n *node) bool { return n.Program == rig.Gateway })
 	oneAtATime := new(sync.Mutex)
 	kinds := []faultKind{
 		kind("read-only database", 2*time.Second, c.setting("read_only = 1", "read_only = 0", func() {})),
@@ -32,7 +34,9 @@ func (c *chaos) outages() []faultKind {
 		// At times past the 20 s after which the server ends a silent transaction.
 		kind("dark connection", 24*time.Second, slices.Concat(each(c.databaseHops, darkenAt("")), each(c.databaseHops, darkenAt("COMMIT")))...),
 	}
-	if !c.servers.galera { // one node of two is no quorum
+	if c.servers.galera { // at times past the 5 s after which the others go on without it
+		kinds = append(kinds, kind("a node is lost", 7*time.Second, each(c.servers.all, c.loseNode)...), kind("the cluster splits", 9*time.Second, each(c.servers.all, c.isolate)...))
+	} else {
 		kinds = append(kinds, kind("kill -9 of the database", time.Second/2, c.killDatabase(func() {})))
 	}
 	if c.servers.pair != nil {
@@ -57,6 +61,19 @@ func (c *chaos) killDatabase(then func()) fault {
 		c.servers.primary.Load().Kill()
 		then()
 	}, func() { c.servers.restore(c.t) })
+}
+
+func (c *chaos) loseNode(node *dbtest.Server) fault {
+	return c.outage(node.Kill, func() { require.NoError(c.t, node.Rejoin()) })
+}
+
+// isolate cuts a node off from the other two, while its copy of Espejo still reaches it.
+func (c *chaos) isolate(node *dbtest.Server) fault {
+	const isolated = "SET GLOBAL wsrep_provider_options = 'gmcast.isolate=%d'"
+	return c.outage(func() { require.NoError(c.t, node.Exec("", fmt.Sprintf(isolated, 1))) }, func() {
+		require.NoError(c.t, node.Exec("", fmt.Sprintf(isolated, 0)))
+		c.servers.catchUp(c.t)
+	})
 }
 
 func (c *chaos) setting(bad, good string, then func()) fault {

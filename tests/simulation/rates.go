@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
-	"time"
 
-	"github.com/espejo-replica/espejo/gateway/client"
-	"github.com/espejo-replica/espejo/gateway/client/catalogos"
 	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
@@ -80,9 +77,8 @@ func eachYear(years int, base check.Cents, add func(year int, amount check.Cents
 	}
 }
 
-// rates is the desk's catalogue, and the real sender that keeps the portal equal to it.
+// rates is the desk's catalogue.
 type rates struct {
-	sender  *catalogos.Sender
 	journal *journal
 
 	mu      sync.Mutex
@@ -90,9 +86,8 @@ type rates struct {
 	current check.Catalogue
 }
 
-func newRates(link *client.Client, journal *journal) *rates {
+func newRates(journal *journal) *rates {
 	r := &rates{journal: journal}
-	r.sender = &catalogos.Sender{Client: link, Source: func(context.Context, int) (catalogos.Snapshot, error) { return r.snapshot() }}
 	r.publish()
 	return r
 }
@@ -126,26 +121,4 @@ func (r *rates) latest() check.Catalogue {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.current
-}
-
-func (r *rates) snapshot() (catalogos.Snapshot, error) {
-	return catalogos.ParseSnapshot(fmt.Appendf(nil, `{"catalogos": %s}`, r.latest().JSON()))
-}
-
-func aboutCatalogue(ctx context.Context) context.Context {
-	return labelled(ctx, check.Call{Subject: check.CatalogueSubject})
-}
-
-func (r *rates) sendFirst(ctx context.Context) error {
-	_, err := r.sender.Send(aboutCatalogue(ctx))
-	return err
-}
-
-func (r *rates) watch(ctx context.Context) {
-	r.sender.Watch(aboutCatalogue(ctx), 400*time.Millisecond, func(catalogos.Result, error) {}) // the journal has it all
-}
-
-func (r *rates) sealed(ctx context.Context) bool {
-	status, err := catalogos.ReadStatus(aboutCatalogue(ctx), r.sender.Client)
-	return err == nil && status.Hash == r.latest().Hash()
 }

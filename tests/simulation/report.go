@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"text/tabwriter"
+	"time"
 
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
@@ -17,6 +18,7 @@ const storiesPerRule = 2
 type Report struct {
 	Plan
 	Settled    bool // both sides came to rest within settleTime
+	SettledIn  time.Duration
 	History    *check.History
 	Portal     *check.Portal
 	Violations []check.Violation
@@ -55,7 +57,8 @@ func (r Report) judged() map[string]int {
 	h := r.History
 	cases := map[string]int{
 		"stock figures read": len(h.Vacancies), "lists read": len(h.Listings), "balances read": len(h.Statements),
-		"services that could not write": len(h.Denials),
+		"services that could not write": len(h.Denials), "accounts read": len(h.Accounts), "sales rules": len(h.Rules),
+		"reservations compared": len(h.DeskRows), "spells of Estado": len(h.Spells), "restores of the portal": len(h.Restores),
 	}
 	for _, reader := range h.Readers {
 		for _, times := range reader.Events {
@@ -71,8 +74,18 @@ func (r Report) judged() map[string]int {
 			cases["payments "+payment.State]++
 		}
 	}
+	for _, incidents := range r.Portal.Incidents {
+		for _, incident := range incidents {
+			if incident.Open {
+				cases["incidents left open"]++
+			}
+		}
+	}
 	refused := map[string]bool{}
 	for _, call := range h.Calls {
+		if call.Code == "SOLICITUD_NO_PERMITIDA" {
+			cases["sales that a rule refused"]++
+		}
 		if call.Kind == check.Push && call.Status == http.StatusUnprocessableEntity {
 			refused[call.Subject] = true
 		}
@@ -106,8 +119,8 @@ func (r Report) Print(out io.Writer) {
 	if r.Logs != "" {
 		fmt.Fprintf(out, "\nThe logs are in %s. Second 0 is %s.\n", r.Logs, r.History.Began.Format("15:04:05.000"))
 	}
-	fmt.Fprintf(out, "\nseed %s, %.0f seconds\noperations: %d (%d acknowledged writes)\nfaults: %d\nviolations: %d\n",
-		r.name(), r.Duration.Seconds(), total.operations, total.writes, len(r.History.Faults), len(r.Violations))
+	fmt.Fprintf(out, "\nseed %s, %.0f seconds, and %.0f to settle\noperations: %d (%d acknowledged writes)\nfaults: %d\nviolations: %d\n",
+		r.name(), r.Duration.Seconds(), r.SettledIn.Seconds(), total.operations, total.writes, len(r.History.Faults), len(r.Violations))
 }
 
 func (r Report) printStories(out io.Writer) (broken map[string]int) {

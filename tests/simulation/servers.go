@@ -30,8 +30,7 @@ func startServers(t *testing.T, galera bool) *servers {
 	s, limited := &servers{galera: galera}, "--max-user-connections="+ampleConnections
 	switch {
 	case galera:
-		first, second := dbtest.Galera(t, limited)
-		s.all = []*dbtest.Server{first, second}
+		s.all = dbtest.GaleraOfThree(t, limited)
 	case os.Getenv("ESPEJO_TEST_SERVER") != "":
 		s.all = []*dbtest.Server{dbtest.Options{Accounts: true, Flags: []string{limited}}.OwnServer(t)}
 	default:
@@ -71,10 +70,23 @@ func (s *servers) grant(t *testing.T, words ...string) {
 		statement = "DO 1"
 	}
 	for _, server := range s.all {
-		if s.galera { // this read waits for the node to have applied it
-			require.NoError(t, server.Exec("", "SET wsrep_sync_wait = 1; SELECT COUNT(*) FROM mysql.db"))
+		if s.galera {
+			require.NoError(t, server.AwaitSynced())
 		} else {
 			require.NoError(t, server.Exec("", "SET sql_log_bin = 0; "+statement))
+		}
+	}
+}
+
+// catchUp waits until every server has all the commits so far.
+func (s *servers) catchUp(t *testing.T) {
+	t.Helper()
+	if s.pair != nil {
+		require.NoError(t, s.pair.CatchUp())
+	}
+	for _, server := range s.all {
+		if s.galera {
+			require.NoError(t, server.AwaitSynced())
 		}
 	}
 }

@@ -20,109 +20,111 @@ import (
 // settleTime bounds the wait for both sides to agree. What is still open then, the checker finds.
 const settleTime = 2 * time.Minute
 
-// visitors only read. As on a real site, they make most of the calls.
-const visitors = 16
-
 // Plan says what to simulate.
 type Plan struct {
 	Seed     uint64
 	Duration time.Duration
 	// Galera puts each copy of Espejo on its own node of a cluster, in place of both on a primary with a replica.
 	Galera bool
+	// Agent runs the real agent on a real database, in place of a model of the front desk.
+	Agent bool
 }
 
 func (p Plan) name() string {
+	name := fmt.Sprint(p.Seed)
 	if p.Galera {
-		return fmt.Sprint(p.Seed, "-galera")
+		name += "-galera"
 	}
-	return fmt.Sprint(p.Seed)
+	if p.Agent {
+		name += "-agent"
+	}
+	return name
+}
+
+// frontDesk is the other end of the link. The model knows every version that it made, so more rules can judge it.
+type frontDesk interface {
+	// open reports whether the portal got the first rates.
+	open(context.Context) bool
+	keepInStep(context.Context)
+	actors() []actor
+	faults(*chaos) []faultKind
+	// wrapUp follows the last fault.
+	wrapUp()
+	settled(context.Context) bool
+	// audit makes its own last checks, and reports whether all settled again.
+	audit(ctx context.Context, dice *rand.Rand, settle func() bool) bool
+	record(*check.History)
 }
 
 // Run simulates for a duration, and then settles and checks. The test fails only if the simulation cannot run.
 func Run(t *testing.T, plan Plan) Report {
 	t.Helper()
-	seed, duration := plan.Seed, plan.Duration
-	journal := newJournal()
+	journal, calendar := newJournal(), new(calendar)
 	cluster := startCluster(t, plan.Galera)
-	wire := newWire(cluster, journal, dice(seed, "wire"))
-	calendar := new(calendar)
-	desk := newDesk(t, seed, wire, journal, calendar)
+	wire := newWire(cluster, journal, dice(plan.Seed, "wire"))
 	site := &site{wire: wire, journal: journal, calendar: calendar, keys: cluster.createKeys(t), db: cluster.sql}
-	followers := site.followers()
+	var (
+		desk      frontDesk
+		followers []*follower
+	)
+	if plan.Agent { // with no followers, since a restore ends their cursors
+		desk = newRealDesk(t, cluster, wire, calendar)
+	} else {
+		desk, followers = newDesk(t, plan.Seed, cluster, wire, calendar), site.followers()
+	}
 
 	// Actors begin new work while trading lasts, and see their work through while the run does.
-	running, stop := context.WithTimeout(t.Context(), duration+settleTime)
+	running, stop := context.WithTimeout(t.Context(), plan.Duration+4*settleTime)
 	var link, actors sync.WaitGroup
 	defer link.Wait()
 	defer stop()
-	require.NoError(t, desk.rates.sendFirst(running))
+	require.True(t, desk.open(running), "the first rates")
 	link.Go(func() { desk.keepInStep(running) })
 
-	trading, endTrading := context.WithTimeout(running, duration)
+	trading, endTrading := context.WithTimeout(running, plan.Duration)
 	defer endTrading()
-	for _, a := range cast(site, desk, followers, plan) {
-		actors.Go(func() { a.act(trading, running, dice(seed, a.name)) })
+	chaos := &chaos{cluster: cluster, t: t, wire: wire, journal: journal, site: &site.open}
+	for _, a := range append(cast(site, newManager(t, cluster, journal, calendar), followers, plan), desk.actors()...) {
+		actors.Go(func() { a.act(trading, running, dice(plan.Seed, a.name)) })
 	}
-	newChaos(t, cluster, wire, journal).run(trading, dice(seed, "faults"))
+	chaos.run(trading, dice(plan.Seed, "faults"), desk.faults(chaos))
+	report, calmSince := Report{Plan: plan}, time.Now()
+	settling, cancel := context.WithTimeout(running, settleTime)
+	defer cancel()
 	actors.Wait()
 	wire.strays.Wait()
+	desk.wrapUp()
 
-	settled := awaitSettled(running, func() bool { return desk.settled(running) && cluster.settled(running, journal) })
+	settled := func() bool { return cluster.settled(running) && desk.settled(running) }
+	report.Settled, report.SettledIn = awaitSettled(settling, settled), time.Since(calmSince)
+	report.Settled = report.Settled && desk.audit(running, dice(plan.Seed, "audit"), func() bool { return awaitSettled(running, settled) })
 	stop()
 	link.Wait()
-	reading, stopReading := context.WithTimeout(t.Context(), settleTime)
-	defer stopReading()
-	for _, f := range followers {
-		settled = f.finish(reading) && settled
-	}
+	report.Settled = readLast(t, site, followers) && report.Settled
 	cluster.shutDown(t, journal)
 
-	portal, err := check.ReadPortal(t.Context(), cluster.sql)
+	var err error
+	report.Portal, err = check.ReadPortal(t.Context(), cluster.sql)
 	require.NoError(t, err)
-	history := journal.close(desk, cluster)
-	report := Report{Plan: plan, Settled: settled, History: history, Portal: portal, Violations: check.Run(history, portal)}
-	if !settled || len(report.Violations) > 0 {
+	report.History = journal.close(desk, cluster)
+	if report.Violations = check.Run(report.History, report.Portal); !report.Settled || len(report.Violations) > 0 {
 		report.Logs = cluster.keepLogs(t, plan.name())
 	}
 	return report
 }
 
-// actor repeats a step, with a pause in between.
-type actor struct {
-	name  string
-	pause time.Duration
-	step  func(context.Context, *rand.Rand)
-}
-
-func cast(site *site, desk *desk, followers []*follower, plan Plan) []actor {
-	late := newLatecomers(desk, site.db)
-	actors := []actor{
-		{"member 1", 0, site.book}, {"member 2", 0, site.book}, {"member 3", 0, sticky(0, site.book)}, {"member 4", 0, sticky(1, site.book)},
-		{"holder 1", 0, site.hold}, {"holder 2", 0, site.hold}, {"holder 3", 0, sticky(0, site.hold)}, {"holder 4", 0, sticky(1, site.hold)},
-		{"till 1", 0, site.ringUp}, {"till 2", 0, sticky(0, site.ringUp)}, {"till 3", 0, sticky(1, site.ringUp)},
-		{"new member", 200 * time.Millisecond, late.member}, {"new room type", 2 * time.Second, late.roomType},
-		{"clerk", 5 * time.Millisecond, desk.work},
-		{"careless clerk", 300 * time.Millisecond, desk.blunder},
-		{"supervisor", time.Second, desk.supervise},
-		{"revenue manager", 700 * time.Millisecond, desk.rates.change},
-	}
-	for i := range visitors {
-		actors = append(actors, actor{fmt.Sprint("visitor ", i+1), 0, sticky(i%copies, site.browse)})
-	}
+// readLast has the site read the last events and every account, and reports false if it could not.
+func readLast(t *testing.T, site *site, followers []*follower) bool {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), settleTime)
+	defer cancel()
+	portal, err := check.ReadPortal(ctx, site.db)
+	require.NoError(t, err)
+	done := site.readAccounts(ctx, portal)
 	for _, f := range followers {
-		actors = append(actors, actor{f.seen.Name, 30 * time.Millisecond, f.follow})
+		done = f.finish(ctx) && done
 	}
-	if !plan.Galera { // its locks would not reach the other node
-		php := &phpPortal{db: site.db, journal: site.journal, calendar: site.calendar}
-		actors = append(actors, actor{"php portal", 40 * time.Millisecond, php.sell})
-	}
-	return actors
-}
-
-func (a actor) act(trading, running context.Context, dice *rand.Rand) {
-	for sleep(trading, a.pause) {
-		a.step(running, dice)
-	}
+	return done
 }
 
 // awaitSettled asks twice in a row, so that the last incidents have time to be delivered.

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
@@ -20,17 +21,20 @@ type site struct {
 	calendar *calendar
 	keys     keys
 	db       *sql.DB
+	// open is locked while the portal is being restored.
+	open sync.RWMutex
 }
 
 type bookingBody struct {
-	Member    string     `json:"membresiaNo"`
-	Rate      string     `json:"tipo"`
-	Arrival   string     `json:"llegada"`
-	Departure string     `json:"salida"`
-	Rooms     []roomBody `json:"habitaciones"`
-	Notes     string     `json:"notas"`
-	Online    bool       `json:"pagoEnLinea"`
-	Hold      int        `json:"apartarMinutos,omitempty"`
+	Member    string      `json:"membresiaNo"`
+	Rate      string      `json:"tipo"`
+	Arrival   string      `json:"llegada"`
+	Departure string      `json:"salida"`
+	Rooms     []roomBody  `json:"habitaciones"`
+	Notes     string      `json:"notas"`
+	Online    bool        `json:"pagoEnLinea"`
+	Hold      int         `json:"apartarMinutos,omitempty"`
+	Deposit   check.Cents `json:"anticipo,omitempty"`
 }
 
 type roomBody struct {
@@ -48,7 +52,7 @@ type extraBody struct {
 }
 
 func bookingOf(order check.Order, online bool) bookingBody {
-	body := bookingBody{Member: order.Member, Rate: order.Rate, Arrival: order.Arrival, Departure: order.Departure, Notes: order.Subject, Online: online}
+	body := bookingBody{Member: order.Member, Rate: order.Rate, Arrival: order.Arrival, Departure: order.Departure, Notes: order.Subject, Online: online, Deposit: order.Deposit}
 	if order.Hold {
 		body.Hold = holdMinutes
 	}
@@ -142,6 +146,18 @@ func (s *site) ringUp(ctx context.Context, dice *rand.Rand) {
 	if sale.Refund > 0 {
 		post(refund, "tx/devolucion", tillBody{ID: sale.Subject, Sale: sale.Subject, Amount: sale.Refund})
 	}
+}
+
+// spend takes about as many points as the tills give, so that balances stay near zero.
+func (s *site) spend(ctx context.Context, dice *rand.Rand) {
+	spending := check.Spending{Subject: s.journal.subject("spend"), Member: anyCustomer(dice), Points: 1 + dice.Int64N(6000)}
+	s.journal.with(func(h *check.History) { h.Spendings = append(h.Spendings, spending) })
+	body := struct {
+		ID     string `json:"id_externo"`
+		Member string `json:"fan"`
+		Points int64  `json:"puntos"`
+	}{spending.Subject, spending.Member, spending.Points}
+	s.send(ctx, apiCall{label: check.Call{Kind: check.Spend, Subject: spending.Subject}, key: s.keys.tills, route: "tx/canje", body: body}, true)
 }
 
 // apiCall is a POST, or a GET if it has no body.

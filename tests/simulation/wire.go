@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,6 +20,8 @@ const (
 	portalURL = "http://127.0.0.1"
 	// callTimeout is above the 5 s for which a lock is awaited, so that callers see that refusal.
 	callTimeout = 8 * time.Second
+	// longestDetour is how late a stray copy may leave.
+	longestDetour = 3 * time.Second
 )
 
 var errHeldBack = errors.New("held back, to arrive late")
@@ -35,17 +38,19 @@ type wire struct {
 
 	mu   sync.Mutex
 	dice *rand.Rand
+	// subjects are by mark, which is all that a verdict names.
+	subjects map[int64]string
 }
 
 func newWire(cluster *cluster, journal *journal, dice *rand.Rand) *wire {
-	return &wire{doors: cluster.doors, journal: journal, dice: dice, transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+	return &wire{doors: cluster.doors, journal: journal, dice: dice, subjects: map[int64]string{}, transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 }
 
 type doorKey struct{}
 
 // sticky keeps a step's calls on one copy, so that a fault of the other does not stall all traffic.
-func sticky(door int, step func(context.Context, *rand.Rand)) func(context.Context, *rand.Rand) {
-	return func(ctx context.Context, dice *rand.Rand) { step(context.WithValue(ctx, doorKey{}, door), dice) }
+func sticky(door int, next step) step {
+	return func(ctx context.Context, dice *rand.Rand) { next(context.WithValue(ctx, doorKey{}, door), dice) }
 }
 
 // route is the fate of one request.
@@ -63,9 +68,9 @@ func (w *wire) route(method string) route {
 	switch {
 	case method != http.MethodPost:
 	case w.reordering.Load() && percent(w.dice, 40):
-		r.stray, r.delay, r.onlyStrays = true, between(w.dice, 50*time.Millisecond, 3*time.Second), true
+		r.stray, r.delay, r.onlyStrays = true, between(w.dice, 50*time.Millisecond, longestDetour), true
 	case w.repeating.Load() && percent(w.dice, 60):
-		r.stray, r.delay = true, oneOf(w.dice, 0, 0, between(w.dice, 0, 3*time.Second))
+		r.stray, r.delay = true, oneOf(w.dice, 0, 0, between(w.dice, 0, longestDetour))
 	}
 	return r
 }
@@ -120,6 +125,12 @@ func (w *wire) exchange(request *http.Request, body []byte, door int) (*http.Res
 		response.Body, call.Status = io.NopCloser(bytes.NewReader(reply)), response.StatusCode
 		handOuts = describeReply(&call, reply)
 	}
+	w.mu.Lock()
+	for _, out := range handOuts {
+		w.subjects[out.Mark] = out.Subject
+	}
+	call.Subject = cmp.Or(call.Subject, w.subjects[call.Mark])
+	w.mu.Unlock()
 	w.journal.with(func(h *check.History) { h.Calls, h.HandOuts = append(h.Calls, call), append(h.HandOuts, handOuts...) })
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ const (
 	Points     Rule = "points"     // a till sale did not count exactly once
 	Drift      Rule = "drift"      // the portal's catalogue is not the desk's
 	Unreported Rule = "unreported" // a refusal has no incident
-	Unmailed   Rule = "unmailed"   // an incident has no mail
+	Told       Rule = "told"       // what needs a person has no mail
 	Reply      Rule = "reply"      // a status that docs/openapi.yaml does not give to that request
 	Exit       Rule = "exit"       // a process ended unbidden, or not cleanly on SIGTERM
 	Held       Rule = "held"       // a refused snapshot was not applied once its cause was mended
@@ -34,6 +34,10 @@ const (
 	Money      Rule = "payment"    // a payment is not stored, or neither settled its booking nor reached a person
 	Ready      Rule = "ready"      // a service that could not write stayed ready
 	Misread    Rule = "misread"    // a read gave what was not so
+	Equal      Rule = "equal"      // the two databases differ, and nobody was asked
+	Ledger     Rule = "ledger"     // a booking's figures are not those of its reports, or points were overspent
+	Honest     Rule = "honest"     // Estado hid a fault that lasted
+	Ruled      Rule = "ruled"      // a sale broke a sales rule
 )
 
 // Violation is one broken guarantee. Its subject is that of the calls that led to it.
@@ -43,16 +47,24 @@ type Violation struct {
 	Detail  string
 }
 
-// Run applies every rule.
+// Run applies every rule that the front desk of this history lets it judge.
 func Run(history *History, portal *Portal) []Violation {
-	c := newChecker(history, portal)
-	for _, rule := range []func(){
-		c.sales, c.cancellations, c.payments, c.strangers, c.twins, c.deliveries, c.convergence, c.versions, c.leases,
-		c.stockAtEachSale, c.stockAtTheEnd, c.prices, c.tills, c.catalogue, c.incidents, c.outcomes, c.notes, c.replies, c.exits,
-		c.holds, c.requests, c.heldSnapshots, c.histories, c.feeds, c.readiness, c.restores, c.vacancies, c.listings, c.statements,
-	} {
+	kept := history.asRestored()
+	if history.Agent {
+		kept.Desk = history.overheard()
+	}
+	c := newChecker(kept, portal)
+	ofThisDesk := []func(){c.strangers, c.twins, c.deliveries, c.convergence, c.versions, c.heldSnapshots, c.histories, c.feeds, c.listings}
+	if history.Agent {
+		ofThisDesk = []func(){c.equality, c.honesty}
+	}
+	for _, rule := range append(ofThisDesk,
+		c.sales, c.cancellations, c.payments, c.ledgers, c.holds, c.requests, c.leases, c.stockAtEachSale, c.stockAtTheEnd, c.prices, c.rules,
+		c.tills, c.overdrafts, c.catalogue, c.incidents, c.outcomes, c.notes, c.mails, c.replies, c.exits, c.readiness, c.vacancies, c.statements,
+	) {
 		rule()
 	}
+	c.restores(history.HandOuts)
 	return c.found
 }
 
@@ -60,6 +72,7 @@ type checker struct {
 	*History
 	portal   *Portal
 	calls    map[string][]*Call    // by subject
+	orders   map[string]Order      // by subject
 	rows     map[string][]Row      // by subject
 	marks    map[int64]Mark        // by reservation
 	desk     map[string]DeskRecord // by subject
@@ -71,10 +84,13 @@ type checker struct {
 func newChecker(history *History, portal *Portal) *checker {
 	c := &checker{
 		History: history, portal: portal, calls: map[string][]*Call{}, rows: map[string][]Row{}, marks: map[int64]Mark{},
-		desk: map[string]DeskRecord{}, holdings: map[roomNight][]holding{},
+		desk: map[string]DeskRecord{}, orders: map[string]Order{}, holdings: map[roomNight][]holding{},
 	}
 	for i, call := range history.Calls {
 		c.calls[call.Subject] = append(c.calls[call.Subject], &history.Calls[i])
+	}
+	for _, order := range history.Orders {
+		c.orders[order.Subject] = order
 	}
 	for _, row := range portal.Rows {
 		c.rows[row.Subject] = append(c.rows[row.Subject], row)

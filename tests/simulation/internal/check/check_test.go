@@ -94,7 +94,35 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"an ERROR verdict, and no E5", Unreported, "E5 about 104", func(w *world) { w.Desk[1].Outcome, w.Portal.Marks[2].State = Failed, "Error" }},
 		{"a fifth hand-out, and no E3", Unreported, "E3 about 101", func(w *world) { w.HandOuts[0].Attempt = 5 }},
 
-		{"a note has no mail", Unmailed, "no mail", func(w *world) { w.Mails = []string{"note-12"} }},
+		{"a note has no mail", Told, "no mail", func(w *world) { w.Mails[0] = strings.Replace(w.Mails[0], "#3", "#31", 1) }},
+		{"a mail counts more of another code", Told, "no mail", func(w *world) { w.Mails[0] = "\nNecesita atención\nE4 · Sin cupo\n* Y 2 más.\n" }},
+		{"a restore loses a booking in silence", Told, "no E14", func(w *world) { w.restore(); delete(w.Portal.Incidents, IncidentKey{"E14", "reservaciones"}) }},
+		{"a restore loses more than came after its backup", Lost, "acknowledged", func(w *world) { w.restore(); w.Restores[0].Start = at(32) }},
+
+		{"the agent never sends a reservation", Equal, "points at 600", func(w *world) { w.withAgent(); w.Portal.Rows = w.Portal.Rows[:3] }},
+		{"an edit in the portal stays", Equal, "Adults:3", func(w *world) { w.withAgent(); w.Portal.Rows[3].Rooms[0].Adults++ }},
+		{"a deleted reservation keeps its rooms", Equal, "has no 600", func(w *world) { w.withAgent(); w.DeskRows = w.DeskRows[:1] }},
+		{"the agent never stores a booking", Equal, "the desk lacks it", func(w *world) { w.withAgent(); w.DeskRows, w.Portal.Rows[0].PrivateID = w.DeskRows[1:], 0 }},
+		{"the agent makes a twin", Twin, "2 reservations", func(w *world) { w.withAgent(); w.twinAfter(5) }},
+		{"Estado stays amber", Honest, "not red in 1 looks", func(w *world) { w.withAgent(); delete(w.Spells[0].Colours, at(94)) }},
+		{"Estado turns red late", Honest, "not red", func(w *world) { w.withAgent(); w.Spells[0].Grace = at(10) }},
+
+		{"a refund is left out of the figures", Ledger, "its figures", func(w *world) { w.giveBack(); w.Accounts[1] = Account{Paid: 2160} }},
+		{"a booking's refund vanishes", Ledger, "re-1 was answered", func(w *world) { w.giveBack(); w.Portal.Returns = nil }},
+		{"a booking's refund is doubled", Ledger, "more than were answered", func(w *world) { w.giveBack(); w.Portal.Returns[1] = slices.Repeat(w.Portal.Returns[1], 2) }},
+		{"too many points are spent", Ledger, "with -1 points", func(w *world) { w.spend(16) }},
+		{"a spending vanishes", Points, "to be spent", func(w *world) { w.spend(15); w.Portal.Spent = nil }},
+
+		{"a closed night is sold", Ruled, "--closed", func(w *world) { w.rule(Closed, 0) }},
+		{"a stay is too short", Ruled, "--min-nights", func(w *world) { w.rule(MinNights, 3) }},
+		{"a stay is too long", Ruled, "--max-nights", func(w *world) { w.rule(MaxNights, 1) }},
+		{"a room has too many guests", Ruled, "--max-guests", func(w *world) { w.rule(MaxGuests, 1) }},
+		{"a night is sold early", Ruled, "--opens-days", func(w *world) { w.rule(OpensDays, 20) }},
+		{"a member has too many rooms", Ruled, "--rooms-per-member", func(w *world) { w.rule(PerMember, 1) }},
+		{"reception's room is sold", Ruled, "--keep", func(w *world) { w.rule(Keep, 1) }},
+		{"a sale is refused under no rule", Reply, "400", func(w *world) {
+			w.call(Book, "web-3").Status, w.call(Book, "web-3").Code = 400, "SOLICITUD_NO_PERMITIDA"
+		}},
 
 		{"a sound snapshot is refused", Reply, "422", func(w *world) { w.again(Push, "desk-1").Status = 422 }},
 		{"a till gets what it will not retry", Reply, "409", func(w *world) { w.again(Till, "till-1").Status = 409 }},
@@ -173,12 +201,14 @@ func TestEachRuleCanFail(t *testing.T) {
 
 func TestWhatTheManualAllowsPasses(t *testing.T) {
 	for name, change := range map[string]func(*world){
-		"nothing amiss":                           func(*world) {},
-		"a booking whose reply was lost":          func(w *world) { w.call(Book, "web-1").Status = 0 },
-		"a repeat that says so":                   func(w *world) { w.again(Book, "web-1").Duplicate = true },
-		"a twin at the fifth hand-out, with E6":   func(w *world) { w.twinAfter(5) },
-		"the desk overbooks during a sale":        func(w *world) { w.deskHolds(20.5, 22) },
-		"a mark goes out again when a lease ends": func(w *world) { w.HandOuts = append(w.HandOuts, HandOut{Mark: 101, Attempt: 2, End: at(13)}) },
+		"nothing amiss":                         func(*world) {},
+		"a booking whose reply was lost":        func(w *world) { w.call(Book, "web-1").Status = 0 },
+		"a repeat that says so":                 func(w *world) { w.again(Book, "web-1").Duplicate = true },
+		"a twin at the fifth hand-out, with E6": func(w *world) { w.twinAfter(5) },
+		"the desk overbooks during a sale":      func(w *world) { w.deskHolds(20.5, 22) },
+		"a mark goes out again when a lease ends": func(w *world) {
+			w.HandOuts = append(w.HandOuts, HandOut{Subject: "web-1", Mark: 101, Attempt: 2, Paid: true, End: at(13)})
+		},
 		"the old price, while the new is on its way": func(w *world) {
 			w.charge(900 + 1000 + 2*20)
 			w.Calls[1].End = at(10.5)
@@ -186,15 +216,22 @@ func TestWhatTheManualAllowsPasses(t *testing.T) {
 		"a retired package that is off": func(w *world) {
 			w.Portal.Catalogue.Packages = append(w.Portal.Catalogue.Packages, PackageOffer{ID: 13, State: "Eliminado"})
 		},
-		"a held snapshot is applied later":      (*world).late,
-		"a hold expires":                        (*world).expire,
-		"a request waits for reception":         (*world).ask,
-		"a sale is refunded in part":            (*world).refund,
-		"a late payment is stored and told":     func(w *world) { w.payLate(Unapplied) },
-		"an event after the reader's last call": func(w *world) { w.Readers[0].Events[Event{5, "cambiada", "1001"}], w.Readers[0].Through = 1, 51 },
-		"a service is ready until it can know":  func(w *world) { w.Denials = []Denial{{From: at(10), LastReady: at(21)}} },
-		"a balance that is read during a sale":  func(w *world) { w.Statements[0] = Statement{Span{at(60.5), at(62)}, "1001", 0, 0} },
-		"an incident dies with its process":     func(w *world) { w.unreported(Fault{Killed: "reservaciones-1", Start: at(64), End: at(65)}) },
+		"a held snapshot is applied later":           (*world).late,
+		"the agent's desk is equal":                  (*world).withAgent,
+		"a restore loses what came after its backup": (*world).restore,
+		"a payment is refunded in part":              (*world).giveBack,
+		"all points are spent":                       func(w *world) { w.spend(15) },
+		"a rule comes during a sale":                 func(w *world) { w.rule(Closed, 0).Start = at(20.5) },
+		"a member takes a whole share":               func(w *world) { w.rule(PerMember, 2) },
+		"a flood is counted, and not named":          func(w *world) { w.Mails[0] = "\nNecesita atención\nSIMULACRO · Aviso\n* Y 1 más.\n" },
+		"a hold expires":                             (*world).expire,
+		"a request waits for reception":              (*world).ask,
+		"a sale is refunded in part":                 (*world).refund,
+		"a late payment is stored and told":          func(w *world) { w.payLate(Unapplied) },
+		"an event after the reader's last call":      func(w *world) { w.Readers[0].Events[Event{5, "cambiada", "1001"}], w.Readers[0].Through = 1, 51 },
+		"a service is ready until it can know":       func(w *world) { w.Denials = []Denial{{From: at(10), LastReady: at(21)}} },
+		"a balance that is read during a sale":       func(w *world) { w.Statements[0] = Statement{Span{at(60.5), at(62)}, "1001", 0, 0} },
+		"an incident dies with its process":          func(w *world) { w.unreported(Fault{Killed: "reservaciones-1", Start: at(64), End: at(65)}) },
 		"an incident waits for the monitor, and dies with its process": func(w *world) {
 			w.unreported(Fault{HindersMonitor: true, Start: at(60), End: at(70)}, Fault{Killed: "reservaciones-1", Start: at(71), End: at(72)})
 		},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,17 +88,19 @@ func (c *checker) convergence() {
 		case row.Version != int64(number) || row.Hash != last.Hash || row.Master != "Privado":
 			c.failf(Diverged, record.Subject, "the desk has version %d (%.8s); the portal has %d (%.8s), mastered by %s",
 				number, last.Hash, row.Version, row.Hash, row.Master)
-		default:
-			c.sameContent(last.Reservation, row.Reservation)
+		case last.differenceFrom(row.Reservation) != "":
+			c.failf(Diverged, record.Subject, "%s", last.differenceFrom(row.Reservation))
 		}
 	}
 }
 
-func (c *checker) sameContent(desk, portal Reservation) {
-	want, got := desk.facts(desk.pointers()), portal.facts(desk.pointers())
-	if !slices.Equal(want, got) {
-		c.failf(Diverged, desk.Subject, "only the desk has [%s]; only the portal has [%s]", without(want, got), without(got, want))
+// differenceFrom is empty if the portal has the desk's reservation.
+func (r Reservation) differenceFrom(portal Reservation) string {
+	want, got := r.facts(r.pointers()), portal.facts(r.pointers())
+	if slices.Equal(want, got) {
+		return ""
 	}
+	return fmt.Sprintf("only the desk has [%s]; only the portal has [%s]", without(want, got), without(got, want))
 }
 
 func without(facts, others []string) string {
@@ -120,15 +123,6 @@ func (c *checker) heldSnapshots() {
 				last, record.Refusal, record.MendedAt.Seconds(), stored)
 		} else if c.portal.Held[record.PrivateID] {
 			c.failf(Held, record.Subject, "its last version is applied, and a snapshot is still held")
-		}
-	}
-}
-
-// restores: no fault takes the portal back in time, so nobody is told that one did.
-func (c *checker) restores() {
-	for key := range c.portal.Incidents {
-		if key.Code == "E14" {
-			c.failf(Lost, key.Subject, "E14 says that the database went back in time")
 		}
 	}
 }

@@ -40,7 +40,7 @@ func stay(subject, state string, pointer int64) Reservation {
 func newWorld() *world {
 	old, current := catalogueAt(900, 20), catalogueAt(1000, 30)
 	w := &world{}
-	w.Lease, w.Catalogues, w.Mails = at(2), []Catalogue{old, current}, []string{"SIMULACRO note-1"}
+	w.Lease, w.Catalogues, w.Mails = at(2), []Catalogue{old, current}, []string{"asunto\nNecesita atención\nSIMULACRO · Aviso\n* note-1\n  Incidencia #3, desde hoy.\n"}
 	for _, subject := range []string{"web-1", "web-2", "web-3", "web-4"} {
 		w.Orders = append(w.Orders, stay(subject, "", 0).asOrder(Book))
 	}
@@ -97,7 +97,7 @@ func portalOf(catalogue Catalogue) Portal {
 		Ledger:    map[string][]Entry{"till-1": {{Tx: 7, Points: 15, Member: "1001"}}},
 		Balances:  map[string]int64{"1001": 15},
 		Catalogue: catalogueAt(1000, 30), Seal: catalogue.Hash(),
-		Incidents: map[IncidentKey][]Incident{{"E4", "104"}: {{Times: 1}}, {"E1", "700"}: {{Times: 1}}, {NoteCode, "note-1"}: {{Times: 1}}},
+		Incidents: map[IncidentKey][]Incident{{"E4", "104"}: {{Times: 1}}, {"E1", "700"}: {{Times: 1}}, {NoteCode, "note-1"}: {{Times: 1, ID: 3, Open: true}}},
 	}
 }
 
@@ -165,7 +165,7 @@ func (w *world) payLate(state string) {
 		Kind: Pay, Subject: "web-2", Start: at(25), End: at(26), Status: 409, Code: "ESTADO_CAMBIO", Want: Confirmed, Reference: "ch-2", Paid: 2160,
 	})
 	w.Portal.Payments[2] = []Payment{{"ch-2", state, 2160}}
-	w.Portal.Incidents[IncidentKey{"E7", "apartado 2"}] = []Incident{{"pagada_vencida", 1}}
+	w.Portal.Incidents[IncidentKey{"E7", "apartado 2"}] = []Incident{{Cause: "pagada_vencida", Times: 1}}
 }
 
 // ask has web-1's member send a request.
@@ -180,6 +180,42 @@ func (w *world) refund() {
 	w.Calls = append(w.Calls, Call{Kind: Refund, Subject: "till-1", Start: at(70), End: at(71), Status: 200, ID: 8})
 	w.TillSales[0].Refund, w.Portal.Balances["1001"] = 75, 14
 	w.Portal.Refunds = map[string][]Entry{"till-1": {{Tx: 8, Points: -1, Member: "1001"}}}
+}
+
+// giveBack refunds 1.60 of web-1's payment.
+func (w *world) giveBack() {
+	w.Calls = append(w.Calls, Call{Kind: GiveBack, Subject: "web-1", Start: at(70), End: at(71), Status: 200, Reference: "re-1", Of: "ch-1", Paid: 160})
+	w.Portal.Returns, w.Accounts = map[int64][]Return{1: {{"re-1", "ch-1", 160}}}, map[int64]Account{1: {Paid: 2000, Due: 160}}
+	w.Portal.Incidents[IncidentKey{"E7", "101"}] = []Incident{{Cause: "pago_devuelto", Times: 1}}
+}
+
+// spend takes some of the member's 15 points.
+func (w *world) spend(points int64) {
+	w.Calls = append(w.Calls, Call{Kind: Spend, Subject: "spend-1", Start: at(70), End: at(71), Status: 200, ID: 8})
+	w.Spendings, w.Portal.Balances["1001"] = []Spending{{"spend-1", "1001", points}}, 15-points
+	w.Portal.Spent = map[string][]Entry{"spend-1": {{Tx: 8, Points: -points, Member: "1001"}}}
+}
+
+// rule is in force on the stays' first night while web-2 is sold.
+func (w *world) rule(limit Limit, number int) *SalesRule {
+	w.Began = time.Date(2040, time.December, 1, 0, 0, 0, 0, time.UTC)
+	w.Rules = []SalesRule{{Span{at(19), at(22)}, 1, "2040-12-01", "2040-12-31", []time.Weekday{time.Monday}, limit, number}}
+	return &w.Rules[0]
+}
+
+// withAgent gives the world a real desk, whose rows are the portal's.
+func (w *world) withAgent() {
+	w.Agent, w.Desk, w.HandOuts[0].Total = true, nil, 2160
+	w.DeskRows = []Row{{Reservation: stay("web-1", "Reservado", 510), PrivateID: 500}, {Reservation: stay("desk-1", "Reservado", 620), PrivateID: 600}}
+	w.Spells = []Spell{{Span{at(80), at(95)}, "all failed", time.Minute, map[time.Duration]string{at(81): "ojo", at(94): Red}}}
+}
+
+// restore takes the portal back to before web-4, which the desk had been handed.
+func (w *world) restore() {
+	w.withAgent()
+	w.HandOuts = append(w.HandOuts, HandOut{Subject: "web-4", Mark: 104, Attempt: 1, Total: 2160, Start: at(31), End: at(32)})
+	w.Restores, w.Portal.Rows = []Span{{at(29), at(35)}}, slices.Delete(w.Portal.Rows, 2, 3)
+	w.Portal.Incidents[IncidentKey{"E14", "reservaciones"}] = []Incident{{Times: 1}}
 }
 
 // call returns the last call of a kind about a subject.
@@ -203,6 +239,7 @@ func (w *world) again(kind Kind, subject string) *Call {
 // charge makes everyone agree on another total for web-1.
 func (w *world) charge(amount Cents) {
 	w.call(Book, "web-1").Amount, w.Portal.Rows[0].Amount = amount, amount
+	w.call(Pay, "web-1").Paid, w.Portal.Payments[1][0].Amount = amount, amount
 	w.Listings[0].Items[1].Amount, w.Vacancies = amount, nil
 	w.Desk[0].Received.Amount, w.Desk[0].Versions[0].Amount = amount, amount
 }

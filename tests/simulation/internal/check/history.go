@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/http"
@@ -31,6 +32,15 @@ type History struct {
 	Vacancies  []Vacancy
 	Listings   []Listing
 	Statements []Statement
+	Spendings  []Spending
+	Rules      []SalesRule
+	Accounts   map[int64]Account // by reservation
+
+	// Agent says that the desk is the real agent's. It has no Desk, but these three.
+	Agent    bool
+	DeskRows []Row  // at the end
+	Restores []Span // of the portal, each from its backup
+	Spells   []Spell
 }
 
 // Kind is the purpose of a call.
@@ -42,12 +52,17 @@ const (
 	Cancel       Kind = "cancel"
 	Pay          Kind = "pay"
 	Till         Kind = "till"
-	Refund       Kind = "refund"
-	Request      Kind = "request" // a member's, to reception
+	Refund       Kind = "refund" // of a till sale
+	Spend        Kind = "spend"
+	GiveBack     Kind = "give back" // a booking's payment
+	Request      Kind = "request"   // a member's, to reception
 	Push         Kind = "push"
 	Verdict      Kind = "verdict"
 	Apply        Kind = "apply"
 	Note         Kind = "note" // an incident that the desk reports
+	Members      Kind = "members"
+	Report       Kind = "report" // an incident that the agent reports
+	CheckIn      Kind = "check in"
 	Poll         Kind = "poll"
 	Status       Kind = "status" // the catalogue's estado
 	Read         Kind = "read"
@@ -60,7 +75,7 @@ const (
 
 // Writes reports whether the calls of a kind are meant to change something. A poll only leases.
 func (k Kind) Writes() bool {
-	return k != Poll && k != Status && !strings.HasPrefix(string(k), string(Read))
+	return k != Poll && k != Status && k != CheckIn && !strings.HasPrefix(string(k), string(Read))
 }
 
 // CatalogueSubject is the subject of the catalogue channel's calls.
@@ -77,9 +92,11 @@ type Call struct {
 	PrivateID, Version, Mark int64
 	Outcome                  string // of a verdict
 	Hash                     string // of a catalogue; for Status, the sealed one
-	Want                     string // the Code that a Bad call deserves, or the state that a Pay does
-	Reference                string // of a payment
+	Want                     string // the Code that a Bad call deserves, or the state that a Pay does if that is known
+	Reference, Of            string // of a payment or a refund, and of the payment that it refunds
 	Paid                     Cents
+	State                    string // of a snapshot, as is Total
+	Total                    Cents
 
 	// From the reply.
 	Status    int    // 0: none came
@@ -110,7 +127,7 @@ func (c Call) String() string {
 		fmt.Fprintf(&text, " version %d", c.Version)
 	}
 	if c.Reference != "" {
-		fmt.Fprintf(&text, " %s of %s, to be %s", c.Reference, c.Paid, c.Want)
+		fmt.Fprintf(&text, " %s of %s, to be %s", c.Reference, c.Paid, cmp.Or(c.Want, "recorded"))
 	}
 	if c.Outcome+c.Hash != "" {
 		fmt.Fprintf(&text, " %.8s", c.Outcome+c.Hash)
@@ -134,6 +151,7 @@ type HandOut struct {
 	Copy       int
 	Mark       int64
 	Attempt    int
+	Total      Cents
 	Paid       bool          // the item tells of money
 	Start, End time.Duration // of the poll
 }
@@ -157,6 +175,7 @@ type Order struct {
 	Arrival, Departure string
 	Lines              []Line
 	Hold               bool
+	Deposit            Cents
 }
 
 // Line is one room of an Order. Package and Extra are 0 for none.
@@ -168,6 +187,12 @@ type TillSale struct {
 	Member  string
 	Amount  Cents
 	Refund  Cents // asked for afterwards, under the same subject; it may be more than Amount
+}
+
+// Spending is what a till asked to take from a member's points.
+type Spending struct {
+	Subject, Member string
+	Points          int64
 }
 
 // DeskRecord is what the front desk knows of one reservation.

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -111,34 +110,4 @@ func (c *checker) monitorHinderedDuring(fault Fault) bool {
 	return slices.ContainsFunc(c.Faults, func(other Fault) bool {
 		return other.HindersMonitor && other.Start <= fault.End && fault.Start <= other.End
 	})
-}
-
-// notes: an incident that the desk reported is on record, and was mailed.
-func (c *checker) notes() {
-	mailed := MailedNotes(c.Mails)
-	for _, subject := range sortedKeys(c.calls) {
-		switch {
-		case !c.attempts(Note, subject).acknowledged():
-		case c.portal.times(NoteCode, subject, "") == 0:
-			c.failf(Lost, subject, "the monitor took it, and has no such incident")
-		case !mailed[subject]:
-			c.failf(Unmailed, subject, "no mail names it")
-		}
-	}
-}
-
-// NoteCode is the incident code of a Note.
-const NoteCode = "SIMULACRO"
-
-var noteSubject = regexp.MustCompile(`note-\d+`)
-
-// MailedNotes returns the subjects of the Notes that these mails name.
-func MailedNotes(mails []string) map[string]bool {
-	named := map[string]bool{}
-	for _, mail := range mails {
-		for _, subject := range noteSubject.FindAllString(mail, -1) {
-			named[subject] = true
-		}
-	}
-	return named
 }

@@ -13,6 +13,8 @@ type sale struct {
 	mark     Mark
 	record   DeskRecord
 	payments []Payment
+	returns  []Return
+	deposit  Cents
 }
 
 func (s sale) count(state string) (payments int) {
@@ -24,6 +26,16 @@ func (s sale) count(state string) (payments int) {
 	return payments
 }
 
+// accepted is the money that got a 200.
+func (s sale) accepted() (sum Cents) {
+	for _, payment := range s.payments {
+		if payment.State == Confirmed {
+			sum += payment.Amount
+		}
+	}
+	return sum
+}
+
 func (s sale) everEnded() bool { return !s.holdsRooms() || s.record.firstCancelledAt() != Never }
 
 // repriced: the desk changed the total, so a payment of the first one may have come too late.
@@ -33,7 +45,7 @@ func (r DeskRecord) repriced() bool {
 
 func (c *checker) sale(subject string) (sale, bool) {
 	row, mark, stored := c.sold(subject)
-	return sale{row, mark, c.desk[subject], c.portal.Payments[row.ID]}, stored
+	return sale{row, mark, c.desk[subject], c.portal.Payments[row.ID], c.portal.Returns[row.ID], c.orders[subject].Deposit}, stored
 }
 
 // payments: each one that Espejo was told of is stored once, and settles its booking or reaches a person.
@@ -62,7 +74,7 @@ func (c *checker) payments() {
 				c.failf(Money, order.Subject, "payment %s was answered, and is not recorded", reference)
 			}
 		}
-		if s.count(Confirmed) > 1 && !s.record.repriced() {
+		if s.accepted() > s.Amount && s.returns == nil && !s.record.repriced() {
 			c.failf(Money, order.Subject, "it was paid twice: %v", s.payments)
 		}
 	}
@@ -83,10 +95,10 @@ func (c *checker) storedAsTold(s sale, payment Payment, tries attempts) {
 	case payment.Amount != last.Paid:
 		c.failf(Money, s.Subject, "payment %s was of %s, and is stored as %s", payment.Reference, last.Paid, payment.Amount)
 	case payment.State == Unapplied:
-		if !s.everEnded() && s.count(Confirmed) == 0 {
+		if !s.everEnded() && len(s.payments) == 1 {
 			c.failf(Money, s.Subject, "payment %s was not applied, though the booking stood unpaid", payment.Reference)
 		}
-	case payment.State != Uncertain && payment.State != last.Want && !s.record.repriced():
+	case payment.State != Uncertain && last.Want != "" && payment.State != last.Want && !s.record.repriced():
 		c.failf(Price, s.Subject, "its payment is %s, and not %s", payment.State, last.Want)
 	}
 }
@@ -98,28 +110,18 @@ func (c *checker) settlesOrIsTold(s sale, payment Payment, sentUnpaid bool) {
 			c.failf(Money, s.Subject, "payment %s is %s, the booking is %s, and there is no %s for %s", payment.Reference, payment.State, s.State, code, causes[0])
 		}
 	}
-	if payment.State == Confirmed && sentUnpaid {
+	if payment.State == Confirmed && sentUnpaid && s.returns == nil {
 		demand("E17", "pago: "+payment.Reference)
 	}
 	switch {
-	case payment.State == Uncertain: // no money yet
-	case payment.State == Confirmed && s.mark.ID == 0:
+	case payment.State == Uncertain, s.paid() == 0:
+	case payment.State == Confirmed && s.mark.ID == 0 && s.returns == nil:
 		c.failf(Money, s.Subject, "payment %s is confirmed, and the hold is %s with no mark", payment.Reference, s.State)
 	case !s.holdsRooms():
 		demand("E7", "pagada_cancelada", "pagada_rechazada", "pagada_vencida")
-	case s.paid() != s.Amount && (payment.State != Confirmed || s.record.repriced()):
-		demand("E7", "pago_no_aplicado", "PAGO_NO_VERIFICADO", "total_cambiado")
+	case s.paid() > s.Amount, s.paid() != s.Amount && s.paid() != s.deposit:
+		demand("E7", "pago_no_aplicado", "PAGO_NO_VERIFICADO", "total_cambiado", "pago_devuelto")
 	}
-}
-
-// paid is all the money that was confirmed, whatever its reply.
-func (s sale) paid() (sum Cents) {
-	for _, payment := range s.payments {
-		if payment.State != Uncertain {
-			sum += payment.Amount
-		}
-	}
-	return sum
 }
 
 func (c *checker) toldOf(s sale, code, cause string) bool {
@@ -140,7 +142,7 @@ func (c *checker) holds() {
 			c.failf(Phantom, order.Subject, "it is an unpaid hold, and has mark %d", s.mark.ID)
 		case expiry >= 0 && (!due || time.UnixMicro(c.portal.Changes[s.ID][expiry].At).Sub(c.Began) < deadline-clockSlack):
 			c.failf(Lost, order.Subject, "it expired before its deadline")
-		case due && s.mark.ID == 0 && s.holdsRooms() && s.count(InReview)+s.count(Uncertain) == 0:
+		case due && s.mark.ID == 0 && s.holdsRooms() && s.count(InReview)+s.count(Uncertain) == 0 && !c.undone(Span{deadline, deadline + strayTime}):
 			c.failf(Stranded, order.Subject, "its deadline passed at %.3f s, and it still holds its rooms", deadline.Seconds())
 		}
 	}

@@ -1,24 +1,24 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 )
 
 // Portal is what the database holds at the end.
 type Portal struct {
 	Rows      []Row
 	Marks     []Mark
-	Sales     map[int64]Sale // those of the member API, by reservation, as are the next four
+	Sales     map[int64]Sale // those of the member API, by reservation, as are the next five
 	Payments  map[int64][]Payment
+	Returns   map[int64][]Return
 	Requests  map[int64][]StoredRequest
 	Changes   map[int64][]Change // oldest first
 	Columns   map[int64]*Columns
 	Held      map[int64]bool     // by private id
 	Ledger    map[string][]Entry // by the till's own id, which is the subject
 	Refunds   map[string][]Entry // likewise
+	Spent     map[string][]Entry // likewise
 	Balances  map[string]int64   // by member
 	Catalogue Catalogue
 	Seal      string
@@ -48,6 +48,12 @@ type Payment struct {
 	Amount           Cents
 }
 
+// Return is a refund of the payment Of.
+type Return struct {
+	Reference, Of string
+	Amount        Cents
+}
+
 type StoredRequest struct {
 	ID    int64
 	State string
@@ -63,6 +69,8 @@ type IncidentKey struct{ Code, Subject string }
 type Incident struct {
 	Cause string
 	Times int
+	ID    int64
+	Open  bool
 }
 
 // times counts the occurrences of an incident. An empty cause is any.
@@ -75,68 +83,19 @@ func (p *Portal) times(code, subject, cause string) (times int) {
 	return times
 }
 
-// ReadPortal reads a MySQL or MariaDB database in one consistent view.
+// ReadPortal reads a MySQL or MariaDB database.
 func ReadPortal(ctx context.Context, db *sql.DB) (*Portal, error) {
-	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if err != nil {
-		return nil, err
-	}
-	defer tx.Rollback() //nolint:errcheck // it wrote nothing
-	r, portal := &reader{ctx: ctx, tx: tx}, &Portal{}
-	portal.Rows = r.reservations()
-	portal.Marks = list(r, "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos FROM rsv_replicacion",
-		func(m *Mark) []any { return []any{&m.ID, &m.Reservation, &m.State, &m.Attempts} })
-	portal.Catalogue = r.catalogue()
-	r.each("SELECT COALESCE(catalogoReplicacionEstadoHash, '') FROM rsv_catalogoreplicacionestado", []any{&portal.Seal}, func() {})
-	r.ownTables(portal)
-	portal.Changes, portal.Columns = r.changes(), r.columns()
-	return portal, r.err
+	portal := &Portal{}
+	return portal, inOneView(ctx, db, func(r *reader) {
+		portal.Rows, portal.Incidents = r.reservations(), r.incidents()
+		portal.Marks = list(r, "SELECT idReplicacion, idReservacion, replicacionEstado, replicacionIntentos FROM rsv_replicacion",
+			func(m *Mark) []any { return []any{&m.ID, &m.Reservation, &m.State, &m.Attempts} })
+		portal.Catalogue = r.catalogue()
+		r.each("SELECT COALESCE(catalogoReplicacionEstadoHash, '') FROM rsv_catalogoreplicacionestado", []any{&portal.Seal}, func() {})
+		r.ownTables(portal)
+		portal.Changes, portal.Columns = r.changes(), r.columns()
+	})
 }
-
-// reader keeps its first error, and reads nothing after it.
-type reader struct {
-	ctx context.Context
-	tx  *sql.Tx
-	err error
-}
-
-// each scans every row into the same targets, and calls took.
-func (r *reader) each(query string, targets []any, took func()) {
-	if r.err != nil {
-		return
-	}
-	rows, err := r.tx.QueryContext(r.ctx, query)
-	if err == nil {
-		defer rows.Close()
-		for err == nil && rows.Next() {
-			err = rows.Scan(targets...)
-			took()
-		}
-		err = cmp.Or(err, rows.Err())
-	}
-	if err != nil {
-		r.err = fmt.Errorf("%s: %w", query, err)
-	}
-}
-
-func list[T any](r *reader, query string, targets func(*T) []any) (all []T) {
-	var row T
-	r.each(query, targets(&row), func() { all = append(all, row) })
-	return all
-}
-
-// group is list for a query whose first column is the key.
-func group[K comparable, T any](r *reader, query string, targets func(*T) []any) map[K][]T {
-	var (
-		key K
-		row T
-	)
-	groups := map[K][]T{}
-	r.each(query, append([]any{&key}, targets(&row)...), func() { groups[key] = append(groups[key], row) })
-	return groups
-}
-
-func cents(column string) string { return "CAST(ROUND(" + column + " * 100) AS SIGNED)" }
 
 func (r *reader) reservations() []Row {
 	rows := list(r, `SELECT idReservacion, COALESCE(idReservacionPrivado, 0), reservacionVersionReplica, reservacionMaestro,
@@ -145,10 +104,7 @@ func (r *reader) reservations() []Row {
 		`+cents("reservacionImporte")+`, reservacionNoHabitaciones, COALESCE(beneficiarioNombreCompleto, '')
 		FROM rsv_reservacion LEFT JOIN wd_membresia USING (idMembresia) ORDER BY idReservacion`,
 		func(x *Row) []any {
-			return []any{
-				&x.ID, &x.PrivateID, &x.Version, &x.Master, &x.Hash, &x.Subject, &x.State, &x.Rate,
-				&x.Member, &x.Number, &x.Arrival, &x.Departure, &x.Amount, &x.RoomCount, &x.Beneficiary,
-			}
+			return append([]any{&x.ID, &x.PrivateID, &x.Version, &x.Master, &x.Hash}, x.columns()...)
 		})
 	rooms := r.rooms()
 	for i := range rows {
@@ -161,15 +117,11 @@ func (r *reader) reservations() []Row {
 func (r *reader) rooms() map[int64][]Room {
 	packages := group[int64](r, `SELECT idReservacionHabitacion, COALESCE(idReservacionHabitacionPaquetePrivado, 0), idPaquete,
 		fechaLlegada, fechaSalida, `+cents("importeHabitacionPaquete")+`, reservacionHabitacionPaqueteEstado
-		FROM rsv_reservacionhabitacionpaquete`,
-		func(p *Package) []any { return []any{&p.Pointer, &p.ID, &p.Arrival, &p.Departure, &p.Amount, &p.State} })
+		FROM rsv_reservacionhabitacionpaquete`, (*Package).columns)
 	extras := group[int64](r, `SELECT idReservacionHabitacion, COALESCE(idReservacionHabitacionExtraPrivado, 0), idExtra,
 		reservacionHabitacionExtraCantidad, `+cents("reservacionHabitacionExtraImporte")+`, reservacionHabitacionExtraFechaInicio,
 		reservacionHabitacionExtraFechaFin, reservacionHabitacionExtraNoDias, reservacionHabitacionExtraTipoPersona
-		FROM rsv_reservacionhabitacionextra`,
-		func(e *Extra) []any {
-			return []any{&e.Pointer, &e.ID, &e.Quantity, &e.Amount, &e.Start, &e.End, &e.Days, &e.Person}
-		})
+		FROM rsv_reservacionhabitacionextra`, (*Extra).columns)
 	var (
 		reservation, id int64
 		room            Room
@@ -179,10 +131,7 @@ func (r *reader) rooms() map[int64][]Room {
 		reservacionHabitacionEstado, reservacionHabitacionTipo, reservacionHabitacionFechaLlegada, reservacionHabitacionFechaSalida,
 		reservacionHabitacionNoAdultos, reservacionHabitacionNoMenores, reservacionHabitacionCantidad,
 		`+cents("reservacionHabitacionImporte")+`, COALESCE(reservacionHabitacionNotas, '') FROM rsv_reservacionhabitacion`,
-		[]any{
-			&reservation, &id, &room.Pointer, &room.Type, &room.State, &room.Rate, &room.Arrival, &room.Departure,
-			&room.Adults, &room.Children, &room.Quantity, &room.Amount, &room.Notes,
-		},
+		append([]any{&reservation, &id}, room.columns()...),
 		func() {
 			room.Packages, room.Extras = packages[id], extras[id]
 			rooms[reservation] = append(rooms[reservation], room)
@@ -217,30 +166,40 @@ func (r *reader) catalogue() (c Catalogue) {
 // ownTables reads the espejo_* tables.
 func (r *reader) ownTables(p *Portal) {
 	entry := func(e *Entry) []any { return []any{&e.Tx, &e.Points, &e.Member} }
-	p.Ledger = group[string](r, "SELECT idExterno, tx, puntos, membresiaNo FROM espejo_puntos WHERE idExterno IS NOT NULL", entry)
+	p.Ledger = group[string](r, "SELECT idExterno, tx, puntos, membresiaNo FROM espejo_puntos WHERE tipo = 'VENTA'", entry)
+	p.Spent = group[string](r, `SELECT COALESCE(c.idExterno, ''), tx, puntos, membresiaNo
+		FROM espejo_puntos LEFT JOIN espejo_canjes c USING (tx) WHERE tipo = 'CANJE'`, entry)
 	p.Refunds = group[string](r, `SELECT COALESCE(c.idExterno, ''), tx, puntos, membresiaNo
-		FROM espejo_puntos p LEFT JOIN espejo_correcciones c USING (tx) WHERE p.idExterno IS NULL`, entry)
+		FROM espejo_puntos p LEFT JOIN espejo_correcciones c USING (tx) WHERE tipo NOT IN ('VENTA', 'CANJE')`, entry)
 	p.Payments = group[int64](r, `SELECT idReservacion, referencia,
 		CASE WHEN estado <> 'CONFIRMADO' OR respuesta = '' THEN estado WHEN respuesta = 'PAGO_NO_VERIFICADO' THEN '`+InReview+`' ELSE '`+Unapplied+`' END,
-		`+cents("importe")+` FROM espejo_pagos p WHERE estado = 'CONFIRMADO' OR NOT EXISTS (SELECT 1 FROM espejo_pagos final
+		`+cents("importe")+` FROM espejo_pagos p WHERE estado = 'CONFIRMADO' OR tipo = 'PAGO' AND NOT EXISTS (SELECT 1 FROM espejo_pagos final
 			WHERE final.idReservacion = p.idReservacion AND final.referencia = p.referencia AND final.estado = 'CONFIRMADO')`,
 		func(x *Payment) []any { return []any{&x.Reference, &x.State, &x.Amount} })
+	p.Returns = group[int64](r, "SELECT idReservacion, referencia, pago, "+cents("importe")+" FROM espejo_pagos WHERE tipo <> 'PAGO'",
+		func(x *Return) []any { return []any{&x.Reference, &x.Of, &x.Amount} })
 	p.Requests = group[int64](r, "SELECT idReservacion, id, estado FROM espejo_solicitudes", func(x *StoredRequest) []any { return []any{&x.ID, &x.State} })
 	var (
-		balance  int64
-		member   string
-		key      IncidentKey
-		incident Incident
-		id       int64
-		sale     Sale
+		balance int64
+		member  string
+		id      int64
+		sale    Sale
 	)
-	p.Balances, p.Incidents = map[string]int64{}, map[IncidentKey][]Incident{}
-	p.Sales, p.Held = map[int64]Sale{}, map[int64]bool{}
+	p.Balances, p.Sales, p.Held = map[string]int64{}, map[int64]Sale{}, map[int64]bool{}
 	r.each("SELECT idReservacion, idReplicacion = 0, vencida FROM espejo_ventas JOIN espejo_seguimiento USING (idReservacion)",
 		[]any{&id, &sale.Unoffered, &sale.Expired}, func() { p.Sales[id] = sale })
 	r.each("SELECT idReservacionPrivado FROM espejo_retenidas", []any{&id}, func() { p.Held[id] = true })
 	r.each("SELECT membresiaNo, saldo FROM espejo_saldos JOIN wd_membresia USING (idMembresia)", []any{&member, &balance},
 		func() { p.Balances[member] = balance })
-	r.each("SELECT codigo, sujeto, causa, veces FROM espejo_incidencias", []any{&key.Code, &key.Subject, &incident.Cause, &incident.Times},
-		func() { p.Incidents[key] = append(p.Incidents[key], incident) })
+}
+
+func (r *reader) incidents() map[IncidentKey][]Incident {
+	var (
+		key      IncidentKey
+		incident Incident
+	)
+	all := map[IncidentKey][]Incident{}
+	r.each("SELECT codigo, sujeto, causa, veces, id, resueltaEn = 0 FROM espejo_incidencias",
+		[]any{&key.Code, &key.Subject, &incident.Cause, &incident.Times, &incident.ID, &incident.Open}, func() { all[key] = append(all[key], incident) })
+	return all
 }

@@ -62,12 +62,7 @@ type Vacancy struct {
 func (c *checker) vacancies() {
 	for _, v := range c.Vacancies {
 		for _, night := range Nights(v.Arrival, v.Departure) {
-			taken := 0
-			for _, held := range c.holdings[roomNight{v.RoomType, night}] {
-				if held.from <= v.Start && held.until > v.End {
-					taken += held.rooms
-				}
-			}
+			taken := c.takenThroughout(v.Span, roomNight{v.RoomType, night}, "")
 			if v.Free < 0 || v.Free > max(0, c.capacity(v.RoomType)-taken) {
 				c.failf(Misread, "stock", "%+v, when %d of %d rooms were taken", v, taken, c.capacity(v.RoomType))
 			}
@@ -156,30 +151,7 @@ type Statement struct {
 
 // statements: a balance is the sum of the ledger up to its newest movement, and lacks none that was acknowledged before.
 func (c *checker) statements() {
-	type movement struct {
-		Entry
-		balance int64
-		since   time.Duration // when this one or a later one was first acknowledged
-	}
-	byMember := map[string][]movement{}
-	for kind, ledger := range map[Kind]map[string][]Entry{Till: c.portal.Ledger, Refund: c.portal.Refunds} {
-		for subject, entries := range ledger {
-			_, since := c.attempts(kind, subject).span()
-			for _, entry := range entries {
-				byMember[entry.Member] = append(byMember[entry.Member], movement{Entry: entry, since: since})
-			}
-		}
-	}
-	for member, movements := range byMember {
-		movements = append(movements, movement{since: Never}) // before the first
-		slices.SortFunc(movements, func(a, b movement) int { return cmp.Compare(a.Tx, b.Tx) })
-		for i := 1; i < len(movements); i++ {
-			back := len(movements) - i
-			movements[i].balance = movements[i-1].balance + movements[i].Points
-			movements[back-1].since = min(movements[back-1].since, movements[back].since)
-		}
-		byMember[member] = movements
-	}
+	byMember := c.movements()
 	for _, s := range c.Statements {
 		movements := byMember[s.Member]
 		if movements == nil {

@@ -19,17 +19,22 @@ var answers = map[Kind][]string{
 		"200 ", "409 ESTADO_CAMBIO", "409 PAGO_NO_VERIFICADO", "409 OPERACION_NO_PERMITIDA",
 		"409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO",
 	},
-	Request: {"200 ", "409 ESTADO_CAMBIO", "409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO"},
-	Refund:  {"200 ", "500 ERROR_TECNICO"},
-	Till:    {"200 ", "500 ERROR_TECNICO"},
-	Push:    {"200 ", "200 sin_cambios", "409 version_obsoleta", "409 maestria_portal", "503 interno"},
-	Verdict: {"200 ", "200 sin_cambios", "409 veredicto_contradictorio", "503 interno"},
-	Apply:   {"200 ", "200 sin_cambios", "200 version_anterior", "409 contencion", "503 interno"},
-	Note:    {"202 ", "503 interno"},
-	Poll:    {"200 ", "503 interno"},
-	Status:  {"200 ", "503 interno"},
-	Read:    {"200 ", "409 contencion", "409 AGENDA_OCUPADA", "503 interno", "500 ERROR_TECNICO"},
-	Bad:     {"409 contencion", "503 interno"},
+	Request:  {"200 ", "409 ESTADO_CAMBIO", "409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO"},
+	Refund:   {"200 ", "500 ERROR_TECNICO"},
+	Spend:    {"200 ", "409 OPERACION_NO_PERMITIDA", "500 ERROR_TECNICO"},
+	GiveBack: {"200 ", "409 OPERACION_NO_PERMITIDA", "409 AGENDA_OCUPADA", "409 COMPRA_GUARDADA_REVISAR", "500 ERROR_TECNICO"},
+	Members:  {"200 ", "503 interno"},
+	CheckIn:  {"200 ", "503 interno"},
+	Report:   {"202 ", "503 interno"},
+	Till:     {"200 ", "500 ERROR_TECNICO"},
+	Push:     {"200 ", "200 sin_cambios", "409 version_obsoleta", "409 maestria_portal", "503 interno"},
+	Verdict:  {"200 ", "200 sin_cambios", "409 veredicto_contradictorio", "503 interno"},
+	Apply:    {"200 ", "200 sin_cambios", "200 version_anterior", "409 contencion", "503 interno"},
+	Note:     {"202 ", "503 interno"},
+	Poll:     {"200 ", "503 interno"},
+	Status:   {"200 ", "503 interno"},
+	Read:     {"200 ", "409 contencion", "409 AGENDA_OCUPADA", "503 interno", "500 ERROR_TECNICO"},
+	Bad:      {"409 contencion", "503 interno"},
 
 	ReadEvents: apiRead, ReadStock: apiRead, ReadBookings: apiRead, ReadPoints: apiRead,
 }
@@ -50,6 +55,14 @@ func (c *checker) deserved(call Call) bool {
 	switch {
 	case call.Status == 500: // which senders retry too
 		return call.Code == "interno" && slices.ContainsFunc(c.Denials, func(d Denial) bool { return d.Start <= call.End && call.Start <= d.End })
+	case call.Status == 401:
+		return slices.ContainsFunc(c.Spells, func(s Spell) bool { return s.Start <= call.End && call.Start <= s.End })
+	case call.Kind == Book:
+		return call.Status == 400 && call.Code == "SOLICITUD_NO_PERMITIDA" && c.underARule(call.Subject)
+	case call.Kind == Verdict:
+		return call.Status == 422 && call.Code == "replicacion_desconocida" && c.touchedByRestore(call.Subject)
+	case call.Kind == Push && c.Agent: // the portal holds it until the members or the rates come
+		return call.Status == 422 && (call.Code == "membresia_no_localizada" || call.Code == "catalogo_desconocido")
 	case call.Kind == Refund:
 		return call.Status == 409 && call.Code == call.Want
 	case call.Kind == Push:

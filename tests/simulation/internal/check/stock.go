@@ -55,6 +55,16 @@ func takenAt(sale holding, holdings []holding) (rooms int, by []string) {
 	return rooms, by
 }
 
+// takenThroughout counts the rooms that were certainly taken during a span, by anyone or by the sales to one member.
+func (c *checker) takenThroughout(span Span, key roomNight, member string) (rooms int) {
+	for _, held := range c.holdings[key] {
+		if held.from <= span.Start && held.until > span.End && (member == "" || c.orders[held.subject].Member == member) {
+			rooms += held.rooms
+		}
+	}
+	return rooms
+}
+
 // addSales: a sale stands from its acknowledgement until anyone first tries to end or change it, or it may expire.
 func (c *checker) addSales(holdings map[roomNight][]holding) {
 	for _, order := range c.Orders {
