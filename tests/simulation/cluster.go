@@ -163,25 +163,35 @@ func (c *cluster) mails() (texts []string) {
 	return texts
 }
 
-// unfinished counts what Espejo has yet to do by itself: open marks, deadlines, paid bookings that have ended,
-// requests that are granted, mail, and held snapshots other than the careless clerk's.
-const unfinished = `SELECT (SELECT COUNT(*) FROM rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando'))
-	+ (SELECT COUNT(*) FROM espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP()) + (SELECT COUNT(*) FROM espejo_reservaciones_reportes)
-	+ (SELECT COUNT(*) FROM rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado') AND idReservacion IN
-		(SELECT idReservacion FROM espejo_ventas WHERE vigilancia = 1 UNION SELECT abierta FROM espejo_solicitudes))
-	+ (SELECT COUNT(*) FROM espejo_incidencias WHERE aviso > '' AND avisadaEn = 0 AND resueltaEn = 0) + (SELECT COUNT(*) FROM espejo_avisos)
-	+ (SELECT COUNT(*) FROM espejo_retenidas WHERE membresiaNo NOT IN ('nadie', '` + stranger + `'))`
+// chores are the rows that Espejo has yet to deal with by itself.
+var chores = []string{
+	"rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando')",
+	"espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP()",
+	`rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado')
+		AND idReservacion IN (SELECT idReservacion FROM espejo_ventas WHERE vigilancia = 1 UNION SELECT abierta FROM espejo_solicitudes)`,
+	"espejo_retenidas JOIN wd_membresia USING (membresiaNo) WHERE membresiaNo <> '" + stranger + "'",
+	"espejo_reservaciones_reportes",
+	"espejo_incidencias WHERE aviso > '' AND avisadaEn = 0 AND resueltaEn = 0",
+	"espejo_avisos",
+}
+
+// unfinished names a chore that is left, if there is one.
+func (c *cluster) unfinished(ctx context.Context) string {
+	for _, rows := range chores {
+		var left int
+		if err := c.sql.QueryRowContext(ctx, "SELECT COUNT(*) FROM "+rows).Scan(&left); err != nil || left > 0 {
+			return fmt.Sprintf("%d rows of %s", left, rows)
+		}
+	}
+	return ""
+}
 
 // conditionTime is ample for each condition to be compared once more.
 const conditionTime = 4 * time.Second
 
 // settled reports whether nothing is unfinished, even once the conditions have been compared.
 func (c *cluster) settled(ctx context.Context) bool {
-	finished := func() bool {
-		var open int
-		return c.sql.QueryRowContext(ctx, unfinished).Scan(&open) == nil && open == 0
-	}
-	return finished() && sleep(ctx, conditionTime) && finished()
+	return c.unfinished(ctx) == "" && sleep(ctx, conditionTime) && c.unfinished(ctx) == ""
 }
 
 // shutDown ends every process, the monitor last, so that each can deliver what it has left.

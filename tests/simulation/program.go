@@ -11,8 +11,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
+
+// staysAtStart make the agent's first load. They are in the year that nobody books online.
+const staysAtStart = 2000
 
 // program is the front desk's own, which writes plain SQL and knows nothing of Espejo. It gives up on what fails.
 type program struct {
@@ -31,6 +35,11 @@ func newProgram(t *testing.T, db *sql.DB, journal *journal, calendar *calendar) 
 	// The desk lacks the last member, whose bookings get the verdict ERROR.
 	require.True(t, succeeds(t.Context(), db, fmt.Sprintf("INSERT IGNORE INTO wd_membresia (membresiaNo) SELECT seq FROM seq_%d_to_%d", firstMember, firstMember+members-2)))
 	require.True(t, p.storeRates(t.Context()))
+	require.True(t, succeeds(t.Context(), db, fmt.Sprintf(`
+		INSERT INTO rsv_reservacion SELECT NULL, seq, 1, NULL, 'R', 'S', '%[1]d-01-01' + INTERVAL seq %% 300 DAY, '%[1]d-01-03' + INTERVAL seq %% 300 DAY, 900, 1,
+			CONCAT('desk-old-', seq) FROM seq_1_to_%[2]d;
+		INSERT INTO rsv_reservacionhabitacion SELECT NULL, idReservacion, 4, 'A', 'S', llegada, salida, 2, NULL, 1, 900, NULL FROM rsv_reservacion`,
+		rig.Year+pricedYears-1, staysAtStart)))
 	return p
 }
 
@@ -118,8 +127,8 @@ func (p *program) workInBulk(ctx context.Context, dice *rand.Rand) {
 	case roll < 4:
 		succeeds(ctx, p.db, "DELETE FROM rsv_reservacion WHERE "+slice+"30")
 	case roll < 50:
-		succeeds(ctx, p.db, "UPDATE rsv_reservacion SET noHabitaciones = 1 + noHabitaciones % 9 WHERE "+slice+"200")
+		succeeds(ctx, p.db, "UPDATE rsv_reservacion SET noHabitaciones = 1 + noHabitaciones % 9 WHERE "+slice+"400")
 	default:
-		succeeds(ctx, p.db, "UPDATE rsv_reservacionhabitacion SET adultos = 1 + adultos % 9 WHERE "+slice+"200")
+		succeeds(ctx, p.db, "UPDATE rsv_reservacionhabitacion SET adultos = 1 + adultos % 9 WHERE "+slice+"400")
 	}
 }

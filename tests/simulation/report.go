@@ -19,6 +19,7 @@ type Report struct {
 	Plan
 	Settled    bool // both sides came to rest within settleTime
 	SettledIn  time.Duration
+	Unfinished string
 	History    *check.History
 	Portal     *check.Portal
 	Violations []check.Violation
@@ -114,7 +115,7 @@ func (r Report) Print(out io.Writer) {
 	table.Flush()
 
 	if !r.Settled {
-		fmt.Fprintf(out, "\nThe two sides had not settled %s after the last fault.\n", settleTime)
+		fmt.Fprintf(out, "\nThe two sides had not settled %s after the last fault. %s\n", settleTime, r.Unfinished)
 	}
 	if r.Logs != "" {
 		fmt.Fprintf(out, "\nThe logs are in %s. Second 0 is %s.\n", r.Logs, r.History.Began.Format("15:04:05.000"))

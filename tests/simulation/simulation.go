@@ -98,6 +98,7 @@ func Run(t *testing.T, plan Plan) Report {
 	settled := func() bool { return cluster.settled(running) && desk.settled(running) }
 	report.Settled, report.SettledIn = awaitSettled(settling, settled), time.Since(calmSince)
 	report.Settled = report.Settled && desk.audit(running, dice(plan.Seed, "audit"), func() bool { return awaitSettled(running, settled) })
+	report.Unfinished = cluster.unfinished(t.Context())
 	stop()
 	link.Wait()
 	report.Settled = readLast(t, site, followers) && report.Settled

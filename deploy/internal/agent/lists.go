@@ -8,12 +8,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/espejo-replica/espejo/gateway/client"
 	"github.com/espejo-replica/espejo/gateway/client/catalogos"
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
-// retryAfter is the pause after the portal has turned the rates or the members away.
-const retryAfter = 10 * time.Second
+// restAfter is the pause after the rates or the members did not arrive. A passing fault has none,
+// or reservations would overtake them and be refused.
+func restAfter(fault error) time.Duration {
+	if client.ActionFor(fault) == client.Retry {
+		return 0
+	}
+	return 10 * time.Second
+}
 
 // rates is the last sending of the catalogues.
 type rates struct {
@@ -31,7 +38,7 @@ func (s *sender) sendRates(ctx context.Context) error {
 	}
 	rest := compareEvery
 	if s.rates.fault != nil {
-		rest = retryAfter
+		rest = restAfter(s.rates.fault)
 	}
 	if read.Catalogues.Hash() == s.rates.hash && time.Since(s.rates.sentAt) < rest {
 		return s.rates.fault
@@ -103,7 +110,7 @@ func (s *sender) sendMembers(ctx context.Context, changed []wire.Member) error {
 	m := &s.members
 	for some := range slices.Chunk(changed, wire.MostMembers) {
 		if m.refusal = post(ctx, s.client, wire.Membresias, wire.Members{Members: some}); m.refusal != nil {
-			m.restUntil = time.Now().Add(retryAfter)
+			m.restUntil = time.Now().Add(restAfter(m.refusal))
 			break
 		}
 		for _, member := range some {

@@ -201,3 +201,17 @@ func TestCheckNamesEachMistake(t *testing.T) {
 	assert.Contains(t, said, "reservation 160001: reservacion.reservacionEstado")
 	assert.Contains(t, said, "not transactional")
 }
+
+func TestANewMemberGoesBeforeTheirReservationAfterAnOutage(t *testing.T) {
+	c := openClub(t)
+	agent := c.StartAgent(t)
+	c.Stays(t, 1, rig.Day("05-01"))
+	c.await("1", standing)
+	c.Stop(t)
+	c.Tables.Script(t, "INSERT INTO wd_membresia (membresiaNo) VALUES ('2001'); SET @new = LAST_INSERT_ID();"+
+		"INSERT INTO rsv_reservacion SELECT NULL, 9, @new, NULL, estado, tipo, llegada, salida, importe, 0, NULL FROM rsv_reservacion")
+	rig.Await(t, "the members to fail", func() bool { return strings.Contains(agent.Log(t), `"causa":"membresias"`) })
+	c.Start(t)
+	c.await("2", standing)
+	assert.NotContains(t, agent.Log(t), "membresia_no_localizada")
+}
