@@ -199,6 +199,7 @@ func FuzzJudges(f *testing.F) {
 	routes, booking := []wire.Route{wire.Entrante, wire.Estado, wire.Pendientes, wire.Veredicto}, replicatest.Booking(1)
 	f.Add(uint8(0), true, replicatest.Snapshot(7).JSON(), []byte(`{"success": true, "data": {"idReservacionPortal": "1"}}`))
 	f.Add(uint8(0), false, replicatest.Snapshot(8).With(replicatest.Body{"reservacion.membresiaNo": "🎂"}).JSON(), []byte("<html>"))
+	f.Add(uint8(0), false, replicatest.Snapshot(8).JSON(), []byte(`{"success": true}`))
 	f.Add(uint8(1), true, []byte("ids=7,8"), []byte(`{"data": {"items": [{"idReservacionPrivado": 7, "reservacionVersionReplica": "3"}, null, []]}}`))
 	f.Add(uint8(2), true, []byte("wait=1"), []byte(`{"data": {"items": [{"idReplicacion": 101, "habitaciones": [{}]}, {"idReplicacion": 99999999999}]}}`))
 	f.Add(uint8(3), true, booking.Verdict("OK").JSON(), []byte(`{"data": []}`))
@@ -228,7 +229,7 @@ func FuzzJudges(f *testing.F) {
 				return err
 			})
 			if err != nil {
-				require.ErrorIs(t, err, judge.ErrOvertaken)
+				require.ErrorAs(t, err, new(judge.Unjudged))
 			}
 		}
 	})

@@ -105,13 +105,19 @@ func (n *node) fault(inflict func(*check.Fault, func())) fault {
 	return fault{n.name, &n.underFault, n.Program == rig.Monitor, inflict}
 }
 
-// relaunch does not wait for readiness: the database may be down too.
+// relaunch waits for a sign of life, after which a SIGTERM is handled. It does not wait for readiness: the database may be down too.
 func (c *chaos) relaunch(nodes ...*node) {
+	logged := map[*node]int{}
 	for _, n := range nodes {
+		if n.Program == rig.Espejo { // an agent serves nothing
+			logged[n] = len(n.Log(c.t))
+		}
 		n.Launch(c.t)
 	}
 	for _, n := range nodes {
-		if n.Program != rig.Espejo { // an agent serves nothing
+		if before, isAgent := logged[n]; isAgent {
+			rig.Await(c.t, n.name+" to log", func() bool { return len(n.Log(c.t)) > before })
+		} else {
 			n.AwaitOK(c.t, "/healthz")
 		}
 	}
