@@ -33,14 +33,14 @@ func gated(open *sync.RWMutex, next step) step {
 func cast(site *site, manager *manager, followers []*follower, plan Plan) []actor {
 	var pace time.Duration
 	if plan.Agent { // it stores one booking at a time, and is often the one that is down
-		pace = 400 * time.Millisecond
+		pace = 700 * time.Millisecond
 	}
 	actors := []actor{
 		{"member 1", pace, site.book}, {"member 2", pace, sticky(0, site.book)}, {"member 3", pace, sticky(1, site.book)},
 		{"holder 1", pace, site.hold}, {"holder 2", pace, sticky(0, site.hold)}, {"holder 3", pace, sticky(1, site.hold)},
 		{"patron 1", pace, site.patronise}, {"patron 2", pace, sticky(0, site.patronise)}, {"patron 3", pace, sticky(1, site.patronise)},
-		{"till 1", pace / 10, site.ringUp}, {"till 2", pace / 10, sticky(0, site.ringUp)}, {"till 3", pace / 10, sticky(1, site.ringUp)},
-		{"spender 1", pace / 10, sticky(0, site.spend)}, {"spender 2", pace / 10, sticky(1, site.spend)},
+		{"till 1", pace / 30, site.ringUp}, {"till 2", pace / 30, sticky(0, site.ringUp)}, {"till 3", pace / 30, sticky(1, site.ringUp)},
+		{"spender 1", pace / 30, sticky(0, site.spend)}, {"spender 2", pace / 30, sticky(1, site.spend)},
 		{"manager", 3 * time.Second, manager.decree},
 	}
 	for i := range visitors {

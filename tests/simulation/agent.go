@@ -55,11 +55,14 @@ func newRealDesk(t *testing.T, cluster *cluster, wire *wire, calendar *calendar)
 	return d
 }
 
-// listen gives the address that the agents take for the portal's. It puts their requests on the wire.
+// listen gives the address that the agents take for the portal's. It puts their requests on the wire,
+// through one gateway until that one fails, as a load balancer would.
 func (d *realDesk) listen(wire *wire) string {
 	portal, err := url.Parse(portalURL)
 	require.NoError(d.t, err)
-	front := httptest.NewServer(&httputil.ReverseProxy{
+	var door atomic.Int64
+	leave := func(r *http.Request) { door.Store(int64(r.Context().Value(doorKey{}).(int)+1) % copies) }
+	proxy := &httputil.ReverseProxy{
 		Transport: wire,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(portal)
@@ -67,8 +70,20 @@ func (d *realDesk) listen(wire *wire) string {
 				(*spoil)(r.Out)
 			}
 		},
-		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
-	})
+		ModifyResponse: func(response *http.Response) error {
+			if response.StatusCode >= http.StatusInternalServerError {
+				leave(response.Request)
+			}
+			return nil
+		},
+		ErrorHandler: func(_ http.ResponseWriter, r *http.Request, _ error) {
+			leave(r)
+			panic(http.ErrAbortHandler)
+		},
+	}
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		proxy.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), doorKey{}, int(door.Load()))))
+	}))
 	d.t.Cleanup(front.Close)
 	return front.URL
 }

@@ -167,8 +167,7 @@ func (c *cluster) mails() (texts []string) {
 var chores = []string{
 	"rsv_replicacion WHERE replicacionEstado IN ('Pendiente', 'Procesando')",
 	"espejo_seguimiento WHERE revisarEn <= UTC_TIMESTAMP()",
-	`rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado')
-		AND idReservacion IN (SELECT idReservacion FROM espejo_ventas WHERE vigilancia = 1 UNION SELECT abierta FROM espejo_solicitudes)`,
+	"rsv_reservacion WHERE reservacionEstado IN ('Cancelado', 'Rechazado') AND idReservacion IN (SELECT abierta FROM espejo_solicitudes)",
 	"espejo_retenidas JOIN wd_membresia USING (membresiaNo) WHERE membresiaNo <> '" + stranger + "'",
 	"espejo_reservaciones_reportes",
 	"espejo_incidencias WHERE aviso > '' AND avisadaEn = 0 AND resueltaEn = 0",
