@@ -156,7 +156,10 @@ func TestARestoredDeskWaitsAndReceptionHearsWhatWasUndone(t *testing.T) {
 
 	c.StartAgent(t)
 	c.awaitCause("E19", "recepcion_restaurada")
-	rig.Await(t, "status to say how far", func() bool { return strings.Contains(c.Agent(t, "status").Stdout, "idReservacionPrivado 160002") })
+	rig.Await(t, "status to say how far, and what the comparison found after that", func() bool {
+		status := c.Agent(t, "status").Stdout
+		return strings.Contains(status, "idReservacionPrivado 160002") && strings.Contains(status, "160001 would go back")
+	})
 	assert.Equal(t, "1|Pendiente", c.DB.Row(t, standing)+"|"+c.DB.Row(t, marks))
 	assert.Contains(t, c.Agent(t, "confirm").OK(t), "Confirmed: 2")
 	c.AwaitIncident(t, "E13", "160001")
