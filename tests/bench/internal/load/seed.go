@@ -69,7 +69,8 @@ func SeedHistory(t Target, total int) error { return seedStays(t, total, seeded)
 func SeedClub(t Target, total, current int) error {
 	const online = " FROM rsv_reservacion JOIN rsv_replicacion USING (idReservacion) WHERE idReservacion % 2 = 0 ORDER BY idReservacion"
 	return errors.Join(seedStays(t, max(total, seeded+1), current), insertAll(t.DB,
-		"espejo_ventas SELECT idReservacion, idReservacion, 'sitio', idReservacion, 1"+online,
+		// Espejo watches a booking's money until 90 days after its stay.
+		"espejo_ventas SELECT idReservacion, idReservacion, 'sitio', idReservacion, reservacionFechaSalida >= CURRENT_DATE - INTERVAL 90 DAY"+online,
 		`espejo_pagos (idReservacion, tipo, referencia, importe, estado, instante, fecha)
 			SELECT idReservacion, 'PAGO', idReservacion, reservacionImporte, 'CONFIRMADO', replicacionFechaAlta, replicacionFechaAlta`+online,
 		`espejo_seguimiento (idReservacion, idMembresia, idHabitacion, llegada, vencida, total, cambios, enLinea, marcaAlta) SELECT idReservacion, idMembresia,
