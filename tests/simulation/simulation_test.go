@@ -43,6 +43,9 @@ func TestSimulation(t *testing.T) {
 	// A portal that refused everything would break no rule.
 	byKind, _ := outcome.tallies()
 	kinds := []check.Kind{check.Book, check.Pay, check.GiveBack, check.Request, check.Till, check.Refund, check.Spend, check.Push, check.Verdict, check.Apply}
+	if !*agent {
+		kinds = append(kinds, check.Note)
+	}
 	if !*galera {
 		kinds = append(kinds, check.SQLSale)
 	}
