@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"go.uber.org/zap"
 )
 
@@ -28,8 +31,8 @@ type Condition struct {
 	// Remind has people reminded while it lasts. Otherwise they are only when a report's Occurrences grows.
 	Remind bool
 	Every  time.Duration
-	// Holds gives the whole set that holds now, each with a subject and a cause. After an error nothing changes.
-	Holds func(context.Context) ([]Report, error)
+	// Holds gives found all that holds now, each with a subject and a cause. After an error nothing changes.
+	Holds func(ctx context.Context, found func(Report)) error
 	// Dismissed, if set, gives the subjects that a person has lately put aside. Their end is no news.
 	Dismissed func(context.Context) ([]string, error)
 }
@@ -37,18 +40,9 @@ type Condition struct {
 // Sync makes the monitor's open incidents those that hold. The monitor gets a digest of each, and asks for the news.
 func (c Condition) Sync(ctx context.Context, monitor Monitor, log *zap.Logger) error {
 	set := Set{Condition: c.Name, AsOf: time.Now().UnixMicro(), Scope: Scope{c.Codes, c.Causes}, Remind: c.Remind}
-	reports, err := c.Holds(ctx)
-	if err == nil && c.Dismissed != nil {
-		set.Dismissed, err = c.Dismissed(ctx)
-	}
+	reports, err := c.look(ctx, &set)
 	if err != nil {
 		return err
-	}
-	for _, report := range reports {
-		if !set.Has(report.Code, report.Cause) {
-			return fmt.Errorf("%s with the cause %q is outside the condition's scope", report.Code, report.Cause)
-		}
-		set.Holding = append(set.Holding, report.Bounded().Digest())
 	}
 	wanted, err := monitor.Compare(ctx, set)
 	if err != nil {
@@ -59,7 +53,10 @@ func (c Condition) Sync(ctx context.Context, monitor Monitor, log *zap.Logger) e
 		number++
 		batch := Batch{Sender: set.Condition, Number: number}
 		for _, want := range some {
-			report := reports[want.Index].Bounded()
+			var report Report
+			if err := json.Unmarshal(reports[want.Index], &report); err != nil {
+				return err
+			}
 			report.Occurrences = want.Occurrences
 			batch.Events = append(batch.Events, Event{Report: &report, Holds: true})
 			if want.New {
@@ -71,6 +68,23 @@ func (c Condition) Sync(ctx context.Context, monitor Monitor, log *zap.Logger) e
 		}
 	}
 	return nil
+}
+
+// look fills the set, and gives its reports as JSON, in which a backlog takes a third of the memory.
+func (c Condition) look(ctx context.Context, set *Set) (reports []jsontext.Value, err error) {
+	var wrong error
+	err = c.Holds(ctx, func(report Report) {
+		if !set.Has(report.Code, report.Cause) {
+			wrong = fmt.Errorf("%s with the cause %q is outside the condition's scope", report.Code, report.Cause)
+		}
+		report = report.Bounded()
+		text, _ := json.Marshal(report) // a bounded report is valid UTF-8
+		reports, set.Holding = append(reports, text), append(set.Holding, report.Digest())
+	})
+	if err = cmp.Or(err, wrong); err == nil && c.Dismissed != nil {
+		set.Dismissed, err = c.Dismissed(ctx)
+	}
+	return reports, err
 }
 
 // Conditions keeps a service's conditions in step with the monitor.

@@ -3,6 +3,7 @@ package incident
 import (
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -65,31 +66,34 @@ type Open struct {
 }
 
 // Against compares the set with the unresolved incidents, of which it ignores those outside its scope.
-func (s Set) Against(open []Open) (over []Clearance, wanted Wanted) {
-	unmatched := map[string]Open{}
-	for _, each := range open {
-		if s.Has(each.Code, each.Cause) {
-			unmatched[each.Signature()] = each
-		}
+// It keeps none of them, so they may come straight from a query.
+func (s Set) Against(open iter.Seq[Open]) (over []Clearance, wanted Wanted) {
+	unmatched := make(map[string]int, len(s.Holding))
+	for i, holds := range slices.Backward(s.Holding) { // of two with one signature, the first counts
+		unmatched[holds.Signature] = i
 	}
-	seen := make(map[string]bool, len(s.Holding))
-	for i, holds := range s.Holding {
-		if seen[holds.Signature] {
+	for had := range open {
+		if !s.Has(had.Code, had.Cause) {
 			continue
 		}
-		seen[holds.Signature] = true
-		had, known := unmatched[holds.Signature]
-		delete(unmatched, holds.Signature)
-		count := max(had.Occurrences, holds.Occurrences)
+		digest := had.Digest()
+		i, holds := unmatched[digest.Signature]
+		if !holds {
+			over = append(over, Clearance{Codes: []Code{had.Code}, Subject: had.Subject, Cause: had.Cause, Silent: slices.Contains(s.Dismissed, had.Subject)})
+			continue
+		}
+		delete(unmatched, digest.Signature)
+		count := max(had.Occurrences, s.Holding[i].Occurrences)
 		if s.Remind && had.Quiet {
 			count = max(count, had.Occurrences+1)
 		}
-		if !known || count > had.Occurrences || had.Digest().Content != holds.Content {
-			wanted.Reports = append(wanted.Reports, Want{Index: i, Occurrences: count, New: !known})
+		if count > had.Occurrences || digest.Content != s.Holding[i].Content {
+			wanted.Reports = append(wanted.Reports, Want{Index: i, Occurrences: count})
 		}
 	}
-	for _, each := range unmatched {
-		over = append(over, Clearance{Codes: []Code{each.Code}, Subject: each.Subject, Cause: each.Cause, Silent: slices.Contains(s.Dismissed, each.Subject)})
+	for _, i := range unmatched {
+		wanted.Reports = append(wanted.Reports, Want{Index: i, Occurrences: s.Holding[i].Occurrences, New: true})
 	}
+	slices.SortFunc(wanted.Reports, func(a, b Want) int { return a.Index - b.Index })
 	return over, wanted
 }

@@ -3,7 +3,6 @@ package incident
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 )
 
@@ -23,7 +22,7 @@ func (t *Tally) Record(_ context.Context, batch Batch) error {
 	}
 	for _, event := range batch.Events {
 		if event.Clear != nil {
-			t.resolve(*event.Clear)
+			maps.DeleteFunc(t.open, func(_ string, o Open) bool { return event.Clear.Matches(o.Code, o.Subject, o.Cause) })
 			continue
 		}
 		report, signature := *event.Report, event.Report.Signature()
@@ -37,15 +36,11 @@ func (t *Tally) Record(_ context.Context, batch Batch) error {
 func (t *Tally) Compare(_ context.Context, set Set) (Wanted, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	over, wanted := set.Against(slices.Collect(maps.Values(t.open)))
+	over, wanted := set.Against(maps.Values(t.open))
 	for _, clearance := range over {
-		t.resolve(clearance)
+		delete(t.open, Report{Code: clearance.Codes[0], Subject: clearance.Subject, Cause: clearance.Cause}.Signature())
 	}
 	return wanted, nil
-}
-
-func (t *Tally) resolve(clearance Clearance) {
-	maps.DeleteFunc(t.open, func(_ string, o Open) bool { return clearance.Matches(o.Code, o.Subject, o.Cause) })
 }
 
 // Open gives the unresolved incidents, each with its count as Occurrences.

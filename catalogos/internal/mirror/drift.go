@@ -68,17 +68,17 @@ func (w *Watchdog) Condition() incident.Condition {
 	}
 }
 
-func (w *Watchdog) look(ctx context.Context) ([]incident.Report, error) {
+func (w *Watchdog) look(ctx context.Context, found func(incident.Report)) error {
 	s, err := w.mirror.readState(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !s.drifted() {
 		w.gauge.Set(0)
 		if sealed := s.foreignSnapshot(); sealed != nil {
-			return nil, w.mirror.adopt(ctx, sealed)
+			return w.mirror.adopt(ctx, sealed)
 		}
-		return nil, nil
+		return nil
 	}
 	w.gauge.Set(1)
 	if hashes := [2]string{s.hash, s.hashed.Hash()}; hashes != w.explained {
@@ -89,6 +89,7 @@ func (w *Watchdog) look(ctx context.Context) ([]incident.Report, error) {
 		}
 		w.explained = hashes
 	}
-	found := alarm{drifted.cause, drifted.message + "\n" + w.explanation}
-	return []incident.Report{found.report(map[string]string{"hash": s.hash, "hashVivo": s.hashed.Hash()})}, nil
+	explained := alarm{drifted.cause, drifted.message + "\n" + w.explanation}
+	found(explained.report(map[string]string{"hash": s.hash, "hashVivo": s.hashed.Hash()}))
+	return nil
 }

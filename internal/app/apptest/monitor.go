@@ -49,7 +49,7 @@ func (s *standIn) mount(routes app.Routes) {
 		for _, report := range s.tally.Open() {
 			open = append(open, incident.Open{Report: report})
 		}
-		over, _ := set.Against(open)
+		over, _ := set.Against(slices.Values(open))
 		for _, clearance := range over {
 			s.events = append(s.events, incident.Event{Clear: &clearance})
 		}

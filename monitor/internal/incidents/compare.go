@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/incident"
 )
 
@@ -14,16 +15,18 @@ const recount = time.Minute
 
 // Compare implements incident.Monitor. While nothing changes it costs one read, and takes no lock.
 func (s *Store) Compare(ctx context.Context, set incident.Set) (incident.Wanted, error) {
-	var rows []row
-	if err := s.db.Read(ctx).Find(&rows, "resueltaEn = 0 AND codigo IN ?", set.Codes).Error; err != nil {
+	var err error
+	quiet := s.clock.Now().Add(-recount).UnixMilli()
+	over, wanted := set.Against(func(yield func(incident.Open) bool) {
+		err = eachOpen(s.db.Read(ctx), set.Codes, func(r *row) {
+			open := incident.Open{Report: r.report(), Quiet: r.LastAt <= quiet}
+			open.Occurrences = r.Times
+			yield(open) // Against takes them all
+		})
+	})
+	if err != nil {
 		return incident.Wanted{}, fmt.Errorf("read the open incidents: %w", err)
 	}
-	open, quiet := make([]incident.Open, len(rows)), s.clock.Now().Add(-recount).UnixMilli()
-	for i := range rows {
-		open[i] = incident.Open{Report: rows[i].report(), Quiet: rows[i].LastAt <= quiet}
-		open[i].Occurrences = rows[i].Times
-	}
-	over, wanted := set.Against(open)
 	// The clearances take the numbers up to AsOf, and the wanted reports those after it.
 	batches := slices.Collect(slices.Chunk(over, chunk))
 	for i, clearances := range batches {
@@ -36,4 +39,21 @@ func (s *Store) Compare(ctx context.Context, set incident.Set) (incident.Wanted,
 		}
 	}
 	return wanted, nil
+}
+
+// eachOpen holds one row at a time, since a backlog of held snapshots has an incident for each.
+func eachOpen(tx *database.Tx, codes []incident.Code, visit func(*row)) error {
+	rows, err := tx.Model(&row{}).Where("resueltaEn = 0 AND codigo IN ?", codes).Rows()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var r row
+		if err := tx.ScanRows(rows, &r); err != nil {
+			return err
+		}
+		visit(&r)
+	}
+	return rows.Err()
 }

@@ -111,14 +111,14 @@ func (r *Register) Roll(ctx context.Context) (map[string]Presence, error) {
 func (r *Register) Condition() incident.Condition {
 	return incident.Condition{
 		Name: "fallas", Codes: []incident.Code{incident.NotReady}, Causes: []string{status.RouteFails, status.StateFile, status.SweepFails}, Remind: true, Every: time.Second,
-		Holds: func(ctx context.Context) (reports []incident.Report, err error) {
+		Holds: func(ctx context.Context, found func(incident.Report)) error {
 			roll, err := r.Roll(ctx)
 			for name, presence := range roll {
 				for _, fault := range presence.Last.Faults {
-					reports = append(reports, incident.Report{Code: incident.NotReady, Subject: name, Cause: fault.Cause, Message: fault.Message})
+					found(incident.Report{Code: incident.NotReady, Subject: name, Cause: fault.Cause, Message: fault.Message})
 				}
 			}
-			return reports, err
+			return err
 		},
 	}
 }

@@ -26,21 +26,21 @@ func (e *Engine) Condition() incident.Condition {
 	}
 }
 
-func (e *Engine) waiting(ctx context.Context) (reports []incident.Report, err error) {
+func (e *Engine) waiting(ctx context.Context, found func(incident.Report)) error {
 	reads, now := e.Reads.Read(ctx), e.Clock.Now()
 	waiting, err := sales.Waiting(reads, now)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	members, err := memberNumbers(reads, waiting...)
 	for _, s := range waiting {
 		cause, message := explain(s, s.Review(now))
-		reports = append(reports, aboutSale(s, members, incident.Report{
+		found(aboutSale(s, members, incident.Report{
 			Code: incident.NeedsPerson, Cause: cause, Context: map[string]string{"pago": string(s.Account().State)},
 			Message: message + " La revisión se cierra en la consola, en «Por atender»." + listEntries(s),
 		}))
 	}
-	return reports, err
+	return err
 }
 
 func explain(s sales.Sale, review account.Review) (cause, message string) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/internal/peer"
 )
 
@@ -38,9 +39,7 @@ func TestTheWatcherCostsNoMoreWithManyPaidBookings(t *testing.T) {
 		h.recordSales(t, "1")
 		_, rows[i] = h.cost(t, func() {
 			require.NoError(t, h.Watcher().Look(t.Context()))
-			waiting, err := h.waiting(t.Context())
-			require.NoError(t, err)
-			require.Empty(t, waiting)
+			require.NoError(t, h.waiting(t.Context(), func(report incident.Report) { t.Errorf("it waits: %v", report) }))
 		})
 	}
 	t.Logf("rows read: %d with 2,000 paid bookings, %d with 20,000", rows[0], rows[1])

@@ -119,15 +119,15 @@ func (l *Link) Describe(ctx context.Context, service *status.Service) (err error
 func (l *Link) Condition() incident.Condition {
 	return incident.Condition{
 		Name: subject, Codes: []incident.Code{incident.AgentWaits}, Causes: slices.Sorted(maps.Keys(sentences)), Remind: true, Every: 2 * time.Second,
-		Holds: func(ctx context.Context) (reports []incident.Report, err error) {
+		Holds: func(ctx context.Context, found func(incident.Report)) error {
 			agent, err := l.read(ctx)
 			if agent == nil {
-				return nil, err
+				return err
 			}
 			for _, fault := range agent.Faults {
-				reports = append(reports, incident.Report{Code: incident.AgentWaits, Subject: subject, Cause: fault.Cause, Message: fault.Message})
+				found(incident.Report{Code: incident.AgentWaits, Subject: subject, Cause: fault.Cause, Message: fault.Message})
 			}
-			return reports, nil
+			return nil
 		},
 	}
 }

@@ -92,12 +92,12 @@ func (w *Watch) recheck(ctx context.Context, now time.Time) error {
 func (w *Watch) Condition() incident.Condition {
 	return incident.Condition{
 		Name: cause, Codes: []incident.Code{incident.Drift}, Causes: []string{cause}, Remind: true, Every: 2 * time.Second,
-		Holds: func(ctx context.Context) (reports []incident.Report, err error) {
+		Holds: func(ctx context.Context, found func(incident.Report)) error {
 			cases, err := Cases(w.sweep.Reads.Read(ctx), w.clock.Now())
 			for _, c := range cases {
-				reports = append(reports, c.report())
+				found(c.report())
 			}
-			return reports, err
+			return err
 		},
 	}
 }

@@ -23,7 +23,7 @@ var Codes = []incident.Code{incident.UnknownMember, incident.UnknownCatalogue, i
 func Condition(reads *database.DB, now clock.Clock) incident.Condition {
 	return incident.Condition{
 		Name: "retenidas", Codes: Codes, Causes: []string{IncidentCause}, Every: time.Second,
-		Holds: func(ctx context.Context) ([]incident.Report, error) { return reports(reads.Read(ctx)) },
+		Holds: func(ctx context.Context, found func(incident.Report)) error { return report(reads.Read(ctx), found) },
 		Dismissed: func(ctx context.Context) (subjects []string, err error) {
 			err = reads.Read(ctx).Table(discards).Where("fecha > ?", now.Now().Add(-discardMemory).Unix()).Pluck("idReservacionPrivado", &subjects).Error
 			return subjects, err
@@ -44,19 +44,19 @@ func NoteDiscard(tx *database.Tx, pointer store.Pointer, now time.Time) error {
 	return tx.Exec("INSERT INTO "+discards+" VALUES (?, ?)", pointer, now.Unix()).Error
 }
 
-func reports(q *database.Tx) (all []incident.Report, err error) {
+func report(q *database.Tx, found func(incident.Report)) error {
 	var (
 		s        Snapshot
 		portalID int
 	)
-	err = database.Each(q, `SELECT h.idReservacionPrivado, replicaVersion, reservacionNo, membresiaNo, codigo, motivo, mensaje, veces, r.idReservacion
+	err := database.Each(q, `SELECT h.idReservacionPrivado, replicaVersion, reservacionNo, membresiaNo, codigo, motivo, mensaje, veces, r.idReservacion
 		FROM espejo_retenidas h LEFT JOIN rsv_reservacion r ON r.idReservacionPrivado = h.idReservacionPrivado`, nil,
 		[]any{&s.Pointer, &s.Version, &s.Folio, &s.Member, &s.Code, &s.Motivo, &s.Message, &s.Refusals, &portalID},
-		func() { all = append(all, s.Report(portalID)) })
+		func() { found(s.Report(portalID)) })
 	if err != nil {
-		return nil, fmt.Errorf("read held snapshots: %w", err)
+		return fmt.Errorf("read held snapshots: %w", err)
 	}
-	return all, nil
+	return nil
 }
 
 // Report tells of a refused snapshot, held or not. portalID is 0 if the portal lacks its reservation.

@@ -22,33 +22,34 @@ func (o *Outbox) Watch(conditions *incident.Conditions) {
 	conditions.Watch(incident.Condition{Name: "sondeo", Codes: []incident.Code{incident.NoPoll}, Remind: true, Every: watchInterval, Holds: o.silence})
 }
 
-func (o *Outbox) lateMarks(ctx context.Context) (reports []incident.Report, err error) {
+func (o *Outbox) lateMarks(ctx context.Context, found func(incident.Report)) error {
 	var late []struct{ ID, Reservation, Attempts, Seconds int }
 	age := o.Reads.SecondsSince("replicacionFechaAlta")
 	// By age and not by id, which would tempt the server to walk the primary key.
-	err = o.Reads.Read(ctx).Model(&Mark{}).
+	err := o.Reads.Read(ctx).Model(&Mark{}).
 		Select("idReplicacion AS id, idReservacion AS reservation, replicacionIntentos AS attempts, "+age+" AS seconds").
 		Where(isOpen+" AND "+age+" >= ?", int(status.Patience.Seconds())).
 		Order("replicacionFechaAlta, idReplicacion").Limit(watchedMarks).Scan(&late).Error
 	if err != nil {
-		return nil, fmt.Errorf("look for waiting marks: %w", err)
+		return fmt.Errorf("look for waiting marks: %w", err)
 	}
 	for _, mark := range late {
-		reports = append(reports, about(Mark{ID: mark.ID, ReservationID: mark.Reservation}, incident.MarkWaiting, "en_espera",
+		found(about(Mark{ID: mark.ID, ReservationID: mark.Reservation}, incident.MarkWaiting, "en_espera",
 			"lleva %d minutos sin veredicto del sistema privado. Entregas: %d.", mark.Seconds/60, mark.Attempts))
 	}
-	return reports, nil
+	return nil
 }
 
-func (o *Outbox) silence(ctx context.Context) ([]incident.Report, error) {
+func (o *Outbox) silence(ctx context.Context, found func(incident.Report)) error {
 	last, err := o.readLastPoll(ctx)
 	silence := o.Clock.Now().Sub(last)
 	if err != nil || last.IsZero() || silence < status.Patience {
-		return nil, err
+		return err
 	}
-	return []incident.Report{{
+	found(incident.Report{
 		Code: incident.NoPoll, Subject: peer.Reservaciones, Cause: "sin_sondeo",
 		Message: fmt.Sprintf("El sistema privado no pide las reservaciones pendientes desde hace %d minutos.", int(silence.Minutes())),
 		Context: map[string]string{"ultimoSondeo": last.Format(time.DateTime)},
-	}}, nil
+	})
+	return nil
 }

@@ -86,14 +86,14 @@ func (i *Inbox) CloseAnswered(ctx context.Context) error {
 	return err
 }
 
-func (i *Inbox) unanswered(ctx context.Context) (reports []incident.Report, err error) {
+func (i *Inbox) unanswered(ctx context.Context, found func(incident.Report)) error {
 	open, err := read(i.reads.Read(ctx).Where(isOpen))
 	for _, r := range open {
 		if state, _ := r.answer(); state == Open {
-			reports = append(reports, r.incident())
+			found(r.incident())
 		}
 	}
-	return reports, err
+	return err
 }
 
 // answer gives the state that an open request's reservation calls for, and why if that is not plain.

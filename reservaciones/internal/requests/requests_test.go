@@ -12,6 +12,7 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/dbtest"
+	"github.com/espejo-replica/espejo/internal/incident"
 	"github.com/espejo-replica/espejo/reservaciones/internal/history"
 	"github.com/espejo-replica/espejo/reservaciones/internal/replicatest"
 	"github.com/espejo-replica/espejo/reservaciones/internal/requests"
@@ -67,12 +68,10 @@ func (p *process) ask(b replicatest.Booking, ask requests.Ask) {
 func (p *process) watch() { assert.NoError(p.t, p.inbox.CloseAnswered(p.t.Context())) }
 
 func (p *process) open() openIncidents {
-	reports, err := p.inbox.Condition().Holds(p.t.Context())
-	require.NoError(p.t, err)
 	open := openIncidents{}
-	for _, report := range reports {
+	require.NoError(p.t, p.inbox.Condition().Holds(p.t.Context(), func(report incident.Report) {
 		open[report.Subject] = strings.TrimSpace(report.Message + " " + report.Private)
-	}
+	}))
 	return open
 }
 
