@@ -11,7 +11,7 @@ type AgentState struct {
 	Working bool `json:"enTurno"`
 	// Retired says that the club no longer uses an agent.
 	Retired bool `json:"retirado,omitzero"`
-	// ComparedAt is when it last found the portal's versions to be its own, or sent the others.
+	// ComparedAt is when it last compared the portal's versions with its own.
 	ComparedAt time.Time `json:"comparadoEn,omitzero"`
 	// Lag is how many seconds a change may take to be seen.
 	Lag float64 `json:"demora,omitzero"`

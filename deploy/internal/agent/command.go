@@ -44,7 +44,7 @@ func Command(env *cli.Env) *cobra.Command {
 		work        func(*agent, *cobra.Command) error
 	}{
 		{"check", "Prove the views, the procedures and the connection, with a trial booking that is undone", (*agent).check},
-		{"status", "Say how the agent stands and what waits for a person, and exit 1 if anything does", (*agent).status},
+		{"status", "Say what waits for a person and what the portal lacks, and exit 1 if anything does", (*agent).status},
 		{"confirm", "Let through the changes that `status` lists", (*agent).confirm},
 		{"retire", "Tell the portal that no agent is expected any more", (*agent).retire},
 	} {

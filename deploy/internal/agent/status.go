@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"github.com/espejo-replica/espejo/deploy/internal/desk"
 	"github.com/espejo-replica/espejo/internal/cli"
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/wire"
@@ -25,13 +27,14 @@ var outcomes = map[kind]string{
 
 var errNeverRan = errors.New("no agent has run on this database: start `espejo agent`")
 
-// status fails unless an agent works and nothing waits.
+// status fails unless an agent works, nothing waits, and the portal has the current stays.
 func (a *agent) status(command *cobra.Command) error {
 	var (
 		working  bool
 		text     sql.NullString
 		state    wire.AgentState
 		waiting  waits
+		records  *book
 		problems int
 	)
 	err := transact(command.Context(), a.db, snapshot, func(tx session) (err error) {
@@ -41,6 +44,9 @@ func (a *agent) status(command *cobra.Command) error {
 		_ = json.Unmarshal([]byte(text.String), &state) // empty until the turn's first renewal
 		a.printState(command, working, state)
 		if waiting, err = readWaits(tx); err != nil {
+			return err
+		}
+		if records, err = readBook(tx); err != nil {
 			return err
 		}
 		var id int
@@ -58,10 +64,35 @@ func (a *agent) status(command *cobra.Command) error {
 		command.Println("If that is right, run `espejo agent confirm`. If a view is broken, mend it, and nothing changes.")
 		problems++
 	}
+	if lacking, err := a.lacking(command.Context(), records); err != nil {
+		command.Println("The portal cannot be compared:", cli.Printable(desk.ExplainSend(err).Error()))
+		problems++
+	} else if len(lacking) > 0 {
+		command.Printf("Current stays whose last version the portal lacks: %d\n", len(lacking))
+		problems++
+	}
 	if !working || problems+len(state.Troubles) > 0 {
 		return cli.ErrFinding
 	}
 	return nil
+}
+
+// lacking asks the portal itself, because the working agent learns of a restore only at its next comparison.
+// It asks twice, so as not to count what was just on its way.
+func (a *agent) lacking(ctx context.Context, records *book) ([]int, error) {
+	today := a.today()
+	ids := records.ids(func(_ int, r record) bool { return r.departure >= today && !r.refused })
+	for asked := 1; ; asked++ {
+		portal, err := a.states(ctx, ids)
+		ids = slices.DeleteFunc(ids, func(id int) bool {
+			last, _ := records.get(id)
+			return portal[id].Version >= int64(last.version)
+		})
+		if err != nil || len(ids) == 0 || asked == 2 {
+			return ids, err
+		}
+		pause(ctx, shortestCycle)
+	}
 }
 
 func (a *agent) printState(command *cobra.Command, working bool, state wire.AgentState) {

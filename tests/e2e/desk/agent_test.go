@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -217,4 +218,22 @@ func TestANewMemberGoesBeforeTheirReservationAfterAnOutage(t *testing.T) {
 	c.Start(t)
 	c.await("2", standing)
 	assert.NotContains(t, agent.Log(t), "membresia_no_localizada")
+}
+
+func TestStatusFailsUntilARestoredPortalHasItsStaysAgain(t *testing.T) {
+	c := openClub(t)
+	c.Stays(t, 3, rig.Day("05-01"))
+	agent := c.StartAgent(t)
+	c.await("3", standing)
+	c.Agent(t, "status").OK(t)
+
+	agent.Signal(syscall.SIGSTOP) // as if its next comparison were far off; it keeps its turn for some seconds
+	defer agent.Signal(syscall.SIGCONT)
+	c.DB.Exec(t, "UPDATE rsv_reservacion SET reservacionVersionReplica = 0 WHERE idReservacionPrivado <> 160001")
+	status := c.Agent(t, "status")
+	assert.Equal(t, 1, status.Code)
+	assert.Contains(t, status.Stdout, "whose last version the portal lacks: 2")
+
+	c.Stop(t)
+	assert.Contains(t, c.Agent(t, "status").Stdout, "The portal cannot be compared")
 }
