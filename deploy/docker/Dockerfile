@@ -11,7 +11,7 @@ ARG TARGETARCH
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath \
+    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -tags=nomsgpack \
     -ldflags "-s -w -X github.com/espejo-replica/espejo/internal/app.version=$VERSION" \
     -o /espejo ./$PROGRAM
 

@@ -38,7 +38,7 @@ func New(ctx context.Context) (*Stage, error) {
 		return nil, err
 	}
 	s := &Stage{dir: dir, secret: rand.Text() + rand.Text()}
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", s.program("")+"/", "./deploy/cmd/espejo")
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-tags=nomsgpack", "-ldflags=-s -w", "-o", s.program("")+"/", "./deploy/cmd/espejo")
 	for _, service := range services {
 		build.Args = append(build.Args, "./"+service+"/cmd/"+service)
 	}
