@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Dialect writes the SQL in which the databases differ.
@@ -33,6 +35,13 @@ func (d Dialect) SkipLocked() string { return d.pick(" FOR UPDATE SKIP LOCKED", 
 // clause for a comment, the INSERT gives no rows.
 func (d Dialect) Returning(column string) string {
 	return d.pick(" /*M! RETURNING "+column+" */", " RETURNING "+column)
+}
+
+// Integers is a table whose column value has the given integers. They travel as one argument, and the server
+// looks each up without first planning a range for it, as it does after IN.
+func (d Dialect) Integers(values []int) (table, argument string) {
+	text, _ := json.Marshal(values) // integers cannot fail
+	return d.pick("JSON_TABLE(?, '$[*]' COLUMNS (value BIGINT PATH '$'))", "json_each(?)"), string(text)
 }
 
 // Now is SQL for the database's own time: MySQL's default zone, or UTC on SQLite.

@@ -78,9 +78,9 @@ func decodeOrZero[T any](text string) (zero T) {
 }
 
 // readHashes gives the seal's hash and the kept copy's. It is hand-written SQL: it is all that the
-// benchmark's unchanged snapshot asks of the database.
+// benchmark's unchanged snapshot asks of the database. Its argument keeps it prepared.
 func readHashes(db *database.Tx) (sealed, kept string, err error) {
-	if err := database.Each(db, "SELECT catalogoReplicacionEstadoHash, "+history.KeptHash+fromSeal, nil, []any{&sealed, &kept}, func() {}); err != nil {
+	if err := database.Each(db, "SELECT catalogoReplicacionEstadoHash, "+history.KeptHash+fromSeal+" LIMIT ?", []any{1}, []any{&sealed, &kept}, func() {}); err != nil {
 		return "", "", fmt.Errorf("read seal: %w", err)
 	}
 	return sealed, kept, nil

@@ -25,9 +25,9 @@ const (
 
 	// occupancyQuery reads a range of the index on (room type, departure), so past stays cost nothing.
 	// The outer join keeps the server from starting at the reservations, where no index helps.
-	occupancyQuery = occupiedColumns + ` FROM rsv_reservacionhabitacion h LEFT JOIN rsv_reservacion r
-		ON r.idReservacion = h.idReservacion AND r.reservacionEstado IN ('Cancelado', 'Rechazado')
-		WHERE h.idTipoHabitacion IN %s AND r.idReservacion IS NULL` + occupiedNights
+	// With the state in its ON, the query would take a third longer.
+	occupancyQuery = occupiedColumns + ` FROM rsv_reservacionhabitacion h LEFT JOIN rsv_reservacion r ON r.idReservacion = h.idReservacion
+		WHERE h.idTipoHabitacion IN %s AND (r.reservacionEstado IN ('Cancelado', 'Rechazado')) IS NOT TRUE` + occupiedNights
 	membersRoomsQuery = occupiedColumns + ` FROM rsv_reservacion r JOIN rsv_reservacionhabitacion h ON h.idReservacion = r.idReservacion
 		WHERE r.idMembresia = ? AND r.reservacionEstado NOT IN ('Cancelado', 'Rechazado')` + occupiedNights
 )

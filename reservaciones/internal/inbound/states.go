@@ -12,7 +12,6 @@ import (
 
 	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/httpx"
-	"github.com/espejo-replica/espejo/internal/portal"
 	"github.com/espejo-replica/espejo/reservaciones/internal/drift"
 	"github.com/espejo-replica/espejo/reservaciones/internal/payload"
 )
@@ -21,18 +20,9 @@ const maxStateIDs = 200
 
 // state is what was applied of one reservation. An empty hash or date is none.
 type state struct {
-	Pointer   int    `gorm:"column:idReservacionPrivado"`
-	ID        int    `gorm:"column:idReservacion"`
-	State     string `gorm:"column:reservacionEstado"`
-	Master    string `gorm:"column:reservacionMaestro"`
-	Version   int    `gorm:"column:reservacionVersionReplica"`
-	Hash      string `gorm:"column:reservacionHashReplica"`
-	AppliedAt string `gorm:"column:reservacionFechaReplica"`
+	Pointer, ID, Version           int
+	State, Master, AppliedAt, Hash string
 }
-
-func (state) TableName() string { return portal.Reservations }
-
-var stateModel = database.ModelOf[state]().Without("Hash")
 
 // tellStates answers estado.
 func (ch *Channel) tellStates(ctx context.Context, query string) (httpx.Reply[httpx.Rendered], error) {
@@ -46,17 +36,34 @@ func (ch *Channel) tellStates(ctx context.Context, query string) (httpx.Reply[ht
 	return httpx.OK[httpx.Rendered]("", message, func(body []byte) []byte { return appendStates(body, states) }), err
 }
 
-// readStates takes the SQL of the hash. It is written by hand, because BenchmarkChannel shows that it pays.
+// readStates takes the SQL of the hash. Each row comes as one text, because scanning seven columns costs a
+// quarter of the request. Only the last, the hash, is free text.
 func readStates(tx *database.Tx, hash string, pointers []int) ([]state, error) {
-	var row state
+	var row string
 	states := make([]state, 0, len(pointers))
-	params, args := database.Params(pointers)
-	err := database.Each(tx, "SELECT "+stateModel.Listed+", "+hash+" FROM rsv_reservacion WHERE idReservacionPrivado IN "+params, args,
-		append(stateModel.Targets(&row), &row.Hash), func() { states = append(states, row) })
+	table, argument := tx.Integers(pointers)
+	err := database.Each(tx, `SELECT CONCAT_WS('|', idReservacionPrivado, idReservacion, COALESCE(reservacionVersionReplica, 0),
+		COALESCE(reservacionEstado, ''), COALESCE(reservacionMaestro, ''), COALESCE(reservacionFechaReplica, ''), `+hash+`)
+		FROM `+table+` asked JOIN rsv_reservacion ON idReservacionPrivado = asked.value`, []any{argument}, []any{&row},
+		func() { states = append(states, stateOf(row)) })
 	if err != nil {
 		return nil, fmt.Errorf("read the states: %w", err)
 	}
 	return states, nil
+}
+
+func stateOf(row string) state {
+	text := func() (column string) {
+		column, row, _ = strings.Cut(row, "|")
+		return column
+	}
+	integer := func() int {
+		n, _ := strconv.Atoi(text()) // the column is one
+		return n
+	}
+	s := state{Pointer: integer(), ID: integer(), Version: integer(), State: text(), Master: text(), AppliedAt: text()}
+	s.Hash = row
+	return s
 }
 
 // appendStates spells the data out: marshalling 200 items by reflection is a third of the request's work.
