@@ -1,12 +1,9 @@
 package e2e
 
 import (
-	"net"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,21 +12,6 @@ import (
 	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 )
-
-// mariaDBTool runs mariadb or mariadb-dump as the administrator, and returns what it printed.
-func mariaDBTool(t *testing.T, db *dbtest.Database, program, input string, args ...string) string {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		dbtest.Lacking(t, program+" (Debian: mariadb-client)")
-	}
-	host, port, _ := net.SplitHostPort(db.Server().Addr())
-	command := exec.CommandContext(t.Context(), program, append([]string{"--no-defaults", "--user=root", "--host=" + host, "--port=" + port}, args...)...)
-	var complaints strings.Builder
-	command.Stdin, command.Stderr = strings.NewReader(input), &complaints
-	printed, err := command.Output()
-	require.NoError(t, err, complaints.String())
-	return string(printed)
-}
 
 func TestBackingUpAndRestoringThePortal(t *testing.T) {
 	dbtest.Slow(t)
@@ -63,7 +45,7 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 
 		t.Log("the portal is backed up with one booking open, and works on")
 		sell("1001")
-		backup := mariaDBTool(t, db, "mariadb-dump", "", "--single-transaction", "--routines", "--events", "--add-drop-database", "--databases", db.Config.Database)
+		backup := server.BackUp(t, db.Config.Database)
 		lost := sell("1002")
 		answer("1001", "1002")
 		d.Run(t, "keys", "revoke", leaked.ID).OK(t)
@@ -73,7 +55,7 @@ func TestBackingUpAndRestoringThePortal(t *testing.T) {
 
 		t.Log("it is restored, and PHP sells once before its site is closed")
 		d.Stop(t)
-		mariaDBTool(t, db, "mariadb", backup)
+		server.Client(t, "mariadb", backup)
 		phpStores(t, db, 0, deskEntry{member: "1009", amount: "900.00"})
 		require.Equal(t, strconv.Itoa(lost), db.Row(t, "SELECT MAX(idReservacion) FROM rsv_reservacion"))
 

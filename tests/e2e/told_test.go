@@ -59,9 +59,9 @@ func TestTheManualsBackupLoadsWholeOnEachServer(t *testing.T) {
 
 	db := server.OwnServer(t).Database(t).WithPortal(t)
 	db.Script(t, "CREATE PROCEDURE cierre() DO 1; CREATE EVENT purga ON SCHEDULE EVERY 1 DAY DO DO 1")
-	backup := mariaDBTool(t, db, program, "", append(strings.Fields(string(printed[1])), db.Config.Database)...)
+	backup := db.Server().Client(t, program, "", append(strings.Fields(string(printed[1])), db.Config.Database)...)
 	db.Exec(t, "DELETE FROM wd_membresia")
-	mariaDBTool(t, db, strings.NewReplacer("-dump", "", "mysqldump", "mysql").Replace(program), backup)
+	db.Server().Client(t, strings.NewReplacer("-dump", "", "mysqldump", "mysql").Replace(program), backup)
 	assert.Equal(t, "20|1|1", db.Row(t, fmt.Sprintf(`SELECT COUNT(*), (SELECT COUNT(*) FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = '%s'),
 		(SELECT COUNT(*) FROM information_schema.EVENTS) FROM %[1]s.wd_membresia`, db.Config.Database)))
 }

@@ -14,11 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/espejo-replica/espejo/gateway/client/catalogos"
-
 	"github.com/stretchr/testify/require"
 
 	"github.com/espejo-replica/espejo/gateway/client"
+	"github.com/espejo-replica/espejo/gateway/client/catalogos"
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"

@@ -1,40 +1,16 @@
 package simulation
 
 import (
-	"bytes"
-	"net"
-	"os/exec"
-	"strings"
-	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/espejo-replica/espejo/internal/dbtest"
 	"github.com/espejo-replica/espejo/tests/rig"
 	"github.com/espejo-replica/espejo/tests/simulation/internal/check"
 )
 
 // restoreEvery leaves time for one restore to be dealt with before the next, and for trade in between.
 const restoreEvery = 70 * time.Second
-
-// runClient runs one of MariaDB's programs as the administrator.
-func runClient(t *testing.T, server *dbtest.Server, input []byte, program string, args ...string) []byte {
-	t.Helper()
-	host, port, _ := net.SplitHostPort(server.Addr())
-	var complaint strings.Builder
-	command := exec.CommandContext(t.Context(), program, append([]string{"--no-defaults", "--user=root", "--host=" + host, "--port=" + port}, args...)...)
-	command.Stdin, command.Stderr = bytes.NewReader(input), &complaint
-	output, err := command.Output()
-	require.NoError(t, err, complaint.String())
-	return output
-}
-
-// backUp is the manual's command.
-func backUp(t *testing.T, server *dbtest.Server, databases ...string) []byte {
-	t.Helper()
-	return runClient(t, server, nil, "mariadb-dump", append(strings.Fields("--single-transaction --routines --events --add-drop-database --databases"), databases...)...)
-}
 
 // whileStopped ends some processes, and starts them again once work is done and their last requests have arrived.
 func (c *chaos) whileStopped(nodes []*node, record *check.Fault, work func()) {
@@ -57,7 +33,7 @@ func (d *realDesk) restorePortal(c *chaos) fault {
 		c.servers.underFault.Lock()
 		lost := check.Span{Start: c.journal.now()}
 		rig.Await(c.t, "a node that has every commit", func() bool { return succeeds(c.t.Context(), c.sql, "SELECT 1 FROM rsv_replicacion LIMIT 1") })
-		backup := backUp(c.t, c.servers.primary.Load(), c.database.Config.Database)
+		backup := c.servers.primary.Load().BackUp(c.t, c.database.Config.Database)
 		c.servers.underFault.Unlock()
 		last()
 
@@ -66,7 +42,7 @@ func (d *realDesk) restorePortal(c *chaos) fault {
 		c.whileStopped(c.services(), record, func() {
 			c.servers.underFault.Lock()
 			defer c.servers.underFault.Unlock()
-			runClient(c.t, c.servers.primary.Load(), backup, "mariadb")
+			c.servers.primary.Load().Client(c.t, "mariadb", backup)
 			c.servers.catchUp(c.t)
 			lost.End = c.journal.now()
 		})
@@ -81,7 +57,7 @@ func (d *realDesk) restoreDesk(c *chaos) fault {
 	return fault{"the desk's database", &c.restoring, false, func(record *check.Fault, last func()) {
 		tables := d.Tables.Config.Database
 		d.serverFault.Lock()
-		backup := backUp(c.t, d.server, tables, d.Link.Config.Database)
+		backup := d.server.BackUp(c.t, tables, d.Link.Config.Database)
 		d.serverFault.Unlock()
 		last()
 
@@ -90,9 +66,9 @@ func (d *realDesk) restoreDesk(c *chaos) fault {
 		c.whileStopped(d.agents, record, func() {
 			d.serverFault.Lock()
 			defer d.serverFault.Unlock()
-			raise := runClient(c.t, d.server, []byte(counters), "mariadb", "--skip-column-names", tables)
-			runClient(c.t, d.server, backup, "mariadb")
-			runClient(c.t, d.server, raise, "mariadb", tables)
+			raise := d.server.Client(c.t, "mariadb", counters, "--skip-column-names", tables)
+			d.server.Client(c.t, "mariadb", backup)
+			d.server.Client(c.t, "mariadb", raise, tables)
 			require.True(c.t, d.program.storeRates(c.t.Context()))
 		})
 	}}

@@ -84,8 +84,8 @@ func (s *servers) catchUp(t *testing.T) {
 	if s.pair != nil {
 		require.NoError(t, s.pair.CatchUp())
 	}
-	for _, server := range s.all {
-		if s.galera {
+	if s.galera {
+		for _, server := range s.all {
 			require.NoError(t, server.AwaitSynced())
 		}
 	}
