@@ -32,10 +32,10 @@ func TestEstadoKeepsStoredTextAsText(t *testing.T) {
 	t.Parallel()
 	p := replicatest.Start(t, dbtest.SQLite(t), nil)
 	p.Book("Replicado", 1, 1)
-	p.Set(1, `idReservacionPrivado = 9, reservacionHashReplica = '"},\ñ' || x'0aff'`)
+	p.Set(1, `idReservacionPrivado = 9, reservacionHashReplica = '"},|\ñ' || x'0aff'`)
 	reply := p.Get("estado?ids=9,10")
 	assert.Equal(t, "Reservaciones encontradas: 1 de 2.", reply.Message)
-	assert.Contains(t, string(reply.Data), `"reservacionHashReplica":"\"},\\ñ\n`+"\ufffd"+`",`)
+	assert.Contains(t, string(reply.Data), `"reservacionHashReplica":"\"},|\\ñ\n`+"\ufffd"+`",`)
 }
 
 func TestEstadoTakesUpTo200DistinctIntegers(t *testing.T) {
