@@ -59,7 +59,7 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 func opensWhole(t *testing.T, db *dbtest.Database, held callers) *rig.Deployment {
 	t.Helper()
 	mailbox := rig.NewMailbox(t)
-	d := rig.New(t, rig.Together, db, mailbox.Settings())
+	d := rig.New(t, rig.Together, db, mailbox.Settings(), rig.Settings{"HISTORIAL_DIAS": "36500"}) // however old the sample grows
 	before := storedRows(t, db)
 
 	d.Run(t, "migrate").OK(t)
