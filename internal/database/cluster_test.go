@@ -51,10 +51,14 @@ func TestEveryCommitThatAClusterAcknowledgesIsStored(t *testing.T) {
 		require.NoError(t, err)
 		defer pool.Close()
 		writers.Go(func() {
-			for range 1500 {
+			for turn := range 1500 {
 				err := pool.WriteOnce(t.Context(), func(tx *database.Tx) error {
 					tx.WithCommit("INSERT INTO otros VALUES (NULL)")
-					_, err := database.Exec(tx, "UPDATE turnos SET veces = veces + ?", 1)
+					if _, err := database.Exec(tx, "UPDATE turnos SET veces = veces + ?", 1); err != nil {
+						return err
+					}
+					// New text each time, which a pool would prepare within the transaction.
+					_, err := database.Ints(tx, fmt.Sprintf("SELECT %d FROM turnos WHERE id = ?", turn), 1)
 					return err
 				})
 				if err == nil {

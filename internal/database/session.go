@@ -86,9 +86,10 @@ func (c *session) IsValid() bool {
 }
 
 // prepared returns nil for a statement that is to go as text. So does one that the server would not
-// prepare, as when it has too many: if the fault is the statement's own, it shows again.
+// prepare, as when it has too many: if the fault is the statement's own, it shows again. On a cluster all go as
+// text: a node that rolls a transaction back while it prepares reports nothing, and the rest would commit alone.
 func (c *session) prepared(ctx context.Context, query string, args []driver.NamedValue) (driver.Stmt, error) {
-	if !c.db.pool.Prepared || len(args) == 0 || len(query) > longestKept {
+	if !c.db.pool.Prepared || c.db.server.clustered.Load() || len(args) == 0 || len(query) > longestKept {
 		return nil, nil
 	}
 	if statement, kept := c.kept[query]; kept {
@@ -96,7 +97,6 @@ func (c *session) prepared(ctx context.Context, query string, args []driver.Name
 	}
 	statement, err := c.PrepareContext(ctx, query)
 	if Transient(err) {
-		// A cluster tells only the next command that it rolled the transaction back. As text, the statement would commit alone.
 		return nil, err
 	}
 	if err != nil {

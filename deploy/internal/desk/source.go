@@ -67,6 +67,7 @@ func OpenPrivate(env *cli.Env, setup ...string) (*sql.DB, error) {
 	// Without these, one silent server would hang a watch for ever.
 	dsn.Timeout, dsn.ReadTimeout = max(dsn.Timeout, 5*time.Second), max(dsn.ReadTimeout, time.Minute)
 	dsn.Logger = &mysql.NopLogger{}
+	dsn.InterpolateParams = true // a cluster can roll a transaction back while it prepares a statement, and report nothing
 	connector, err := mysql.NewConnector(dsn)
 	if err != nil {
 		return nil, cli.Usagef("PRIVADO_DSN: %w", err)
