@@ -23,7 +23,7 @@ const (
 	sweepTime = 20 * time.Second
 )
 
-var verdictClass = regexp.MustCompile(`id="veredicto" class="(\w+)"`)
+var verdictClass = regexp.MustCompile(`(?s)id="veredicto" class="(\w+)".*?</section>`)
 
 // audit puts Estado through two lasting faults, one at a time. Among the others it would be red for their sake.
 func (d *realDesk) audit(ctx context.Context, dice *rand.Rand, settle func() bool) bool {
@@ -73,6 +73,12 @@ func (d *realDesk) signIn() (look func() string) {
 	jar, err := cookiejar.New(nil)
 	require.NoError(d.t, err)
 	browser, console := &http.Client{Jar: jar, Timeout: rig.Patience}, "http://"+d.cluster.node(rig.Monitor).Settings["ADMIN_ADDR"]
+	var last []byte
+	d.t.Cleanup(func() {
+		if d.t.Failed() {
+			d.t.Logf("Estado last said: %s", last)
+		}
+	})
 	read := func(response *http.Response, err error) string {
 		require.NoError(d.t, err)
 		defer response.Body.Close()
@@ -80,6 +86,7 @@ func (d *realDesk) signIn() (look func() string) {
 		require.NoError(d.t, err)
 		class := verdictClass.FindSubmatch(page)
 		require.NotNil(d.t, class, "%s", page)
+		last = class[0]
 		return string(class[1])
 	}
 	read(browser.PostForm(console+"/entrar", url.Values{"clave": {consolePassword}})) //nolint:bodyclose // read closes it

@@ -83,11 +83,10 @@ func (c *checker) payments() {
 func (c *checker) storedAsTold(s sale, payment Payment, tries attempts) {
 	last := tries[len(tries)-1]
 	for _, call := range tries {
-		if call.Want == Uncertain {
-			continue
+		if (call.Want == Uncertain) == (payment.State == Uncertain) { // a restore may have undone the final report
+			last = call
 		}
-		last = call
-		if payment.State == Uncertain && call.saidStored() || payment.State != Confirmed && call.OK() && !call.Duplicate {
+		if call.Want != Uncertain && (payment.State == Uncertain && call.saidStored() || payment.State != Confirmed && call.OK() && !call.Duplicate) {
 			c.failf(Money, s.Subject, "payment %s is %s after: %s", payment.Reference, payment.State, call)
 		}
 	}
