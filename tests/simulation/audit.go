@@ -27,6 +27,10 @@ var verdictClass = regexp.MustCompile(`(?s)id="veredicto" class="(\w+)".*?</sect
 
 // audit puts Estado through two lasting faults, one at a time. Among the others it would be red for their sake.
 func (d *realDesk) audit(ctx context.Context, dice *rand.Rand, settle func() bool) bool {
+	// A copy that the agent has not called since its faults would report its routes as failing for ten minutes.
+	for _, n := range d.cluster.services() {
+		n.Restart(d.t, nil)
+	}
 	look := d.signIn()
 	d.spell(ctx, look, "a row had drifted and a sweep ran", sweepTime, func() (mend func()) {
 		sweeper := d.cluster.node(rig.Reservaciones + "-1") // the monitor probes the other copy
