@@ -94,6 +94,24 @@ func TestBytesThatAreNotUTF8CanBeRepaired(t *testing.T) {
 	c.applies(with(base, "reparar"), summary{Actualizados: 1})
 }
 
+// One statement reads every catalogue, so the type of one table's column bears on the others.
+func TestNumbersAreReadBackWhateverTheirColumnsTypes(t *testing.T) {
+	sent := base.Edit(sample.Changes{
+		sample.ExtraPrices + "0.extraPrecioImporte":             "1234.56",
+		sample.ExtraPrices + "1.extraPrecioImporte":             "0.07",
+		sample.PackagePrices + "0.tipoHabitacionPaqueteImporte": "9999999999999.99",
+	})
+	for _, amount := range []string{"double(18,2)", "double", "float(8,2)", "decimal(6,2)", "decimal(12,4)"} {
+		t.Run(amount, func(t *testing.T) {
+			db := dbtest.MySQL(t).WithPortal(t)
+			db.Script(t, "ALTER TABLE rsv_extraprecio MODIFY extraPrecioImporte "+amount+" NOT NULL, MODIFY extraPrecioAnioAplicacion smallint unsigned")
+			c := start(t, db, nil)
+			c.applies(sent, summary{Insertados: realRows})
+			assert.Equal(t, sent.Hash(), c.state().HashVivo)
+		})
+	}
+}
+
 // The canonicalizer may require no driver, so its reading of real ones is tested here.
 func TestFromSQLHashesWhatRealDriversGive(t *testing.T) {
 	eachSealed(t, func(t *testing.T, c *channel) {

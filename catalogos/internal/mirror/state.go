@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -28,17 +29,17 @@ type state struct {
 }
 
 var (
-	selectSeal = selectText("0", []string{ // in sealRow's order
+	selectSeal = selectText([]string{ // in sealRow's order
 		"catalogoReplicacionEstadoHash", "catalogoReplicacionEstadoVersiones", "catalogoReplicacionEstadoFecha",
 		"catalogoReplicacionEstadoAnioDesde", "catalogoReplicacionEstadoResumen", "catalogoReplicacionEstadoHistorial",
 	}, fromSeal)
-	selectOwnSeal = selectText("0", []string{"hash", "ausentes"}, " FROM "+ownSeal{}.TableName())
+	selectOwnSeal = selectText([]string{"hash", "ausentes"}, " FROM "+ownSeal{}.TableName())
 	selectTotals  = func() string {
 		var totals []string
 		for _, t := range snapshot.Prices {
 			totals = append(totals, "(SELECT COUNT(*) FROM "+t.SQLName+")")
 		}
-		return selectText("0", totals, "")
+		return selectText(totals, "")
 	}()
 )
 
@@ -69,7 +70,7 @@ func readWindow(tx *database.Tx, now time.Time, fromYear int, withOwnSeal bool) 
 		}},
 		{selectTotals, func(cells []sql.RawBytes) {
 			for i, t := range snapshot.Prices {
-				s.outside[t.Name] = number(cells[i])
+				s.outside[t.Name], _ = strconv.Atoi(string(cells[i])) // a COUNT
 			}
 		}},
 	}

@@ -84,7 +84,11 @@ func insertion(t *snapshot.Table, batch []canonicalizer.Change, stamps portal.St
 		}
 		args = append(args, stamps.Args()...)
 	}
-	names := append(fieldNames(t), stamps.Columns...)
+	var names []string
+	for _, field := range t.Fields {
+		names = append(names, field.Name)
+	}
+	names = append(names, stamps.Columns...)
 	row := "(?" + strings.Repeat(", ?", len(names)-1) + ")"
 	return "INSERT INTO " + t.SQLName + " (" + strings.Join(names, ", ") + ") VALUES " + row + strings.Repeat(", "+row, len(batch)-1), args
 }
