@@ -170,6 +170,7 @@ func TestADepositSendsAHoldToTheDeskAndLeavesABalance(t *testing.T) {
 }
 
 func TestABookingTakesAtMost200Entries(t *testing.T) {
+	dbtest.Slow(t)
 	t.Parallel()
 	c := start(t, withCatalogue(t, dbtest.SQLite(t)), nil)
 	id := c.booked(paidOnline)
