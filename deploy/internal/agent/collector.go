@@ -48,14 +48,25 @@ type answer struct {
 }
 
 func (c *collector) run(ctx context.Context) {
-	var queue []reservaciones.Booking
+	var (
+		queue []reservaciones.Booking
+		// unsent is repeated as it is: the portal may have acted on a refusal that deciding again would turn into an OK.
+		unsent *answer
+	)
 	c.contested = map[int64]time.Time{}
 	for ctx.Err() == nil {
 		var err error
-		if len(queue) == 0 {
+		switch {
+		case unsent != nil:
+			if err = c.send(ctx, *unsent); err == nil {
+				unsent = nil
+			}
+		case len(queue) > 0:
+			if unsent, err = c.collect(ctx, queue[0]); err == nil {
+				queue = queue[1:]
+			}
+		default:
 			queue, err = c.poll(ctx)
-		} else if err = c.collect(ctx, queue[0]); err == nil {
-			queue = queue[1:]
 		}
 		if c.troubles.note(ctx, wire.CannotStore, err); err != nil {
 			pause(ctx, shortestCycle)
@@ -100,8 +111,8 @@ func (c *collector) poll(ctx context.Context) ([]reservaciones.Booking, error) {
 	return bookings, err
 }
 
-func (c *collector) collect(ctx context.Context, b reservaciones.Booking) error {
-	a := answer{Mark: b.MarkID, PortalID: b.PortalID}
+func (c *collector) collect(ctx context.Context, b reservaciones.Booking) (*answer, error) {
+	a := &answer{Mark: b.MarkID, PortalID: b.PortalID}
 	err := c.turn.in(ctx, writing, func(tx session) (err error) {
 		if a.Verdict, err = c.decide(ctx, tx, b); err != nil {
 			return err
@@ -122,9 +133,9 @@ func (c *collector) collect(ctx context.Context, b reservaciones.Booking) error 
 	case refused:
 		a.Verdict = reservaciones.Verdict{Outcome: reservaciones.Failed, Message: text}
 	case err != nil && !errors.Is(err, errDeclined):
-		return fmt.Errorf("store booking %d: %w", b.PortalID, err)
+		return nil, fmt.Errorf("store booking %d: %w", b.PortalID, err)
 	}
-	return c.send(ctx, a)
+	return a, nil
 }
 
 // decide stores a booking unless it has been. Its first row is the booking's own, so two agents cannot both store it.

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/espejo-replica/espejo/internal/database"
 )
 
 // mostChanges bounds what one look keeps in memory. The next look finds the rest.
@@ -166,9 +164,4 @@ func (l *look) holdRemovals() (added waits, ended []int) {
 		}
 	}
 	return added, ended
-}
-
-// reopenVerdicts has the verdicts of some reservations repeated before their snapshots, since a restored portal may have their bookings open again.
-func reopenVerdicts(tx session, ids []int) error {
-	return tx.do("UPDATE espejo_agente_altas SET acusada = 0 WHERE id IN " + database.List(ids))
 }

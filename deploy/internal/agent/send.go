@@ -14,6 +14,7 @@ import (
 
 	"github.com/espejo-replica/espejo/gateway/client"
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
+	"github.com/espejo-replica/espejo/internal/database"
 	"github.com/espejo-replica/espejo/internal/wire"
 )
 
@@ -56,8 +57,10 @@ type parcel struct {
 // send records what a look found, and then sends it.
 func (s *sender) send(ctx context.Context, l *look) error {
 	added, ended := l.holdRemovals()
-	ids := slices.Sorted(maps.Keys(l.changed))
-	portal, err := s.states(ctx, ids)
+	portal, err := s.states(ctx, slices.Sorted(maps.Keys(l.changed)))
+	if err == nil {
+		err = s.reopenVerdicts(ctx, l, portal)
+	}
 	if err != nil {
 		return err
 	}
@@ -65,7 +68,7 @@ func (s *sender) send(ctx context.Context, l *look) error {
 		entries []entry
 		parcels []parcel
 	)
-	for _, id := range ids {
+	for _, id := range slices.Sorted(maps.Keys(l.changed)) {
 		r, w := l.changed[id], l.waits[id]
 		last, known := s.book.get(id)
 		e := entry{id: id, record: record{hash: r.hash(), departure: r.departure, takesRooms: r.takesRooms(), deleted: l.standIns[id]}}
@@ -100,6 +103,36 @@ func (s *sender) send(ctx context.Context, l *look) error {
 	maps.Copy(l.waits, added)
 	s.reportWaits(l.waits)
 	return err
+}
+
+// reopenVerdicts keeps back the bookings that the portal does not know by the front desk's id, until their verdicts
+// have been repeated. A restored portal may have them as they were before, and a snapshot would be a twin.
+func (s *sender) reopenVerdicts(ctx context.Context, l *look, portal map[int]reservaciones.State) error {
+	var lacked, booked []int
+	for id := range l.changed {
+		if _, known := s.book.get(id); known && portal[id].PrivateID == 0 && !s.due[id].reopened {
+			lacked = append(lacked, id)
+		}
+	}
+	if len(lacked) == 0 {
+		return nil
+	}
+	if err := s.turn.in(ctx, writing, func(tx session) error {
+		var id int
+		if err := tx.each("SELECT id FROM espejo_agente_altas WHERE id IN "+database.List(lacked), nil, []any{&id}, func() { booked = append(booked, id) }); err != nil {
+			return err
+		}
+		return tx.do("UPDATE espejo_agente_altas SET acusada = 0 WHERE id IN " + database.List(booked))
+	}); err != nil {
+		return err
+	}
+	for _, id := range booked {
+		next := s.due[id]
+		next.reopened = true
+		s.due[id] = next
+		delete(l.changed, id)
+	}
+	return nil
 }
 
 func (s *sender) record(ctx context.Context, entries []entry, parcels []parcel) error {
@@ -149,7 +182,9 @@ func (s *sender) deliver(ctx context.Context, parcels []parcel) error {
 		case errors.Is(p.err, errUntried):
 		case action == client.Retry:
 			failures := s.due[p.id].failures + 1
-			s.due[p.id] = retry{time.Now().Add(min(shortestCycle<<min(failures-1, 5), longestRetry)), failures, fmt.Errorf("reservation %d: %w", p.id, p.err)}
+			s.due[p.id] = retry{
+				at: time.Now().Add(min(shortestCycle<<min(failures-1, 5), longestRetry)), failures: failures, err: fmt.Errorf("reservation %d: %w", p.id, p.err),
+			}
 		case action == client.Close:
 			delete(s.due, p.id)
 			sent++

@@ -54,6 +54,8 @@ type retry struct {
 	at       time.Time
 	failures int
 	err      error
+	// reopened says that its verdict has been repeated for this try.
+	reopened bool
 }
 
 func (a *agent) newSender(ctx context.Context, t *turn) (*sender, error) {
@@ -181,7 +183,7 @@ func (s *sender) stepThroughPast(ctx context.Context) error {
 
 // compare asks the portal about some records, and makes due those that it does not have.
 func (s *sender) compare(ctx context.Context, wanted func(int, record) bool) error {
-	var gone []int
+	gone := 0
 	for ids := range slices.Chunk(s.book.ids(wanted), page) {
 		portal, err := s.states(ctx, ids)
 		if err != nil {
@@ -199,32 +201,24 @@ func (s *sender) compare(ctx context.Context, wanted func(int, record) bool) err
 			case equal, due, last.refused && state.Version < version:
 			default:
 				if s.due[id] = (retry{}); state.Version < version {
-					gone = append(gone, id)
+					gone++
 				}
 			}
 		}
 	}
-	if len(gone) == 0 {
-		return nil
+	if gone > 0 {
+		s.refill(gone)
 	}
-	return s.refill(ctx, gone)
+	return nil
 }
 
 // refill follows a portal that lacks what it was sent. If it was restored, it also lacks members, old stays and held snapshots.
-func (s *sender) refill(ctx context.Context, gone []int) error {
-	s.log.Warn("the portal lacks reservations that were sent", zap.Int("reservations", len(gone)))
+func (s *sender) refill(gone int) {
+	s.log.Warn("the portal lacks reservations that were sent", zap.Int("reservations", gone))
 	s.members.sentAt, s.rates.sentAt, s.pastDue = time.Time{}, time.Time{}, time.Time{}
 	for _, id := range s.book.ids(func(_ int, r record) bool { return r.refused }) {
 		s.due[id] = retry{}
 	}
-	return s.turn.in(ctx, writing, func(tx session) error {
-		for some := range slices.Chunk(gone, page) {
-			if err := reopenVerdicts(tx, some); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 func (a *agent) states(ctx context.Context, ids []int) (map[int]reservaciones.State, error) {
