@@ -76,8 +76,9 @@ func TestAResetIsRaisedEvenIfTheReplyToItsCommitIsLost(t *testing.T) {
 	t.Parallel()
 	relay := dbtest.MySQL(t).Relayed(t)
 	c, restored := sealed(t, relay.Database, nil), renamed.Version(1)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	require.Equal(t, 503, c.post("aplicar", restored).Code)
+	mend()
 	c.writesNothing("aplicar", restored, 200, "sin_cambios")
 	assert.Equal(t, []string{"version_reinicio"}, c.causes())
 }

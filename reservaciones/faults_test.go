@@ -73,8 +73,9 @@ func relayedClub(t *testing.T) (*club, *dbtest.Relay) {
 
 func TestALostCommitIsAnUnknownFateThatTheRetrySettles(t *testing.T) {
 	c, relay := relayedClub(t)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	lost := c.call("reservaciones", "llave-uno", order())
+	mend()
 	require.ErrorIs(t, lost.Error, envelope.ErrUnknownFate)
 	assert.Equal(t, []any{"DESCONOCIDO", true}, []any{lost.Progreso.Principal, lost.Error.Retryable})
 	assert.True(t, c.ok(c.call("reservaciones", "llave-uno", order())).Datos.Duplicado)
@@ -101,8 +102,9 @@ func TestAConnectionLostBeforeTheCommitStoresNothing(t *testing.T) {
 func TestAWrongPaymentWhoseCommitIsLostStillReachesAPerson(t *testing.T) {
 	c, relay := relayedClub(t)
 	id := c.booked(paidOnline)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrUnknownFate)
+	mend()
 	require.ErrorIs(t, c.pay(id, "llave-pago", "1.00", "CONFIRMADO").Error, envelope.ErrWrongPayment)
 	assert.Equal(t, "PAGO_NO_VERIFICADO", c.AwaitReport(t, incident.NeedsPerson, c.markOf(id)).Cause)
 }
@@ -111,15 +113,17 @@ func TestACancellationWhoseCommitIsLostStillClearsItsIncident(t *testing.T) {
 	c, relay := relayedClub(t)
 	id := c.booked(order())
 	c.verdict(id, "ERROR")
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	require.ErrorIs(t, c.cancel(id).Error, envelope.ErrUnknownFate)
+	mend()
 	c.AwaitClearance(t, incident.ErrorVerdict, c.markOf(id))
 }
 
 func TestATillSaleWhoseCommitIsLostIsCreditedOnce(t *testing.T) {
 	c, relay := relayedClub(t)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	require.ErrorIs(t, c.sell("T-1", "1001", 40).Error, envelope.ErrUnknownFate)
+	mend()
 	again := c.ok(c.sell("T-1", "1001", 40)).Data
 	assert.Equal(t, []any{true, 40}, []any{again.Duplicado, again.Saldo})
 }

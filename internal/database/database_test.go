@@ -141,8 +141,9 @@ func TestASnapshotKeepsItsViewAndAWriteDoesNot(t *testing.T) {
 func TestALostReplyToTheCommitIsNotRetried(t *testing.T) {
 	t.Parallel()
 	relay := withCounters(t, dbtest.MySQL(t)).Relayed(t)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	err := relay.Write(t.Context(), func(tx *database.Tx) error { return bump(tx, 1) })
+	mend()
 	assert.ErrorIs(t, err, database.ErrCommitUnknown)
 	assert.True(t, database.Unavailable(err), err)
 	assert.Equal(t, []int{1, 0}, counters(t, relay.Read(t.Context())))

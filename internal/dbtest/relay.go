@@ -14,9 +14,10 @@ import (
 // Relay is a MySQL database reached through a loopback proxy, which can misbehave as a network does.
 type Relay struct {
 	*Database
-	armed, dark atomic.Pointer[[]byte]
-	target      atomic.Pointer[Server]
-	ended       <-chan struct{}
+	armed, dark   atomic.Pointer[[]byte]
+	target        atomic.Pointer[Server]
+	losingCommits atomic.Bool
+	ended         <-chan struct{}
 }
 
 // Relayed returns another way to a MySQL database.
@@ -42,8 +43,11 @@ func (d *Database) Relayed(t testing.TB) *Relay {
 	return relay
 }
 
-// LoseNextCommit cuts the connection of the next COMMIT, once the server has stored it.
-func (r *Relay) LoseNextCommit() { r.LoseReplyTo("COMMIT") }
+// LoseCommits cuts the connection of every COMMIT, once the server has stored it. The next alone might be background work's.
+func (r *Relay) LoseCommits() (mend func()) {
+	r.losingCommits.Store(true)
+	return func() { r.losingCommits.Store(false) }
+}
 
 // LoseReplyTo cuts the connection of the next statement that has text in it, once the server has run it.
 func (r *Relay) LoseReplyTo(text string) { r.armed.Store(new([]byte(text))) }
@@ -59,7 +63,7 @@ func (r *Relay) Dark() bool { return r.dark.Load() == nil }
 
 func fires(trap *atomic.Pointer[[]byte], request []byte) bool {
 	text := trap.Load()
-	return text != nil && bytes.Contains(bytes.TrimSuffix(request, []byte("READ COMMITTED")), *text) && trap.CompareAndSwap(text, nil)
+	return text != nil && bytes.Contains(request, *text) && trap.CompareAndSwap(text, nil)
 }
 
 func (r *Relay) serve(client net.Conn) {
@@ -73,7 +77,8 @@ func (r *Relay) serve(client net.Conn) {
 	go func() {
 		defer server.Close()
 		_, _ = io.Copy(server, io.TeeReader(client, writerFunc(func(request []byte) (int, error) {
-			if doomed.Store(fires(&r.armed, request)); fires(&r.dark, request) {
+			commits := bytes.Contains(bytes.TrimSuffix(request, []byte("READ COMMITTED")), []byte("COMMIT"))
+			if doomed.Store(fires(&r.armed, request) || commits && r.losingCommits.Load()); fires(&r.dark, request) {
 				<-r.ended
 				return 0, net.ErrClosed
 			}
@@ -81,7 +86,9 @@ func (r *Relay) serve(client net.Conn) {
 		})))
 	}()
 	_, _ = io.Copy(writerFunc(func(reply []byte) (int, error) {
-		if doomed.Load() {
+		if doomed.Load() { // a request may hold several statements, and this is only the first one's reply
+			_ = server.(interface{ CloseWrite() error }).CloseWrite()
+			_, _ = io.Copy(io.Discard, server)
 			return 0, net.ErrClosed
 		}
 		return client.Write(reply)

@@ -186,8 +186,9 @@ func TestALostReplyToTheCommitIs503AndStillEndsTheIncidents(t *testing.T) {
 	relay := replicatest.Seed(t, dbtest.MySQL(t)).Relayed(t)
 	p, _ := startBare(t, relay.Database)
 	p.Expect("422 contrato", entrante, snapshot(7).With(body{extra + "idExtra": "x"}))
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	assert.Equal(t, "503 interno", p.Post(entrante, snapshot(7)).Outcome())
+	mend()
 	p.Expect("409 version_obsoleta", entrante, snapshot(7))
 	assert.Empty(t, p.Open(incident.Malformed))
 }

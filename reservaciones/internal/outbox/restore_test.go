@@ -194,8 +194,9 @@ func TestAPollWhoseCommitIsInDoubtRaisesNoAlarm(t *testing.T) {
 	w := startWatched(t, relay.Database, t.TempDir())
 	restore := backUp(t, db)
 	w.Book("Pendiente", 0, 1)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	require.Equal(t, 503, w.Get("pendientes").Code)
+	mend()
 	restore() // as if the commit had not been stored
 	w.look()
 	w.look()

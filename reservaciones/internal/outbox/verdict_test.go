@@ -259,13 +259,15 @@ func TestIncidentsOutliveALostReplyToTheCommit(t *testing.T) {
 	relay := replicatest.Seed(t, dbtest.MySQL(t)).Relayed(t)
 	b := startBare(t, relay.Database)
 	b.Book("Pendiente", 0, first, second)
-	relay.LoseNextCommit()
+	mend := relay.LoseCommits()
 	assert.Equal(t, "503 interno", b.Post(veredicto, first.Verdict("SIN_CUPO")).Outcome())
+	mend()
 	b.Expect("200 sin_cambios", veredicto, first.Verdict("SIN_CUPO"))
 
 	b.Set(second, "idMembresia = 999")
-	relay.LoseNextCommit()
+	mend = relay.LoseCommits()
 	assert.Equal(t, "503 interno", b.Get("pendientes").Outcome())
+	mend()
 	assert.Empty(t, offered(t, b.Get("pendientes")))
 	assert.Equal(t, []string{"E4 101 sin_cupo", "E5 102 ilegible"}, b.NewIncidents())
 }
