@@ -46,6 +46,24 @@ func (c *club) book(key string, rooms int) string {
 	return c.Book(c.t, c.key, key, order).Require(c.t, http.StatusOK).Text("datos.idReservacion")
 }
 
+// workingAgent starts an agent, and waits until it has carried one stay to the portal, and so the rates.
+func (c *club) workingAgent(arrival string) *rig.Process {
+	c.t.Helper()
+	agent := c.StartAgent(c.t)
+	c.Stays(c.t, 1, arrival)
+	c.await("1", standing)
+	return agent
+}
+
+// replicatedBooking is one that a working agent has stored and sent back.
+func (c *club) replicatedBooking() string {
+	c.t.Helper()
+	c.workingAgent(rig.Day("01-05"))
+	id := c.book("llave-uno", 1)
+	c.await("1", "SELECT reservacionVersionReplica FROM rsv_reservacion WHERE idReservacion = "+id)
+	return id
+}
+
 func (c *club) awaitCause(code, cause string) {
 	c.t.Helper()
 	rig.Await(c.t, code+" "+cause, func() bool { return strings.Contains(fmt.Sprint(c.Incidents(c.t)), code+" "+cause) })
@@ -114,11 +132,7 @@ func TestTheAgentDeclinesWhatTheDeskCannotTakeAndLeavesNoRow(t *testing.T) {
 
 func TestABookingThatComesAgainGetsItsVerdictAndAnotherUnderItsIDDoesNot(t *testing.T) {
 	c := openClub(t)
-	c.StartAgent(t)
-	c.Stays(t, 1, rig.Day("01-05"))
-	c.await("1", standing)
-	id := c.book("llave-uno", 1)
-	c.await("1", "SELECT reservacionVersionReplica FROM rsv_reservacion WHERE idReservacion = "+id)
+	id := c.replicatedBooking()
 	c.DB.Exec(t, "UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente'")
 	c.await("Replicado", marks)
 	c.DB.Script(t, "UPDATE rsv_reservacion SET reservacionImporte = 1 WHERE idReservacion = "+id+"; UPDATE rsv_replicacion SET replicacionEstado = 'Pendiente'")
@@ -208,9 +222,7 @@ func TestCheckNamesEachMistake(t *testing.T) {
 
 func TestANewMemberGoesBeforeTheirReservationAfterAnOutage(t *testing.T) {
 	c := openClub(t)
-	agent := c.StartAgent(t)
-	c.Stays(t, 1, rig.Day("05-01"))
-	c.await("1", standing)
+	agent := c.workingAgent(rig.Day("05-01"))
 	c.Stop(t)
 	c.Tables.Script(t, "INSERT INTO wd_membresia (membresiaNo) VALUES ('2001'); SET @new = LAST_INSERT_ID();"+
 		"INSERT INTO rsv_reservacion SELECT NULL, 9, @new, NULL, estado, tipo, llegada, salida, importe, 0, NULL FROM rsv_reservacion")

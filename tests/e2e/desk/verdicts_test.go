@@ -18,9 +18,7 @@ import (
 
 func TestTheAgentRepeatsARefusalWhoseReplyWasLostAlthoughARoomIsNowFree(t *testing.T) {
 	c := openClub(t)
-	agent := c.StartAgent(t)
-	c.Stays(t, 1, rig.Day("01-05"))
-	c.await("1", standing)
+	agent := c.workingAgent(rig.Day("01-05"))
 	require.Zero(t, agent.Terminate(t))
 	c.Stays(t, 50, rig.Day("03-14"))
 	id := c.book("llave-uno", 1)
@@ -52,11 +50,7 @@ func TestTheAgentRepeatsARefusalWhoseReplyWasLostAlthoughARoomIsNowFree(t *testi
 
 func TestTheAgentMakesNoTwinOfABookingThatARestoredPortalHasAsItWas(t *testing.T) {
 	c := openClub(t)
-	c.StartAgent(t)
-	c.Stays(t, 1, rig.Day("01-05"))
-	c.await("1", standing)
-	id := c.book("llave-uno", 1)
-	c.await("1", "SELECT reservacionVersionReplica FROM rsv_reservacion WHERE idReservacion = "+id)
+	id := c.replicatedBooking()
 
 	// The backup is of when the booking waited in Error. The desk's edit goes before the agent next compares.
 	c.DB.Script(t, `UPDATE rsv_replicacion SET replicacionEstado = 'Error';
