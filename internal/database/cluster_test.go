@@ -73,3 +73,15 @@ func TestEveryCommitThatAClusterAcknowledgesIsStored(t *testing.T) {
 	require.Less(t, acknowledged.Load(), int64(3000), "the nodes must have met")
 	assert.Equal(t, fmt.Sprintf("%d|%[1]d", acknowledged.Load()), db.Row(t, "SELECT veces, (SELECT COUNT(*) FROM otros) FROM turnos"))
 }
+
+func TestACommitOnANodeThatIsCutOffIsAPassingFault(t *testing.T) {
+	dbtest.Slow(t)
+	t.Parallel()
+	node := dbtest.GaleraOfThree(t)[0]
+	db := withCounters(t, node.Database(t))
+	err := db.WriteOnce(t.Context(), func(tx *database.Tx) error {
+		require.NoError(t, bump(tx, 1))
+		return node.Exec("", "SET GLOBAL wsrep_provider_options = 'gmcast.isolate=1'")
+	})
+	assert.True(t, database.Transient(err), err)
+}

@@ -41,6 +41,7 @@ const (
 	mysqlClusterNotReady    = 1047
 	mysqlShuttingDown       = 1053
 	mysqlDuplicateKey       = 1062
+	mysqlCommitFailed       = 1180 // as on a Galera node that has lost its cluster
 	mysqlUnknownVariable    = 1193
 	mysqlUserConnections    = 1203
 	mysqlLockWaitTimeout    = 1205
@@ -85,7 +86,7 @@ func Unavailable(err error) bool {
 	}
 	return slices.ContainsFunc(lost, func(target error) bool { return errors.Is(err, target) }) ||
 		errors.As(err, new(connectError)) || errors.As(err, new(*net.OpError)) ||
-		isMySQL(err, mysqlClusterNotReady, mysqlShuttingDown, mysqlQueryInterrupted, mariadbKilled, mysqlKilled, mysqlIdleDisconnection) ||
+		isMySQL(err, mysqlClusterNotReady, mysqlCommitFailed, mysqlShuttingDown, mysqlQueryInterrupted, mariadbKilled, mysqlKilled, mysqlIdleDisconnection) ||
 		isSQLite(err, sqlitelib.SQLITE_CANTOPEN, sqlitelib.SQLITE_IOERR, sqlitelib.SQLITE_INTERRUPT) ||
 		ObstacleOf(err) == ReadOnly || ObstacleOf(err) == NoSpace
 }
