@@ -15,6 +15,8 @@ import (
 	"github.com/espejo-replica/espejo/gateway/client/reservaciones"
 )
 
+const active = "Activo"
+
 // The club's procedures.
 const (
 	addReservation = "alta_reservacion"
